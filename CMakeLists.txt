@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.25)
+project(muster VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Specializes, inlines, checks and optimizes shaders on their way to Vulkan")
+
+option(MUSTER_WITH_GLSLANG "Compile GLSL" ON)
+option(MUSTER_WITH_SLANG "Compile Slang and HLSL" ON)
+option(MUSTER_WITH_VULKAN "Run tests on Vulkan devices (muster test)" ON)
+option(MUSTER_BUILD_TESTS "Build the tests, which need all of the above" ${PROJECT_IS_TOP_LEVEL})
+option(MUSTER_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+
+include(GNUInstallDirs)
+include(cmake/targets.cmake)
+include(external/dependencies.cmake)
+
+foreach(folder source/support source/diagnostics source/ir passes source/frontend source/pipeline)
+    muster_add_folder(${folder})
+endforeach()
+if(MUSTER_WITH_VULKAN)
+    muster_add_folder(source/device)
+endif()
+muster_add_folders_in(tools)
+
+if(MUSTER_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

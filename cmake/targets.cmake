@@ -1,0 +1,63 @@
+# How muster's own targets are declared. Each takes every .cpp file in and below its folder.
+
+function(muster_add_folder folder)
+    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
+        add_subdirectory(${folder})
+    endif()
+endfunction()
+
+function(muster_add_folders_in parent)
+    file(GLOB lists CONFIGURE_DEPENDS "${parent}/*/CMakeLists.txt")
+    foreach(list IN LISTS lists)
+        cmake_path(GET list PARENT_PATH folder)
+        add_subdirectory("${folder}")
+    endforeach()
+endfunction()
+
+# Include roots and warnings.
+function(muster_configure_target target)
+    set(root "${muster_SOURCE_DIR}")
+    target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${root}/source/include>"
+                               PRIVATE "${root}/source" "${root}")
+    target_compile_features(${target} PUBLIC cxx_std_20)
+    if(NOT MSVC)
+        target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
+                               -fno-semantic-interposition)
+    endif()
+    # GCC 12 reports these inside libstdc++'s own string and vector code when it optimizes.
+    if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+        target_compile_options(${target} PRIVATE -Wno-restrict -Wno-maybe-uninitialized)
+    endif()
+    set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${MUSTER_WERROR})
+endfunction()
+
+function(muster_populate_target target)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PUBLIC;PRIVATE;SOURCES;EXCLUDE")
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+    foreach(pattern IN LISTS arg_EXCLUDE)
+        list(FILTER sources EXCLUDE REGEX "${pattern}")
+    endforeach()
+    target_sources(${target} PRIVATE ${sources} ${arg_SOURCES})
+    target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE} fmt::fmt)
+    muster_configure_target(${target})
+endfunction()
+
+# muster_library(NAME [PUBLIC libraries...] [PRIVATE libraries...] [SOURCES generated...] [EXCLUDE regexes...])
+function(muster_library name)
+    add_library(${name} STATIC)
+    muster_populate_target(${name} ${ARGN})
+endfunction()
+
+# muster_executable(NAME ...), with the same arguments.
+function(muster_executable name)
+    add_executable(${name})
+    muster_populate_target(${name} ${ARGN})
+endfunction()
+
+# muster_tests(AREA ...), with the same arguments: the GoogleTest program muster_AREA_tests.
+function(muster_tests area)
+    muster_executable(muster_${area}_tests ${ARGN})
+    target_link_libraries(muster_${area}_tests PRIVATE muster_test_support GTest::gmock_main)
+    add_test(NAME ${area} COMMAND muster_${area}_tests)
+    set_tests_properties(${area} PROPERTIES TIMEOUT 600)
+endfunction()

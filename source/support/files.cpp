@@ -1,0 +1,168 @@
+#include "support/files.hpp"
+
+#include "diagnostics/refusal.hpp"
+#include "support/os.hpp"
+#include "support/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <random>
+
+namespace muster {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path toPath(const std::string& path) { return {std::u8string(path.begin(), path.end())}; }
+
+std::string toText(const fs::path& path) {
+    const std::u8string text = path.generic_u8string();
+    return {text.begin(), text.end()};
+}
+
+[[noreturn]] void refuseAccess(std::string_view action, const std::string& path, int error) {
+    const char* fix = "check the path and its permissions";
+    if (error == ENOENT) fix = "check the path's spelling, and the folder that muster runs in";
+    if (error == EISDIR) fix = "name a file, not a folder";
+    if (error == ENOSPC || error == EFBIG) fix = "free some space, or write to another disk";
+    throw Refusal("io", fmt::format("cannot {}: {}", action, std::generic_category().message(error)), fix,
+                  {.file = path});
+}
+
+[[noreturn]] void refuseSize(const std::string& path) {
+    throw Refusal("limit", fmt::format("this input is larger than {} MiB", maxInputBytes >> 20),
+                  "check that it is a shader, and split it if it is", {.file = path});
+}
+
+std::string readStream(std::FILE* stream, const std::string& path, size_t expectedSize) {
+    std::string bytes(expectedSize + 1, '\0');
+    size_t size = 0;
+    while ((size += std::fread(bytes.data() + size, 1, bytes.size() - size, stream)) == bytes.size()) {
+        if (size > maxInputBytes) refuseSize(path);
+        bytes.resize(std::min(2 * size + 4096, maxInputBytes + 1));
+    }
+    if (std::ferror(stream)) refuseAccess("read this file", path, errno);
+    bytes.resize(size);
+    return bytes;
+}
+
+struct FileCloser {
+    void operator()(std::FILE* file) const { std::fclose(file); }
+};
+
+} // namespace
+
+std::string readFile(const std::string& path) {
+    const std::unique_ptr<std::FILE, FileCloser> file(std::fopen(path.c_str(), "rb"));
+    if (!file) refuseAccess("read this file", path, errno);
+    std::error_code hasNoSize;
+    const auto size = fs::file_size(toPath(path), hasNoSize);
+    if (!hasNoSize && size > maxInputBytes) refuseSize(path);
+    return readStream(file.get(), path, hasNoSize ? 0 : size);
+}
+
+std::optional<std::string> readFileIfPresent(const std::string& path) {
+    if (!isFile(path)) return std::nullopt;
+    return readFile(path);
+}
+
+std::string readStandardInput() { return readStream(stdin, "<stdin>", 0); }
+
+void writeFile(const std::string& path, std::string_view bytes) {
+    if (path == "-") {
+        if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size() || std::fflush(stdout) != 0)
+            refuseAccess("write the output", "<stdout>", errno);
+        return;
+    }
+    int error = os::replaceFile(path, bytes);
+    if (error == ENOENT) {
+        createFolders(folderOf(path));
+        error = os::replaceFile(path, bytes);
+    }
+    if (error != 0) refuseAccess("write this file", path, error);
+}
+
+bool writeFileIfChanged(const std::string& path, std::string_view bytes) {
+    std::error_code missing;
+    if (fs::file_size(toPath(path), missing) == bytes.size() && readFile(path) == bytes) return false;
+    writeFile(path, bytes);
+    return true;
+}
+
+bool isFile(const std::string& path) {
+    std::error_code missing;
+    return fs::is_regular_file(toPath(path), missing);
+}
+
+bool isFolder(const std::string& path) {
+    std::error_code missing;
+    return fs::is_directory(toPath(path), missing);
+}
+
+void createFolders(const std::string& path) {
+    std::error_code error;
+    if (!path.empty()) fs::create_directories(toPath(path), error);
+    if (error) refuseAccess("create this folder", path, error.value());
+}
+
+std::vector<std::string> expandFolders(std::span<const std::string> paths,
+                                       const std::function<bool(const std::string& path)>& wanted) {
+    std::vector<std::string> files;
+    for (const std::string& path : paths) {
+        if (!isFolder(path)) {
+            files.push_back(path);
+            continue;
+        }
+        const auto first = std::ssize(files);
+        try {
+            for (const fs::directory_entry& entry : fs::recursive_directory_iterator(toPath(path))) {
+                std::error_code brokenLink;
+                std::string file = toText(entry.path());
+                if (entry.is_regular_file(brokenLink) && wanted(file)) files.push_back(std::move(file));
+            }
+        } catch (const fs::filesystem_error& error) {
+            refuseAccess("list all of this folder", path, error.code().value());
+        }
+        std::sort(files.begin() + first, files.end());
+    }
+    return files;
+}
+
+std::string fileName(const std::string& path) { return toText(toPath(path).filename()); }
+std::string folderOf(const std::string& path) { return toText(toPath(path).parent_path()); }
+std::string extension(const std::string& path) { return lowerCase(toText(toPath(path).extension())); }
+std::string joinPath(const std::string& folder, const std::string& path) {
+    return toText(toPath(folder) / toPath(path));
+}
+
+std::string canonicalPath(const std::string& path) {
+    std::error_code unresolvable;
+    const fs::path absolute = fs::absolute(toPath(path.empty() ? "." : path));
+    const fs::path canonical = fs::weakly_canonical(absolute, unresolvable);
+    return toText(unresolvable ? absolute : canonical);
+}
+
+std::string relativePath(const std::string& path, const std::string& folder) {
+    const auto normal = [](const std::string& name) {
+        return fs::absolute(toPath(name.empty() ? "." : name)).lexically_normal();
+    };
+    return toText(normal(path).lexically_proximate(normal(folder)));
+}
+
+TemporaryFolder::TemporaryFolder() {
+    std::random_device random;
+    folder = toText(fs::temp_directory_path() / fmt::format("muster-{:08x}{:08x}", random(), random()));
+    createFolders(folder);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+    std::error_code ignored;
+    fs::remove_all(toPath(folder), ignored);
+}
+
+} // namespace muster

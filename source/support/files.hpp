@@ -1,0 +1,64 @@
+// Paths are UTF-8 strings. Failures throw a `Refusal` with the rule "io".
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace muster {
+
+constexpr size_t maxInputBytes = size_t{256} << 20;
+
+/// A file of more than `maxInputBytes` is refused with the rule "limit".
+std::string readFile(const std::string& path);
+/// Nothing if there is no such file.
+std::optional<std::string> readFileIfPresent(const std::string& path);
+std::string readStandardInput();
+
+/// Replaces the file in one step, so that it is never seen half written. Creates its folders; "-" is standard output.
+void writeFile(const std::string& path, std::string_view bytes);
+/// Leaves the file and its time alone if it holds these bytes already. Returns whether it wrote.
+bool writeFileIfChanged(const std::string& path, std::string_view bytes);
+
+bool isFile(const std::string& path);
+bool isFolder(const std::string& path);
+void createFolders(const std::string& path);
+
+/// Replaces each folder by the files in and below it that `wanted` accepts, sorted. Other paths stay as they are.
+std::vector<std::string> expandFolders(std::span<const std::string> paths,
+                                       const std::function<bool(const std::string& path)>& wanted);
+
+std::string fileName(const std::string& path);
+std::string folderOf(const std::string& path);  ///< Empty for a bare name.
+std::string extension(const std::string& path); ///< In lower case, with its dot.
+/// `path` itself if it is absolute or `folder` is empty.
+std::string joinPath(const std::string& folder, const std::string& path);
+/// Absolute, with links resolved; the file need not exist.
+std::string canonicalPath(const std::string& path);
+/// `path` as seen from `folder`, worked out from the names alone.
+std::string relativePath(const std::string& path, const std::string& folder);
+
+inline std::string_view asBytes(std::span<const uint32_t> words) {
+    return {reinterpret_cast<const char*>(words.data()), words.size_bytes()};
+}
+
+/// A new folder under the system's temporary one, removed with all that it holds.
+class TemporaryFolder {
+public:
+    TemporaryFolder();
+    ~TemporaryFolder();
+    TemporaryFolder(const TemporaryFolder&) = delete;
+    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+
+    const std::string& path() const { return folder; }
+    std::string operator/(const std::string& name) const { return joinPath(folder, name); }
+
+private:
+    std::string folder;
+};
+
+} // namespace muster

@@ -1,0 +1,237 @@
+#include "support/os.hpp"
+
+#include "diagnostics/refusal.hpp"
+#include "support/child_process.hpp"
+#include "support/files.hpp"
+
+#include <fmt/format.h>
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <link.h>
+#include <poll.h>
+#include <sched.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <system_error>
+
+namespace muster::os {
+namespace {
+
+struct Descriptor {
+    int number;
+    explicit Descriptor(int opened) : number(opened) {}
+    Descriptor(const Descriptor&) = delete;
+    Descriptor& operator=(const Descriptor&) = delete;
+    ~Descriptor() {
+        if (number >= 0) close(number);
+    }
+};
+
+int checked(int result, const char* action) {
+    if (result < 0)
+        throw Refusal("io", fmt::format("cannot {}: {}", action, std::generic_category().message(errno)),
+                      "run fewer jobs at once (-j), or raise the limits on processes, memory and open files");
+    return result;
+}
+
+/// Repeats a partial read or write until all the bytes have gone through.
+template <class Byte, class Step>
+bool transferAll(Byte* bytes, size_t size, const Step& step) {
+    while (size > 0) {
+        const ssize_t count = step(bytes, size);
+        if (count < 0 && errno == EINTR) continue;
+        if (count <= 0) return false;
+        bytes += count;
+        size -= static_cast<size_t>(count);
+    }
+    return true;
+}
+
+bool writeAll(int file, std::string_view bytes) {
+    return transferAll(bytes.data(), bytes.size(), [&](const char* at, size_t size) { return write(file, at, size); });
+}
+
+bool readAll(int file, void* bytes, size_t count) {
+    return transferAll(static_cast<char*>(bytes), count, [&](char* at, size_t size) { return read(file, at, size); });
+}
+
+bool sendMessage(int channel, std::string_view message) {
+    const size_t length = message.size();
+    std::string framed(reinterpret_cast<const char*>(&length), sizeof length);
+    framed += message;
+    return transferAll(framed.data(), framed.size(),
+                       [&](const char* at, size_t size) { return ::send(channel, at, size, MSG_NOSIGNAL); });
+}
+
+std::optional<std::string> receiveMessage(int channel) {
+    size_t length = 0;
+    if (!readAll(channel, &length, sizeof length)) return std::nullopt;
+    std::string message(length, '\0');
+    if (!readAll(channel, message.data(), length)) return std::nullopt;
+    return message;
+}
+
+int waitForExit(pid_t id) {
+    int status = 0;
+    while (waitpid(id, &status, 0) < 0 && errno == EINTR) {
+    }
+    return status;
+}
+
+std::string descriptorPath(int file) { return fmt::format("/proc/self/fd/{}", file); }
+
+[[noreturn]] void serve(int channel, const std::function<std::string(std::string_view)>& answer) noexcept {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    while (const auto request = receiveMessage(channel))
+        if (!sendMessage(channel, answer(*request))) break;
+    std::fflush(nullptr);
+    _exit(0); // The parent's objects are the parent's to destroy.
+}
+
+} // namespace
+
+SharedLibrary::SharedLibrary(const std::string& name, const std::string& fix)
+    : handle(dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL)) {
+    if (!handle) throw Refusal("missing-library", fmt::format("cannot load {}", dlerror()), fix);
+}
+
+void* SharedLibrary::symbol(const char* name) const { return dlsym(handle, name); }
+
+std::string ownPath() {
+    Dl_info info{};
+    link_map* object = nullptr;
+    dladdr1(reinterpret_cast<void*>(&waitForExit), &info, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP);
+    return canonicalPath(object && *object->l_name ? object->l_name : "/proc/self/exe");
+}
+
+std::string environmentVariable(const char* name) {
+    const char* value = std::getenv(name);
+    return value ? value : "";
+}
+
+void setEnvironmentVariable(const char* name, const std::string& value) { setenv(name, value.c_str(), 1); }
+
+bool errorsGoToTerminal() { return isatty(STDERR_FILENO) != 0; }
+
+unsigned processorCount() {
+    cpu_set_t allowed;
+    return static_cast<unsigned>(sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
+                                                                                     : sysconf(_SC_NPROCESSORS_ONLN));
+}
+
+int replaceFile(const std::string& path, std::string_view bytes) {
+    struct stat existing{};
+    const bool exists = stat(path.c_str(), &existing) == 0;
+    if (exists && !S_ISREG(existing.st_mode)) { // Such as /dev/null, which a rename would replace.
+        const Descriptor device(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+        return device.number >= 0 && writeAll(device.number, bytes) ? 0 : errno;
+    }
+    const bool isLink = exists && lstat(path.c_str(), &existing) == 0 && S_ISLNK(existing.st_mode);
+    const std::string target = isLink ? canonicalPath(path) : path;
+    const std::string folder = folderOf(target);
+    const std::string staged = joinPath(folder, fmt::format(".muster-{}.tmp", gettid()));
+
+    // A file that has no name until it is whole leaves nothing behind when the process is killed.
+    const Descriptor unnamed(open(folder.empty() ? "." : folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
+    const auto nameIt = [&](const std::string& name) {
+        return linkat(AT_FDCWD, descriptorPath(unnamed.number).c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
+    };
+    if (unnamed.number >= 0 && !writeAll(unnamed.number, bytes)) return errno;
+    if (unnamed.number >= 0 && !exists && nameIt(target)) return 0;
+    bool written = unnamed.number >= 0 && nameIt(staged);
+    if (!written) { // Network file systems have no unnamed files.
+        const Descriptor named(open(staged.c_str(), O_CREAT | O_TRUNC | O_WRONLY | O_CLOEXEC, 0666));
+        written = named.number >= 0 && writeAll(named.number, bytes);
+    }
+    if (written && rename(staged.c_str(), target.c_str()) == 0) return 0;
+    const int error = errno;
+    unlink(staged.c_str());
+    return error;
+}
+
+ProcessResult run(std::span<const std::string> arguments, std::string_view input) {
+    // Files in memory never fill up as pipes do, so nothing has to be read while the program runs.
+    const auto memoryFile = [] { return Descriptor(checked(memfd_create("muster", MFD_CLOEXEC), "start a program")); };
+    const Descriptor streams[] = {memoryFile(), memoryFile(), memoryFile()};
+    checked(writeAll(streams[0].number, input) ? 0 : -1, "pass input to a program");
+    lseek(streams[0].number, 0, SEEK_SET);
+
+    std::vector<char*> pointers;
+    pointers.reserve(arguments.size() + 1);
+    for (const std::string& argument : arguments) pointers.push_back(const_cast<char*>(argument.c_str()));
+    pointers.push_back(nullptr);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int stream = 0; stream < 3; ++stream) {
+        if (stream != STDIN_FILENO) fcntl(streams[stream].number, F_SETFL, O_APPEND);
+        posix_spawn_file_actions_adddup2(&actions, streams[stream].number, stream);
+    }
+    pid_t id = 0;
+    const int error = posix_spawnp(&id, pointers[0], &actions, nullptr, pointers.data(), environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (error != 0)
+        throw Refusal("io", fmt::format("cannot run '{}': {}", arguments[0], std::generic_category().message(error)),
+                      "install it, or give its full path");
+
+    const int status = waitForExit(id);
+    return {.exitCode = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
+            .output = readFile(descriptorPath(streams[1].number)),
+            .errors = readFile(descriptorPath(streams[2].number))};
+}
+
+ChildProcess::ChildProcess(const std::function<std::string(std::string_view)>& answer) {
+    int ends[2];
+    checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), "start a worker process");
+    const Descriptor childEnd(ends[1]);
+    channel = ends[0];
+    std::fflush(nullptr); // Or the child would print the parent's buffered output again.
+    id = checked(fork(), "start a worker process");
+    if (id == 0) {
+        close(channel);
+        serve(childEnd.number, answer);
+    }
+}
+
+ChildProcess::~ChildProcess() {
+    shutdown(channel, SHUT_RDWR); // Closing is not enough: younger children hold copies of this end.
+    close(channel);
+    if (id != 0) waitForExit(id);
+}
+
+void ChildProcess::send(std::string_view request) const { sendMessage(channel, request); }
+
+std::optional<std::string> ChildProcess::receive() const { return receiveMessage(channel); }
+
+std::string ChildProcess::stop() {
+    kill(id, SIGKILL);
+    const int status = waitForExit(id);
+    id = 0;
+    return WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : fmt::format("exit code {}", WEXITSTATUS(status));
+}
+
+std::optional<size_t> ChildProcess::waitForAny(std::span<const ChildProcess* const> children, double seconds) {
+    std::vector<pollfd> channels;
+    channels.reserve(children.size());
+    for (const ChildProcess* child : children) channels.push_back({.fd = child->channel, .events = POLLIN});
+    poll(channels.data(), channels.size(),
+         seconds < 0 ? -1 : static_cast<int>(std::ceil(std::min(seconds, 1e6) * 1e3)));
+    for (size_t index = 0; index < channels.size(); ++index)
+        if (channels[index].revents != 0) return index;
+    return std::nullopt;
+}
+
+} // namespace muster::os

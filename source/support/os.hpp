@@ -1,0 +1,44 @@
+// What the standard library leaves to the operating system. os.cpp is the only file to port.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace muster::os {
+
+/// A shared library that stays loaded until the process ends. Throws a `Refusal` ("missing-library") with the
+/// loader's reason and `fix`. A name without a folder is searched for as the program's own libraries are.
+class SharedLibrary {
+public:
+    SharedLibrary(const std::string& name, const std::string& fix);
+    template <class Function>
+    Function* function(const char* name) const {
+        return reinterpret_cast<Function*>(symbol(name));
+    }
+
+private:
+    void* symbol(const char* name) const;
+    void* handle;
+};
+
+/// The file that holds this code: the program, or the shared library that muster was linked into.
+std::string ownPath();
+std::string environmentVariable(const char* name); ///< Empty if it isn't set.
+void setEnvironmentVariable(const char* name, const std::string& value);
+bool errorsGoToTerminal();
+unsigned processorCount();
+
+/// Gives the file its new contents in one step. Returns the `errno` of a failure, or 0.
+int replaceFile(const std::string& path, std::string_view bytes);
+
+struct ProcessResult {
+    int exitCode = 0; ///< 128 plus the signal's number if one ended it.
+    std::string output{};
+    std::string errors{};
+};
+
+/// Runs a program, found through PATH, to its end; no shell is involved. Throws a `Refusal` if it can't start.
+ProcessResult run(std::span<const std::string> arguments, std::string_view input = {});
+
+} // namespace muster::os

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace muster {
+
+std::string lowerCase(std::string_view text);
+std::string_view trim(std::string_view text);
+std::string_view withoutByteOrderMark(std::string_view text);
+
+/// The pieces between separators, empty ones included.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+/// The candidate that `name` is most likely a misspelling of; empty if none is close.
+std::string nearestName(std::string_view name, std::span<const std::string> candidates);
+
+/// 128 bits of XXH3 as 32 hexadecimal digits; the same on every platform.
+std::string contentHash(std::string_view bytes);
+
+} // namespace muster

@@ -1,0 +1,1 @@
+muster_tests(plumbing PRIVATE muster_support)

@@ -1,0 +1,84 @@
+#include "diagnostics/refusal.hpp"
+#include "support/files.hpp"
+#include "support/os.hpp"
+#include "support/text.hpp"
+#include "support/wire.hpp"
+#include "support/worker_pool.hpp"
+
+#include <muster/muster.hpp>
+
+#include <gtest/gtest.h>
+
+#include <csignal>
+#include <thread>
+
+namespace muster {
+namespace {
+
+TEST(WorkerPool, ACrashOrAHangCostsOneJob) {
+    std::vector<std::string> seen;
+    const auto work = [](size_t job) {
+        if (job == 1) std::raise(SIGKILL);
+        if (job == 2) std::this_thread::sleep_for(std::chrono::hours(1));
+        return std::string(job == 3 ? 1'000'000 : job, 'x');
+    };
+    runInWorkers(5, {.workers = 2, .timeoutSeconds = 2}, work, [&](size_t job, const JobOutcome& outcome) {
+        EXPECT_EQ(job, seen.size());
+        seen.push_back(outcome.kind == JobOutcome::Kind::Done ? std::to_string(outcome.message.size())
+                                                              : outcome.message);
+    });
+    EXPECT_EQ(seen, (std::vector<std::string>{"0", "Killed", "no result after 2 s", "1000000", "4"}));
+}
+
+TEST(WorkerPool, AWorkerKeepsItsStateBetweenJobs) {
+    std::string history;
+    std::string last;
+    runInWorkers(
+        3, {.workers = 1}, [&](size_t job) { return history += std::to_string(job); },
+        [&](size_t, const JobOutcome& outcome) { last = outcome.message; });
+    EXPECT_EQ(last, "012");
+    EXPECT_EQ(history, "");
+}
+
+TEST(Wire, CarriesAResult) {
+    const Result sent{.status = Status::Findings,
+                      .spirv = {1, 2, 3},
+                      .diagnostics = {{.rule = "r", .notes = {{.location = {.line = 7}, .message = "é"}}}}};
+    const std::string bytes = wire::pack(sent);
+    const auto received = wire::unpack<Result>(bytes);
+    EXPECT_EQ(received.status, Status::Findings);
+    EXPECT_EQ(received.spirv, sent.spirv);
+    EXPECT_EQ(received.diagnostics.at(0).notes.at(0).location.line, 7U);
+    EXPECT_EQ(received.diagnostics.at(0).notes.at(0).message, "é");
+    EXPECT_THROW(wire::unpack<Result>(bytes.substr(0, bytes.size() - 1)), std::runtime_error);
+    EXPECT_EQ(wire::unpack<Source>(wire::pack(Source{.contents = "text"})).contents, "text");
+}
+
+TEST(Files, WritesIntoNewFoldersAndLeavesNothingElse) {
+    const TemporaryFolder folder;
+    const std::string path = folder / "new folder/é.spv";
+    EXPECT_TRUE(writeFileIfChanged(path, "one"));
+    EXPECT_FALSE(writeFileIfChanged(path, "one"));
+    EXPECT_TRUE(writeFileIfChanged(path, "two"));
+    EXPECT_EQ(readFile(path), "two");
+    EXPECT_EQ(expandFolders(std::vector{folder.path()}, [](const std::string&) { return true; }), std::vector{path});
+    EXPECT_THROW(readFile(folder.path()), Refusal);
+    EXPECT_THROW(writeFile(folder.path(), "x"), Refusal);
+}
+
+TEST(Processes, PassStreamsAndExitCodes) {
+    const auto result = os::run(std::vector<std::string>{"sh", "-c", "cat; echo oops >&2; exit 3"}, "input");
+    EXPECT_EQ(result.exitCode, 3);
+    EXPECT_EQ(result.output, "input");
+    EXPECT_EQ(result.errors, "oops\n");
+    EXPECT_THROW(os::run(std::vector<std::string>{"/no/such/program"}), Refusal);
+}
+
+TEST(Text, SuggestsOnlyCloseNames) {
+    const std::vector<std::string> names{"sources", "defines"};
+    EXPECT_EQ(nearestName("Source", names), "sources");
+    EXPECT_EQ(nearestName("xyzzy", names), "");
+}
+
+} // namespace
+} // namespace muster
