@@ -1,0 +1,52 @@
+#include "ir/facts.hpp"
+
+namespace muster {
+
+// An import needs no origin, so that field holds its set: no string is compared per instruction.
+InstructionSet instructionSetOf(const Module& module, Id inst) {
+    if (!isExtended(module.op(inst))) return InstructionSet::Other;
+    return static_cast<InstructionSet>(module[module.arg(inst, 0)].origin);
+}
+
+static InstructionSet instructionSetNamed(std::string_view name) {
+    if (name == "GLSL.std.450") return InstructionSet::Glsl;
+    if (name.starts_with("NonSemantic.Shader.DebugInfo.")) return InstructionSet::ShaderDebugInfo;
+    if (name == "OpenCL.DebugInfo.100") return InstructionSet::OpenClDebugInfo;
+    return name.starts_with("NonSemantic.") ? InstructionSet::NonSemantic : InstructionSet::Other;
+}
+
+Id importInstructionSet(Module& module, std::string_view name) {
+    std::vector<Operand> operands;
+    appendString(operands, name);
+    const Id candidate = module.create(OpExtInstImport, Id::None, operands);
+    const Id import = module.internExisting(candidate);
+    if (import == candidate) {
+        module[import].origin = static_cast<uint32_t>(instructionSetNamed(name));
+        module.append(Id::Imports, import);
+    }
+    return import;
+}
+
+GLSLstd450 glslOpcode(const Module& module, Id inst) {
+    if (instructionSetOf(module, inst) != InstructionSet::Glsl || module.literal(inst, 1) >= grammar::glslLimit)
+        return GLSLstd450Bad;
+    return module.literal<GLSLstd450>(inst, 1);
+}
+
+Fact extendedFacts(const Module& module, Id inst) {
+    switch (instructionSetOf(module, inst)) {
+    case InstructionSet::Glsl: return grammar::glslFacts[glslOpcode(module, inst)];
+    case InstructionSet::ShaderDebugInfo:
+    case InstructionSet::OpenClDebugInfo: return Fact::DebugInfo;
+    case InstructionSet::NonSemantic: return Fact::NonSemantic;
+    case InstructionSet::Other: break;
+    }
+    return Fact::Opaque;
+}
+
+std::string_view opcodeName(const Module& module, Id inst) {
+    const GLSLstd450 extended = glslOpcode(module, inst);
+    return extended != GLSLstd450Bad ? grammar::glslNames[extended] : nameOf(module.op(inst));
+}
+
+} // namespace muster

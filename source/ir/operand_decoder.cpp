@@ -1,0 +1,65 @@
+#include "ir/operand_decoder.hpp"
+
+namespace muster {
+
+using grammar::Repeat;
+using grammar::Shape;
+
+bool OperandDecoder::decodeRows(grammar::Rows rows) {
+    for (const grammar::OperandRow& row : std::span(grammar::operands + rows.first, rows.count)) {
+        if (at == operands.size()) return row.repeat != Repeat::Once;
+        do {
+            if (!decodeOne(row)) return false;
+        } while (row.repeat == Repeat::Any && at < operands.size());
+    }
+    return true;
+}
+
+bool OperandDecoder::takeId() {
+    if (at >= operands.size()) return false;
+    operands[at++].isId = true;
+    return true;
+}
+
+bool OperandDecoder::decodeOne(const grammar::OperandRow& row) {
+    switch (row.shape) {
+    case Shape::Id: return takeId();
+    case Shape::Literal: ++at; return true;
+    case Shape::Number: at = operands.size(); return true;
+    case Shape::String:
+        while (at < operands.size())
+            if (operands[at++].word >> 24 == 0) return true;
+        return false;
+    case Shape::SwitchCase: at += caseWords; return takeId();
+    case Shape::IdThenLiteral: return takeId() && ++at <= operands.size();
+    case Shape::ValueEnum:
+    case Shape::BitEnum: return decodeEnum(row);
+    case Shape::ExtendedOpcode: return decodeExtended();
+    case Shape::SpecOpcode: {
+        const auto op = static_cast<Op>(operands[at++].word & 0xFFFF);
+        return op != OpSpecConstantOp && grammar::of(op).hasResult && decodeRows(grammar::of(op).operands);
+    }
+    }
+    return false;
+}
+
+bool OperandDecoder::decodeEnum(const grammar::OperandRow& row) {
+    const uint32_t word = operands[at++].word;
+    for (const auto& enumerant : std::span(grammar::enumerants + row.enumerants.first, row.enumerants.count)) {
+        const bool present = row.shape == Shape::BitEnum ? (word & enumerant.value) != 0 : word == enumerant.value;
+        if (present && !decodeRows(enumerant.parameters)) return false;
+    }
+    return true;
+}
+
+bool OperandDecoder::decodeExtended() {
+    const uint32_t number = operands[at++].word;
+    if (!set.empty()) {
+        for (const grammar::ExtendedRow* row = grammar::extended; row->set != nullptr; ++row)
+            if (row->number == number && row->set == set) return decodeRows(row->operands);
+    }
+    while (at < operands.size()) takeId();
+    return true;
+}
+
+} // namespace muster

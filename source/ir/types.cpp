@@ -1,0 +1,118 @@
+#include "ir/types.hpp"
+
+namespace muster {
+
+bool isHandleType(const Module& module, Id type) {
+    const Op op = module.op(type);
+    return op == OpTypeImage || op == OpTypeSampler || op == OpTypeSampledImage || op == OpTypeAccelerationStructureKHR;
+}
+
+uint32_t elementCount(const Module& module, Id type) {
+    switch (module.op(type)) {
+    case OpTypeVector:
+    case OpTypeMatrix: return module.literal(type, 1);
+    case OpTypeStruct: return module.count(type);
+    case OpTypeArray: {
+        const uint64_t length = constantBits(module, module.arg(type, 1)).value_or(0);
+        return length <= UINT32_MAX ? static_cast<uint32_t>(length) : 0;
+    }
+    default: return 0;
+    }
+}
+
+Id elementType(const Module& module, Id type, uint32_t index) {
+    switch (module.op(type)) {
+    case OpTypeVector:
+    case OpTypeMatrix:
+    case OpTypeArray:
+    case OpTypeRuntimeArray:
+    case OpTypeCooperativeMatrixKHR:
+    case OpTypeCooperativeMatrixNV:
+    case OpTypeCooperativeVectorNV: return module.arg(type, 0);
+    case OpTypeStruct: return index < module.count(type) ? module.arg(type, index) : Id::None;
+    default: return Id::None;
+    }
+}
+
+uint32_t bitWidth(const Module& module, Id type) {
+    const Id scalar = scalarType(module, type);
+    if (module.op(scalar) == OpTypeBool) return 1;
+    return module.op(scalar) == OpTypeInt || module.op(scalar) == OpTypeFloat ? module.literal(scalar, 0) : 0;
+}
+
+std::optional<uint64_t> constantBits(const Module& module, Id id) {
+    switch (module.op(id)) {
+    case OpConstantTrue: return 1;
+    case OpConstantFalse: return 0;
+    case OpConstant: {
+        const uint64_t high = module.count(id) > 1 ? module.literal(id, 1) : 0;
+        return (high << 32 | module.literal(id, 0)) & widthMask(bitWidth(module, module.type(id)));
+    }
+    case OpConstantNull:
+        if (module.op(module.type(id)) != OpTypeVector && bitWidth(module, module.type(id)) != 0) return 0;
+        return std::nullopt;
+    default: return std::nullopt;
+    }
+}
+
+std::optional<uint64_t> splatBits(const Module& module, Id id) {
+    if (!isConstant(module, id)) return std::nullopt;
+    if (module.op(module.type(id)) != OpTypeVector) return constantBits(module, id);
+    if (module.op(id) == OpConstantNull) return 0;
+    const auto bits = constantBits(module, module.arg(id, 0));
+    for (uint32_t i = 1; i < module.count(id); ++i)
+        if (constantBits(module, module.arg(id, i)) != bits) return std::nullopt;
+    return bits;
+}
+
+Id makeConstant(Module& module, Id type, uint64_t bits) {
+    if (module.op(type) == OpTypeVector) {
+        const std::vector<Operand> parts(module.literal(type, 1), makeConstant(module, module.arg(type, 0), bits));
+        return module.intern(OpConstantComposite, type, parts);
+    }
+    if (module.op(type) == OpTypeBool) return module.intern(bits != 0 ? OpConstantTrue : OpConstantFalse, type, {});
+    const uint32_t width = module.literal(type, 0);
+    const bool isSigned = module.op(type) == OpTypeInt && module.literal(type, 1) != 0;
+    bits = isSigned ? static_cast<uint64_t>(signExtend(bits, width)) : bits & widthMask(width);
+    const auto low = static_cast<uint32_t>(bits);
+    if (width <= 32) return module.intern(OpConstant, type, {low});
+    return module.intern(OpConstant, type, {low, static_cast<uint32_t>(bits >> 32)});
+}
+
+Id constantElement(Module& module, Id composite, uint32_t index) {
+    const Id type = module.type(composite);
+    const bool replicates = isCooperativeMatrixType(module, type);
+    if (!replicates && index >= elementCount(module, type)) return Id::None;
+    const Id part = elementType(module, type, index);
+    switch (module.op(composite)) {
+    case OpConstantComposite:
+    case OpSpecConstantComposite: return module.arg(composite, replicates ? 0 : index);
+    case OpConstantCompositeReplicateEXT:
+    case OpSpecConstantCompositeReplicateEXT: return module.arg(composite, 0);
+    case OpConstantNull:
+        return bitWidth(module, part) != 0 ? makeConstant(module, part, 0) : module.intern(OpConstantNull, part, {});
+    case OpUndef: return undefined(module, part);
+    default: return Id::None;
+    }
+}
+
+bool hasCapability(const Module& module, spv::Capability capability) {
+    for (const Id inst : module.children(Id::Capabilities))
+        if (module.literal<spv::Capability>(inst, 0) == capability) return true;
+    return false;
+}
+
+void addCapability(Module& module, spv::Capability capability) {
+    if (!hasCapability(module, capability))
+        module.append(Id::Capabilities, module.create(OpCapability, Id::None, {capability}));
+}
+
+void addExtension(Module& module, std::string_view name) {
+    for (const Id inst : module.children(Id::Extensions))
+        if (module.string(inst, 0) == name) return;
+    std::vector<Operand> operands;
+    appendString(operands, name);
+    module.append(Id::Extensions, module.create(OpExtension, Id::None, operands));
+}
+
+} // namespace muster

@@ -1,0 +1,82 @@
+// Asking about types and constants, and making them.
+#pragma once
+
+#include "ir/facts.hpp"
+
+#include <optional>
+
+namespace muster {
+
+inline Id voidType(Module& module) { return module.intern(OpTypeVoid, Id::None, {}); }
+inline Id boolType(Module& module) { return module.intern(OpTypeBool, Id::None, {}); }
+inline Id intType(Module& module, uint32_t width = 32, bool isSigned = false) {
+    return module.intern(OpTypeInt, Id::None, {width, isSigned ? 1U : 0U});
+}
+inline Id vectorType(Module& module, Id component, uint32_t count) {
+    return module.intern(OpTypeVector, Id::None, {component, count});
+}
+inline Id pointerType(Module& module, spv::StorageClass storage, Id pointee) {
+    return module.intern(OpTypePointer, Id::None, {storage, pointee});
+}
+
+inline bool isPointerType(const Module& module, Id type) {
+    return module.op(type) == OpTypePointer || module.op(type) == OpTypeUntypedPointerKHR;
+}
+inline bool isPointer(const Module& module, Id value) { return isPointerType(module, module.type(value)); }
+/// Of a pointer value.
+inline spv::StorageClass storageClassOf(const Module& module, Id pointer) {
+    return module.literal<spv::StorageClass>(module.type(pointer), 0);
+}
+/// The type that a pointer value points to; None if it is untyped.
+inline Id pointeeOf(const Module& module, Id pointer) {
+    return module.op(module.type(pointer)) == OpTypePointer ? module.arg(module.type(pointer), 1) : Id::None;
+}
+/// A pointer that can't go through a phi, a select or memory unless the module has variable pointers.
+inline bool isLogicalPointer(const Module& module, Id value) {
+    return isPointer(module, value) && storageClassOf(module, value) != spv::StorageClass::PhysicalStorageBuffer;
+}
+/// An image, sampler, sampled image or acceleration structure.
+bool isHandleType(const Module& module, Id type);
+inline bool isCooperativeMatrixType(const Module& module, Id type) {
+    return module.op(type) == OpTypeCooperativeMatrixKHR || module.op(type) == OpTypeCooperativeMatrixNV;
+}
+
+/// The parts of a vector, matrix, array or struct; 0 for anything else, and where the length isn't a constant.
+uint32_t elementCount(const Module& module, Id type);
+/// None if `type` has no parts.
+Id elementType(const Module& module, Id type, uint32_t index = 0);
+/// A vector's component type, or else `type` itself.
+inline Id scalarType(const Module& module, Id type) {
+    return module.op(type) == OpTypeVector ? module.arg(type, 0) : type;
+}
+/// 1 for anything but a vector.
+inline uint32_t componentCount(const Module& module, Id type) {
+    return module.op(type) == OpTypeVector ? module.literal(type, 1) : 1;
+}
+/// Of an integer or float, or of a vector's components; 1 for booleans, 0 for the rest.
+uint32_t bitWidth(const Module& module, Id type);
+
+constexpr uint64_t widthMask(uint32_t width) { return width >= 64 ? ~uint64_t{0} : (uint64_t{1} << width) - 1; }
+constexpr int64_t signExtend(uint64_t bits, uint32_t width) {
+    return static_cast<int64_t>(bits << (64 - width)) >> (64 - width);
+}
+
+/// A constant whose value is known: not a specialization constant, and not undefined.
+inline bool isConstant(const Module& module, Id id) { return has(factsOf(module.op(id)), Fact::Constant); }
+/// The bits of a constant boolean, integer or float, zero-extended.
+std::optional<uint64_t> constantBits(const Module& module, Id id);
+/// The same, also for a vector whose components are equal.
+std::optional<uint64_t> splatBits(const Module& module, Id id);
+/// A boolean, integer or float constant; for a vector type, one with those bits in every component.
+Id makeConstant(Module& module, Id type, uint64_t bits);
+inline Id uintConstant(Module& module, uint32_t value) { return makeConstant(module, intType(module), value); }
+inline Id boolConstant(Module& module, bool value) { return makeConstant(module, boolType(module), value ? 1 : 0); }
+inline Id undefined(Module& module, Id type) { return module.intern(OpUndef, type, {}); }
+/// A part of a composite constant, a composite of specialization constants or an undefined value; else None.
+Id constantElement(Module& module, Id composite, uint32_t index);
+
+bool hasCapability(const Module& module, spv::Capability capability);
+void addCapability(Module& module, spv::Capability capability);
+void addExtension(Module& module, std::string_view name);
+
+} // namespace muster
