@@ -1,0 +1,35 @@
+#pragma once
+
+#include "ir/module.hpp"
+
+namespace muster {
+
+/// Evaluates operations on constants, as far as the result is defined and the module's float controls allow.
+class ConstantFolder {
+public:
+    explicit ConstantFolder(Module& target);
+
+    /// The constant that `op` gives for `operands`, or None. Operands that aren't constants are allowed: they give
+    /// None unless the result doesn't depend on them. `operands` must not lie in the module.
+    Id fold(Op op, Id type, Operands operands);
+    /// The same for an instruction, an OpSpecConstantOp or an OpSpecConstantComposite, with its own operands.
+    Id fold(Id inst);
+
+    /// Whether some entry point asks for a rounding or denormal mode, or for signed zeros, infinities and NaNs.
+    bool hasFloatControls() const { return floatControls; }
+    /// False for narrow types that the module may only load and store.
+    bool canFormConstant(Id type) const;
+
+private:
+    Id foldComposite(Op op, Id type, Operands operands);
+    Id foldComponents(Op op, Id type, Operands operands);
+    Id foldBitcast(Id type, Id value);
+    Id insertPart(Id composite, Id part, std::span<const Operand> path);
+
+    Module& module;
+    bool floatControls = false;
+    bool hasInt8, hasInt16, hasFloat16;
+    std::vector<Operand> scratch;
+};
+
+} // namespace muster

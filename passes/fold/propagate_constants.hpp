@@ -1,0 +1,11 @@
+#pragma once
+
+#include "ir/module.hpp"
+
+namespace muster {
+
+/// Sparse conditional constant propagation: replaces the values that are constant on every path that can run, folds
+/// the branches on them, and removes the blocks that no longer can. It never touches memory accesses.
+void propagateConstants(Module& module);
+
+} // namespace muster
