@@ -1,0 +1,1 @@
+muster_library(muster_random_shaders PRIVATE muster_support)
