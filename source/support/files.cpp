@@ -34,16 +34,11 @@ std::string toText(const fs::path& path) {
                   {.file = path});
 }
 
-[[noreturn]] void refuseSize(const std::string& path) {
-    throw Refusal("limit", fmt::format("this input is larger than {} MiB", maxInputBytes >> 20),
-                  "check that it is a shader, and split it if it is", {.file = path});
-}
-
 std::string readStream(std::FILE* stream, const std::string& path, size_t expectedSize) {
     std::string bytes(expectedSize + 1, '\0');
     size_t size = 0;
     while ((size += std::fread(bytes.data() + size, 1, bytes.size() - size, stream)) == bytes.size()) {
-        if (size > maxInputBytes) refuseSize(path);
+        if (size > maxInputBytes) refuseOversizedInput(path);
         bytes.resize(std::min(2 * size + 4096, maxInputBytes + 1));
     }
     if (std::ferror(stream)) refuseAccess("read this file", path, errno);
@@ -57,12 +52,17 @@ struct FileCloser {
 
 } // namespace
 
+void refuseOversizedInput(const std::string& path) {
+    throw Refusal("limit", fmt::format("this input is larger than {} MiB", maxInputBytes >> 20),
+                  "check that it is a shader, and split it if it is", {.file = path});
+}
+
 std::string readFile(const std::string& path) {
     const std::unique_ptr<std::FILE, FileCloser> file(std::fopen(path.c_str(), "rb"));
     if (!file) refuseAccess("read this file", path, errno);
     std::error_code hasNoSize;
     const auto size = fs::file_size(toPath(path), hasNoSize);
-    if (!hasNoSize && size > maxInputBytes) refuseSize(path);
+    if (!hasNoSize && size > maxInputBytes) refuseOversizedInput(path);
     return readStream(file.get(), path, hasNoSize ? 0 : size);
 }
 
@@ -153,6 +153,8 @@ std::string relativePath(const std::string& path, const std::string& folder) {
     };
     return toText(normal(path).lexically_proximate(normal(folder)));
 }
+
+std::string privateLibraryFolder() { return joinPath(folderOf(folderOf(os::ownPath())), "lib/muster"); }
 
 TemporaryFolder::TemporaryFolder() {
     std::random_device random;

@@ -12,6 +12,7 @@
 namespace muster {
 
 constexpr size_t maxInputBytes = size_t{256} << 20;
+[[noreturn]] void refuseOversizedInput(const std::string& path);
 
 /// A file of more than `maxInputBytes` is refused with the rule "limit".
 std::string readFile(const std::string& path);
@@ -41,6 +42,9 @@ std::string joinPath(const std::string& folder, const std::string& path);
 std::string canonicalPath(const std::string& path);
 /// `path` as seen from `folder`, worked out from the names alone.
 std::string relativePath(const std::string& path, const std::string& folder);
+
+/// Where an installed muster keeps its plugin and the libraries that it brings: lib/muster, beside bin.
+std::string privateLibraryFolder();
 
 inline std::string_view asBytes(std::span<const uint32_t> words) {
     return {reinterpret_cast<const char*>(words.data()), words.size_bytes()};

@@ -127,6 +127,8 @@ void setEnvironmentVariable(const char* name, const std::string& value) { setenv
 
 bool errorsGoToTerminal() { return isatty(STDERR_FILENO) != 0; }
 
+void surviveFileSizeLimit() { std::signal(SIGXFSZ, SIG_IGN); }
+
 unsigned processorCount() {
     cpu_set_t allowed;
     return static_cast<unsigned>(sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)

@@ -28,6 +28,8 @@ std::string environmentVariable(const char* name); ///< Empty if it isn't set.
 void setEnvironmentVariable(const char* name, const std::string& value);
 bool errorsGoToTerminal();
 unsigned processorCount();
+/// Makes a write past the limit on file sizes fail, rather than end the process.
+void surviveFileSizeLimit();
 
 /// Gives the file its new contents in one step. Returns the `errno` of a failure, or 0.
 int replaceFile(const std::string& path, std::string_view bytes);

@@ -65,6 +65,8 @@ struct FrontEndOptions {
     std::vector<Define> defines{};
     std::vector<std::string> includeDirectories{};
     IncludeCallback include{};
+    /// Flags of glslc and slangc, one word each: {"-fvk-t-shift", "16", "0"}. Each front end takes its own.
+    std::vector<std::string> flags{};
 };
 
 /// What the user states about the dispatch. The check relies on it and lists it; the code doesn't change.

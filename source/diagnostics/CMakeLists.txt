@@ -1,0 +1,1 @@
+muster_library(muster_diagnostics PRIVATE muster_support)

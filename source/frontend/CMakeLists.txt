@@ -1,0 +1,32 @@
+# The shader-side API is built in, so that a shader needs no include path to use it.
+file(GLOB builtIns CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/shaders/muster.*")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${builtIns})
+set(entries "")
+foreach(file IN LISTS builtIns)
+    cmake_path(GET file FILENAME name)
+    file(READ "${file}" text)
+    string(APPEND entries "if (name == \"${name}\") return R\"muster(${text})muster\";\n")
+endforeach()
+file(CONFIGURE OUTPUT built_in_files.inc CONTENT "@entries@" @ONLY)
+
+set(missing "")
+if(NOT MUSTER_WITH_GLSLANG)
+    list(APPEND missing "^glsl/")
+endif()
+if(NOT MUSTER_WITH_SLANG)
+    list(APPEND missing "^slang/")
+endif()
+muster_library(muster_frontend PRIVATE muster_support muster_spirv_tools EXCLUDE ${missing})
+target_include_directories(muster_frontend PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+
+if(MUSTER_WITH_GLSLANG)
+    target_link_libraries(muster_frontend PRIVATE glslang::glslang glslang::SPIRV
+                          glslang::glslang-default-resource-limits)
+    target_compile_definitions(muster_frontend PRIVATE MUSTER_WITH_GLSLANG)
+endif()
+if(MUSTER_WITH_SLANG)
+    target_link_libraries(muster_frontend PRIVATE Slang::Headers)
+    target_compile_definitions(muster_frontend PRIVATE MUSTER_WITH_SLANG)
+    set_source_files_properties(slang/library_path.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                                COMPILE_DEFINITIONS "MUSTER_SLANG_LIBRARY=\"${Slang_LIBRARY}\"")
+endif()

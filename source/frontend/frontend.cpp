@@ -1,0 +1,107 @@
+#include "diagnostics/refusal.hpp"
+#include "frontend/flags.hpp"
+#include "frontend/languages.hpp"
+#include "frontend/target.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace muster::frontend {
+namespace {
+
+[[maybe_unused]] Translation refuseLanguage(const Request& request, std::string_view tool, std::string_view option) {
+    throw Refusal("missing-library", fmt::format("this muster was built without {}", tool),
+                  fmt::format("give it SPIR-V, or build muster with -D{}=ON", option), {.file = request.path});
+}
+
+Language chooseLanguage(const Source& source, std::string_view bytes) {
+    if (source.language != Language::ByExtension) return source.language;
+    if (const Language named = languageOfPath(source.path); named != Language::ByExtension) return named;
+    if (startsAsSpirv(bytes)) return Language::Spirv;
+    if (extension(source.path) == ".glsl" || source.stage != Stage::Unknown ||
+        trim(withoutByteOrderMark(bytes)).starts_with("#version"))
+        return Language::Glsl;
+    throw Refusal("usage", "cannot tell this file's language from its name",
+                  "use .slang, .hlsl, .spv, .spvasm or a stage such as .comp as its extension, or give -x LANGUAGE",
+                  {.file = source.path});
+}
+
+bool isError(const Diagnostic& diagnostic) { return diagnostic.severity == Severity::Error; }
+
+void applyWarningFlags(std::vector<Diagnostic>& diagnostics, const std::vector<std::string>& flags) {
+    for (const auto flag : flagsFor(Tool::Muster, flags)) {
+        if (flag[0] == "-w") std::erase_if(diagnostics, [](const Diagnostic& each) { return !isError(each); });
+        if (flag[0] == "-Werror")
+            for (Diagnostic& each : diagnostics) each.severity = Severity::Error;
+    }
+}
+
+Translation translateText(const Request& request) {
+    Translation result = request.language == Language::SpirvAssembly ? assemble(request)
+                         : request.language == Language::Glsl        ? translateGlsl(request)
+                                                                     : translateSlang(request);
+    result.fromSource = request.language != Language::SpirvAssembly;
+    result.dependencies = request.files.included();
+    applyWarningFlags(result.diagnostics, request.options.frontEnd.flags);
+    if (result.words.empty() && std::none_of(result.diagnostics.begin(), result.diagnostics.end(), isError))
+        result.diagnostics.push_back(
+            sourceDiagnostic(Severity::Error, {.file = request.path}, "the front end gave no code and no reason"));
+
+    const auto lastError = std::find_if(result.diagnostics.rbegin(), result.diagnostics.rend(), isError);
+    if (lastError != result.diagnostics.rend()) {
+        result.words.clear();
+        if (lastError->fix.empty())
+            lastError->fix = "correct the source, or give the -D, -I and --target-env flags that it is built with";
+    }
+    return result;
+}
+
+} // namespace
+
+#ifndef MUSTER_WITH_GLSLANG
+Translation translateGlsl(const Request& request) { return refuseLanguage(request, "glslang", "MUSTER_WITH_GLSLANG"); }
+std::string glslangVersion() { return "not built in"; }
+#endif
+#ifndef MUSTER_WITH_SLANG
+Translation translateSlang(const Request& request) { return refuseLanguage(request, "Slang", "MUSTER_WITH_SLANG"); }
+std::string slangVersion() { return "not built in"; }
+#endif
+
+Diagnostic sourceDiagnostic(Severity severity, Location location, std::string_view message) {
+    if (message.find("Missing entry point") != std::string_view::npos ||
+        message.find("no exported symbols") != std::string_view::npos)
+        return {.rule = "no-entry-point",
+                .location = std::move(location),
+                .message = "this source has no entry point",
+                .fix =
+                    "define main, or in Slang and HLSL give --entry and --stage; compile shared code with --library"};
+    return {.rule = severity == Severity::Error ? "source-error" : "source-warning",
+            .severity = severity,
+            .location = std::move(location),
+            .message = std::string(trim(message))};
+}
+
+Translation translate(const Source& source, const Options& options, Role role) {
+    requestedTarget(options); // A misspelt target is an error whatever the language.
+    std::optional<std::string> given = source.contents;
+    if (!given && options.frontEnd.include) given = options.frontEnd.include(source.path);
+    std::string bytes = given ? std::move(*given) : readFile(source.path);
+    if (bytes.size() > maxInputBytes) refuseOversizedInput(source.path);
+
+    Translation result;
+    if (const Language language = chooseLanguage(source, bytes); language == Language::Spirv) {
+        result.words = wordsOfBinary(bytes, source.path);
+    } else {
+        const std::string path = source.path.empty() ? "<source>" : source.path;
+        SourceFiles files(options.frontEnd, path, std::move(bytes));
+        const Stage stage = source.stage != Stage::Unknown ? source.stage : stageOfPath(path);
+        result = translateText({path, language, stage, source.entry, role, options, files});
+    }
+    if (!source.contents) result.dependencies.insert(result.dependencies.begin(), source.path);
+    return result;
+}
+
+} // namespace muster::frontend

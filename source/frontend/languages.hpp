@@ -1,0 +1,33 @@
+// What `translate` asks of each language's front end.
+#pragma once
+
+#include "frontend/frontend.hpp"
+#include "frontend/source_files.hpp"
+
+namespace muster::frontend {
+
+struct Request {
+    const std::string& path;
+    Language language;
+    Stage stage; ///< As given, or else as the path says.
+    const std::string& entry;
+    Role role;
+    const Options& options;
+    SourceFiles& files;
+
+    const std::string& text() const { return *files.find(path); }
+    bool wantsLines() const { return options.debugInfo || options.level != Level::Untouched; }
+};
+
+/// These fill in the words and the diagnostics.
+Translation translateGlsl(const Request& request);
+Translation translateSlang(const Request& request);
+Translation assemble(const Request& request);
+
+/// A message of a front end, as ours.
+Diagnostic sourceDiagnostic(Severity severity, Location location, std::string_view message);
+
+bool startsAsSpirv(std::string_view bytes);
+std::vector<uint32_t> wordsOfBinary(std::string_view bytes, const std::string& path);
+
+} // namespace muster::frontend

@@ -1,0 +1,62 @@
+#include "frontend/slang/session.hpp"
+
+#include "diagnostics/refusal.hpp"
+#include "frontend/frontend.hpp"
+#include "support/os.hpp"
+
+#include <slang.h>
+
+#include <mutex>
+
+namespace muster::frontend {
+namespace {
+
+constexpr const char* slangFix = "install Slang, and set MUSTER_SLANG_LIBRARY to the path of its libslang-compiler";
+
+template <class Function>
+Function* slangFunction(const char* name) {
+    static const os::SharedLibrary library(slangLibraryPath(), slangFix);
+    if (auto* function = library.function<Function>(name)) return function;
+    throw Refusal("missing-library", slangLibraryPath() + " is not Slang 2025 or later", slangFix);
+}
+
+struct IdleSessions {
+    std::mutex mutex;
+    std::vector<slang::IGlobalSession*> byGlslModule[2];
+};
+
+IdleSessions& idleSessions() {
+    static auto* idle = new IdleSessions; // Never destroyed: that is slow, and Slang's own statics may be gone by then.
+    return *idle;
+}
+
+} // namespace
+
+SlangSession::SlangSession(bool withGlslModule) : hasGlslModule(withGlslModule) {
+    const std::scoped_lock lock(idleSessions().mutex);
+    if (auto& idle = idleSessions().byGlslModule[hasGlslModule]; !idle.empty()) {
+        session = idle.back();
+        idle.pop_back();
+        return;
+    }
+    SlangGlobalSessionDesc description;
+    description.enableGLSL = hasGlslModule;
+    const auto create = slangFunction<decltype(slang_createGlobalSession2)>("slang_createGlobalSession2");
+    if (SLANG_FAILED(create(&description, &session)))
+        throw Refusal("missing-library", "Slang failed to start from " + slangLibraryPath(), slangFix);
+}
+
+SlangSession::~SlangSession() {
+    const std::scoped_lock lock(idleSessions().mutex);
+    idleSessions().byGlslModule[hasGlslModule].push_back(session);
+}
+
+std::string slangVersion() {
+    try {
+        return slangFunction<const char*()>("spGetBuildTagString")();
+    } catch (const Refusal& refusal) {
+        return refusal.what();
+    }
+}
+
+} // namespace muster::frontend

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+namespace slang {
+struct IGlobalSession;
+}
+
+namespace muster::frontend {
+
+struct SlangRelease {
+    void operator()(auto* object) const { object->release(); }
+};
+template <class T>
+using SlangPointer = std::unique_ptr<T, SlangRelease>;
+
+/// MUSTER_SLANG_LIBRARY if it is set, else the installed copy, the one that muster was built with, or the system's.
+std::string slangLibraryPath();
+
+/// The loan of a global session. One is slow to make and serves one thread at a time, so idle ones are kept.
+/// The first loan loads Slang, and throws `Refusal` if it can't.
+class SlangSession {
+public:
+    /// Slang's `glsl` module takes as long to load as all the rest, and few shaders import it.
+    explicit SlangSession(bool withGlslModule);
+    ~SlangSession();
+    SlangSession(const SlangSession&) = delete;
+    SlangSession& operator=(const SlangSession&) = delete;
+
+    slang::IGlobalSession* operator->() const { return session; }
+
+private:
+    bool hasGlslModule;
+    slang::IGlobalSession* session = nullptr;
+};
+
+} // namespace muster::frontend

@@ -1,0 +1,41 @@
+#include "frontend/source_files.hpp"
+
+#include "diagnostics/refusal.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace muster::frontend {
+namespace {
+
+std::optional<std::string> builtInFile([[maybe_unused]] const std::string& name) {
+#include "built_in_files.inc"
+    return std::nullopt;
+}
+
+} // namespace
+
+SourceFiles::SourceFiles(const FrontEndOptions& options, const std::string& inputPath, std::string inputText)
+    : callback(options.include) {
+    keep(inputPath, std::move(inputText));
+}
+
+const std::string* SourceFiles::find(const std::string& path) {
+    if (const auto known = texts.find(path); known != texts.end()) return &known->second;
+    const bool builtIn = folderOf(path) == builtInFolder;
+    std::optional<std::string> text;
+    if (builtIn) text = builtInFile(fileName(path));
+    if (!builtIn && callback) text = callback(path);
+    if (!builtIn && !text) text = readFileIfPresent(path);
+    if (!text) return nullptr;
+    if (!builtIn) includedPaths.push_back(path);
+    return &keep(path, std::move(*text));
+}
+
+const std::string& SourceFiles::keep(const std::string& path, std::string text) {
+    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+        throw Refusal("source-error", "this file is saved as UTF-16", "save it as UTF-8", {.file = path});
+    text.erase(0, text.size() - withoutByteOrderMark(text).size());
+    return texts[path] = std::move(text);
+}
+
+} // namespace muster::frontend

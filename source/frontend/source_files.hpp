@@ -1,0 +1,31 @@
+#pragma once
+
+#include <muster/muster.hpp>
+
+#include <map>
+
+namespace muster::frontend {
+
+/// The folder in which a front end finds muster.glsl and muster.slang.
+constexpr std::string_view builtInFolder = "<muster>";
+
+/// The text files of one translation: the input itself, built-in files, the include callback's, then the disk's.
+class SourceFiles {
+public:
+    SourceFiles(const FrontEndOptions& options, const std::string& inputPath, std::string inputText);
+
+    /// Without its byte order mark; null if there is no such file. The text lives as long as this object.
+    const std::string* find(const std::string& path);
+
+    /// The files that `find` has given besides the input and the built-in ones, in that order.
+    const std::vector<std::string>& included() const { return includedPaths; }
+
+private:
+    const std::string& keep(const std::string& path, std::string text);
+
+    const IncludeCallback& callback;
+    std::map<std::string, std::string> texts;
+    std::vector<std::string> includedPaths;
+};
+
+} // namespace muster::frontend

@@ -1,0 +1,1 @@
+muster_library(muster PRIVATE muster_frontend muster_diagnostics muster_support)

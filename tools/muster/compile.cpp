@@ -1,0 +1,191 @@
+#include "tools/muster/compile.hpp"
+
+#include "diagnostics/refusal.hpp"
+#include "support/files.hpp"
+#include "tools/muster/batch.hpp"
+#include "tools/muster/console.hpp"
+
+#include <fmt/format.h>
+
+#include <memory>
+#include <unordered_map>
+#include <unordered_set>
+
+namespace muster::cli {
+namespace {
+
+struct CompileSettings : ModuleSettings {
+    std::string output;
+    std::string outputFolder;
+    bool separately = false;
+    std::string depfile;
+    std::string depfileTarget;
+    bool writeDepfiles = false;
+    bool dependenciesOnly = false;
+};
+
+struct CompileJob {
+    std::vector<Source> inputs;
+    std::string output;
+    std::string rival{}; ///< Another input with the same output.
+};
+
+std::vector<CompileJob> jobPerInput(const CompileSettings& settings) {
+    std::vector<CompileJob> jobs;
+    std::unordered_map<std::string, size_t> jobByOutput;
+    for (const std::string& operand : settings.paths) {
+        if (operand == "-") refuseUsage("standard input has no name to give its output", "use -o");
+        for (const std::string& path : shadersAt(operand)) {
+            const std::string name = path == operand ? fileName(path) : relativePath(path, operand);
+            CompileJob job{{sourceAt(path, settings)},
+                           joinPath(settings.outputFolder, outputName(name, settings.emit.value_or(Emit::Binary)))};
+            if (const auto [known, isNew] = jobByOutput.emplace(job.output, jobs.size()); !isNew) {
+                CompileJob& first = jobs[known->second];
+                if (canonicalPath(first.inputs[0].path) == canonicalPath(path)) continue;
+                job.rival = first.inputs[0].path;
+                first.rival = path;
+            }
+            jobs.push_back(std::move(job));
+        }
+    }
+    return jobs;
+}
+
+std::vector<CompileJob> planJobs(const CompileSettings& settings) {
+    if (!settings.output.empty() && !settings.outputFolder.empty())
+        refuseUsage("-o and --out-dir exclude each other", "use -o for one module, or --out-dir for one per input");
+    if (!settings.output.empty() || settings.paths.empty()) return {{collectSources(settings), settings.output}};
+    if (settings.outputFolder.empty() && !settings.separately && !settings.dependenciesOnly)
+        refuseUsage("no output is named",
+                    "give -o FILE for one module, or --out-dir FOLDER for one per input; 'muster check' writes none");
+    std::vector<CompileJob> jobs = jobPerInput(settings);
+    if (jobs.size() > 1 && !(settings.depfile + settings.depfileTarget + settings.variable).empty())
+        refuseUsage("--depfile, -MT and --variable-name are for one output, and here are several",
+                    "leave them out; -MD writes a depfile beside each output");
+    return jobs;
+}
+
+void refuseToOverwrite(const std::string& output, const std::unordered_set<std::string>& inputs,
+                       std::span<const std::string> dependencies) {
+    if (output == "-" || !isFile(output)) return;
+    const std::string file = canonicalPath(output);
+    bool isInput = inputs.contains(file);
+    for (const std::string& dependency : dependencies) isInput = isInput || canonicalPath(dependency) == file;
+    if (isInput)
+        throw Refusal("usage", "this output is also an input, and would overwrite it",
+                      "write to another file or folder", {.file = output});
+}
+
+Result runJob(const CompileJob& job, const CompileSettings& settings, const std::unordered_set<std::string>& inputs) {
+    if (!job.rival.empty())
+        throw Refusal("usage", fmt::format("this input and '{}' would both be written to '{}'", job.rival, job.output),
+                      "name their common folder instead, which keeps the paths below it, or rename one",
+                      {.file = job.inputs[0].path});
+    Result result = compile(job.inputs, settings.options);
+    if (result.status != Status::Ok) return result;
+
+    std::string depfile = settings.depfile;
+    if (depfile.empty() && settings.dependenciesOnly) depfile = settings.output.empty() ? "-" : settings.output;
+    if (depfile.empty() && settings.writeDepfiles) depfile = job.output + ".d";
+    if (!settings.dependenciesOnly) refuseToOverwrite(job.output, inputs, result.dependencies);
+    if (!depfile.empty()) {
+        refuseToOverwrite(depfile, inputs, result.dependencies);
+        const std::string named =
+            settings.dependenciesOnly ? outputName(fileName(job.inputs[0].path), Emit::Binary) : job.output;
+        writeFile(depfile,
+                  dependencyRule(settings.depfileTarget.empty() ? named : settings.depfileTarget, result.dependencies));
+    }
+    if (!settings.dependenciesOnly) writeFile(job.output, settings.encode(result.spirv, job.output));
+    result.spirv.clear();
+    return result;
+}
+
+Status runCompile(CompileSettings& settings) {
+    if (settings.dependenciesOnly) {
+        settings.options.level = Level::Untouched;
+        settings.options.check = settings.options.validate = false;
+    }
+    const std::vector<CompileJob> jobs = planJobs(settings);
+    std::unordered_set<std::string> inputs;
+    for (const CompileJob& job : jobs)
+        for (const Source& input : job.inputs) inputs.insert(canonicalPath(input.path));
+
+    Console console(jobs[0].inputs);
+    const Status status = runBatch({.count = jobs.size(),
+                                    .inputs = [&](size_t job) { return std::span(jobs[job].inputs); },
+                                    .options = [&](size_t) { return settings.options; },
+                                    .work = [&](size_t job) { return runJob(jobs[job], settings, inputs); },
+                                    .finished = [&](size_t, const Result& result) { console.print(result); }},
+                                   settings.pool);
+    console.printPassTimes();
+    return status;
+}
+
+Level parseLevel(const std::string& name) {
+    const size_t level = parseChoice("-O", name, {"0", "1", "2", "3", "s"});
+    return level == 0 ? Level::O0 : level == 1 ? Level::O1 : Level::O2;
+}
+
+Emit parseEmit(const std::string& name) {
+    if (name == "spirv") return Emit::Binary; // These two are slangc's.
+    if (name == "spirv-asm" || name == "spirv-assembly") return Emit::Assembly;
+    return static_cast<Emit>(parseChoice("the output's form", name, {"bin", "asm", "c", "num", "header"}));
+}
+
+} // namespace
+
+std::string ModuleSettings::encode(std::span<const uint32_t> words, const std::string& outputPath) const {
+    const std::string suffix = extension(outputPath);
+    const Emit implied = suffix == ".h" || !variable.empty() ? Emit::Header
+                         : suffix == ".spvasm"               ? Emit::Assembly
+                                                             : Emit::Binary;
+    const std::string name = fileName(outputPath);
+    return encodeModule(words, emit.value_or(implied),
+                        variable.empty() ? name.substr(0, name.size() - suffix.size()) : variable);
+}
+
+void addModuleFlags(Command& command, ModuleSettings& settings) {
+    Options& options = settings.options;
+    command.flags.insert(
+        command.flags.end(),
+        {{"-O", "LEVEL",
+          "-O0: link and specialize; -O1 (default): also inline, and promote to SSA; -O, -O2, -O3, -Os: also optimize",
+          [&](const std::string& name) { options.level = parseLevel(name); }},
+         {"--library", "", "Compile a library: exports are kept and stage queries stay open",
+          setTo(options.library, true)},
+         {"--no-check", "", "Skip the barrier check", setTo(options.check, false)},
+         {"-g", "", "Keep debug information", setTo(options.debugInfo, true)},
+         {"--strip", "", "Remove names too", setTo(options.strip, true)},
+         {"--preserve-bindings", "", "Keep unused resources", setTo(options.preserveBindings, true)},
+         {"--preserve-interface", "", "Keep unused inputs and outputs", setTo(options.preserveInterface, true)},
+         {"--preserve-spec-constants", "", "Keep unused specialization constants",
+          setTo(options.preserveSpecConstants, true)},
+         {"--emit", "FORM", "bin, asm, header (a C array), c (its initializer) or num (its numbers)",
+          [&](const std::string& name) { settings.emit = parseEmit(name); }},
+         {"--variable-name", "NAME", "Write a header whose array has this name", storeIn(settings.variable)}});
+    addInputFlags(command, settings);
+}
+
+Command compileCommand() {
+    const auto settings = std::make_shared<CompileSettings>();
+    Command command{
+        .name = "compile",
+        .summary = "Compile shaders to checked, validated SPIR-V",
+        .examples = "muster compile blur.comp -o blur.spv\n"
+                    "muster compile -O -DTILE=16 --target-env vulkan1.2 shaders --out-dir spv\n"
+                    "muster compile water.frag --link noise.glsl -o water.spv --depfile water.d",
+        .flags = {{"-o,--output", "FILE", "Write one module from all the inputs; - is standard output",
+                   storeIn(settings->output)},
+                  {"--out-dir", "FOLDER", "Write one module per input: a.comp gives FOLDER/a.comp.spv",
+                   storeIn(settings->outputFolder)},
+                  {"-c", "", "As --out-dir . where no output is named", setTo(settings->separately, true)},
+                  {"--depfile", "FILE", "Write the files that were read as a Make rule", storeIn(settings->depfile)},
+                  {"--depfile-target", "NAME", "", storeIn(settings->depfileTarget)},
+                  {"--write-depfiles", "", "", setTo(settings->writeDepfiles, true)},
+                  {"--dependencies-only", "", "", setTo(settings->dependenciesOnly, true)}},
+        .run = [settings] { return runCompile(*settings); }};
+    addModuleFlags(command, *settings);
+    return command;
+}
+
+} // namespace muster::cli

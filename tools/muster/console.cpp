@@ -1,0 +1,40 @@
+#include "tools/muster/console.hpp"
+
+#include "support/os.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace muster::cli {
+
+Console::Console(std::span<const Source> sources)
+    : renderer(os::errorsGoToTerminal() && os::environmentVariable("NO_COLOR").empty()) {
+    for (const Source& source : sources)
+        if (source.contents) renderer.addSource(source.path, *source.contents);
+}
+
+void Console::print(const Diagnostic& diagnostic) { std::fputs(renderer.render(diagnostic).c_str(), stderr); }
+
+void Console::print(const Result& result) {
+    for (const Diagnostic& diagnostic : result.diagnostics) print(diagnostic);
+    for (const PassTime& time : result.passTimes) {
+        const auto total =
+            std::find_if(totals.begin(), totals.end(), [&](const PassTime& each) { return each.pass == time.pass; });
+        if (total == totals.end())
+            totals.push_back(time);
+        else
+            total->seconds += time.seconds;
+    }
+}
+
+void Console::printPassTimes() const {
+    double sum = 0;
+    for (const PassTime& total : totals) {
+        fmt::print(stderr, "{:10.3f} ms  {}\n", total.seconds * 1e3, total.pass);
+        sum += total.seconds;
+    }
+    if (!totals.empty()) fmt::print(stderr, "{:10.3f} ms  total\n", sum * 1e3);
+}
+
+} // namespace muster::cli

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "diagnostics/text.hpp"
+
+#include <muster/muster.hpp>
+
+namespace muster::cli {
+
+/// Prints results to standard error, in colour on a terminal unless NO_COLOR is set.
+class Console {
+public:
+    /// The sources are for excerpts of those that aren't on disk.
+    explicit Console(std::span<const Source> sources = {});
+
+    void print(const Diagnostic& diagnostic);
+    /// Prints its diagnostics, and adds its pass times to the totals.
+    void print(const Result& result);
+    void printPassTimes() const;
+
+private:
+    TextRenderer renderer;
+    std::vector<PassTime> totals;
+};
+
+} // namespace muster::cli

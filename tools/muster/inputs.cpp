@@ -1,0 +1,131 @@
+#include "tools/muster/inputs.hpp"
+
+#include "diagnostics/refusal.hpp"
+#include "frontend/frontend.hpp"
+#include "support/files.hpp"
+#include "tools/muster/spellings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace muster::cli {
+namespace {
+
+Define parseDefine(const std::string& text) {
+    const size_t equals = text.find('=');
+    if (text.empty() || equals == 0 || text.find_first_of("\r\n") != std::string::npos)
+        refuseUsage(fmt::format("-D cannot be '{}'", text), "give NAME or NAME=VALUE, on one line");
+    return {.name = text.substr(0, equals), .value = equals == std::string::npos ? "" : text.substr(equals + 1)};
+}
+
+Stage parseStage(const std::string& name) {
+    const Stage stage = frontend::stageOfName(name);
+    if (stage == Stage::Unknown)
+        refuseUsage(
+            fmt::format("unknown stage '{}'", name),
+            "give one of: vert, tesc, tese, geom, frag, comp, task, mesh, rgen, rahit, rchit, rmiss, rint, rcall");
+    return stage;
+}
+
+Language parseLanguage(const std::string& name) {
+    return static_cast<Language>(1 + parseChoice("-x", name, {"slang", "hlsl", "glsl", "spirv", "spirv-asm"}));
+}
+
+void setTargetEnv(Options& options, const std::string& name) {
+    if (name.starts_with("spirv1."))
+        options.frontEnd.flags.push_back("--target-spv=spv" + name.substr(5)); // glslang's
+    else
+        options.targetEnv = name == "vulkan" ? "vulkan1.0" : name;
+}
+
+/// One entry point goes with the source. Several are slangc's business, each with the stage that follows it.
+void addEntryFlag(InputSettings& settings, const char* flag, const std::string& value) {
+    std::vector<std::string>& pending = settings.entryFlags;
+    std::vector<std::string>& passed = settings.options.frontEnd.flags;
+    pending.insert(pending.end(), {flag, value});
+    if (std::count(pending.begin(), pending.end(), "-entry") > 1 ||
+        std::count(passed.begin(), passed.end(), "-entry") > 0) {
+        passed.insert(passed.end(), pending.begin(), pending.end());
+        pending.clear();
+    }
+}
+
+} // namespace
+
+void addPoolFlags(Command& command, PoolOptions& pool) {
+    command.flags.push_back(
+        {"-j,--jobs", "N", "Work on N files at once (default: one per processor)",
+         [&](const auto& value) { pool.workers = static_cast<unsigned>(parseCount("-j", value, 0, 4096)); }});
+    command.flags.push_back(
+        {"--timeout", "SECONDS",
+         fmt::format("Give up on a file after this long (default: {}; 0: never)", pool.timeoutSeconds),
+         [&](const auto& value) { pool.timeoutSeconds = parseSeconds("--timeout", value); }});
+}
+
+void addInputFlags(Command& command, InputSettings& settings) {
+    using Value = const std::string&;
+    Options& options = settings.options;
+    command.takesFrontEndFlags = true;
+    command.operands = {"inputs", "INPUT...",
+                        "An input is a shader, a folder of shaders, - for standard input, or @FILE for more arguments.",
+                        appendTo(settings.paths)};
+    command.flags.insert(
+        command.flags.end(),
+        {{"-D", "NAME[=VALUE]", "Define a macro",
+          [&](Value text) { options.frontEnd.defines.push_back(parseDefine(text)); }},
+         {"-I", "FOLDER", "Look for includes and modules here too", appendTo(options.frontEnd.includeDirectories)},
+         {"--stage", "STAGE", "The stage, where neither the extension nor the source gives it",
+          [&](Value name) {
+              settings.prototype.stage = parseStage(name);
+              addEntryFlag(settings, "-stage", std::string(frontend::nameOfStage(settings.prototype.stage)));
+          }},
+         {"--entry", "NAME", "The entry point",
+          [&](Value name) {
+              settings.prototype.entry = name;
+              addEntryFlag(settings, "-entry", name);
+          }},
+         {"-x", "LANGUAGE", "slang, hlsl, glsl, spirv or spirv-asm, whatever the extension",
+          [&](Value name) { settings.prototype.language = parseLanguage(name); }},
+         {"--target-env", "ENV", "vulkan1.0 to vulkan1.4, or spv1.0 to spv1.6",
+          [&](Value name) { setTargetEnv(options, name); }},
+         {"--link", "LIBRARY", "Resolve imported functions from this library, source or SPIR-V",
+          [&](Value path) { options.libraries.push_back({.path = path}); }},
+         {"--spec", "ID=VALUE", "Freeze a specialization constant",
+          [&](Value text) { options.frozenSpecValues.push_back(parseSpecValue("--spec", text)); }},
+         {"--max-instructions", "N", fmt::format("The limit after inlining (default: {})", options.maxInstructions),
+          [&](Value count) { options.maxInstructions = parseCount("--max-instructions", count, 1, UINT64_MAX); }},
+         {"--no-validate", "", "Skip the validator; for trusted input only", setTo(options.validate, false)},
+         {"--time-passes", "", "Print the time that each pass took", setTo(options.timePasses, true)},
+         {std::string(frontEndFlag), "WORD", "", appendTo(options.frontEnd.flags)}});
+    addPoolFlags(command, settings.pool);
+}
+
+Source sourceAt(const std::string& path, const InputSettings& settings) {
+    Source source = settings.prototype;
+    source.path = path == "-" ? "<stdin>" : path;
+    if (path == "-") source.contents = readStandardInput();
+    return source;
+}
+
+std::vector<std::string> shadersAt(const std::string& path) {
+    const auto isShader = [](const std::string& file) {
+        return frontend::languageOfPath(file) != Language::ByExtension;
+    };
+    std::vector<std::string> paths = expandFolders({&path, 1}, isShader);
+    if (paths.empty())
+        throw Refusal("usage", "this folder holds no shaders",
+                      "name the files if their extensions aren't .slang, .hlsl, .spv, .spvasm or a stage's",
+                      {.file = path});
+    return paths;
+}
+
+std::vector<Source> collectSources(const InputSettings& settings) {
+    if (settings.paths.empty()) refuseUsage("no input", "name a shader or a folder, or - for standard input");
+    std::vector<Source> sources;
+    for (const std::string& operand : settings.paths)
+        for (const std::string& path : shadersAt(operand)) sources.push_back(sourceAt(path, settings));
+    return sources;
+}
+
+} // namespace muster::cli

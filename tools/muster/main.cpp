@@ -1,0 +1,85 @@
+#include "frontend/frontend.hpp"
+#include "support/files.hpp"
+#include "support/os.hpp"
+#include "support/text.hpp"
+#include "tools/muster/batch.hpp"
+#include "tools/muster/command.hpp"
+#include "tools/muster/console.hpp"
+#include "tools/muster/spellings.hpp"
+
+#include <fmt/format.h>
+#include <spirv-tools/libspirv.h>
+
+#include <algorithm>
+
+namespace muster::cli {
+namespace {
+
+std::vector<Command> allCommands() {
+    std::vector<Command> commands;
+    commands.push_back(compileCommand());
+    commands.push_back(checkCommand());
+    return commands;
+}
+
+void printOverview(std::FILE* stream, const std::vector<Command>& commands) {
+    fmt::print(stream, "muster specializes, inlines, checks and optimizes shaders on their way to Vulkan.\n\n"
+                       "Usage: muster COMMAND [FLAG...] [INPUT...]\n\n");
+    for (const Command& command : commands) fmt::print(stream, "  {:12}{}\n", command.name, command.summary);
+    fmt::print(stream,
+               "\n'muster COMMAND --help' gives flags and examples, and 'muster --version' the versions in use.\n"
+               "With no command, muster compiles, so it can stand in for glslc, glslang or slangc.\n"
+               "Exit codes: 0 done; 1 a finding or a failed test; 2 bad input or usage; 3 muster's own fault.\n");
+}
+
+Status dispatch(std::vector<std::string> arguments) {
+    const std::vector<Command> commands = allCommands();
+    if (arguments.size() == 2 && arguments[0] == "help") arguments = {arguments[1], "--help"};
+    if (arguments.empty()) {
+        printOverview(stderr, commands);
+        return Status::BadInput;
+    }
+    const std::string first = arguments[0];
+    if (first == "--help" || first == "-h" || first == "help") {
+        printOverview(stdout, commands);
+        return Status::Ok;
+    }
+    if (first == "--version" || first == "-v" || first == "-version") {
+        fmt::print("muster {}\nSPIRV-Tools {}\nglslang {}\nSlang {}\n", MUSTER_VERSION, spvSoftwareVersionString(),
+                   frontend::glslangVersion(), frontend::slangVersion());
+        return Status::Ok;
+    }
+
+    auto command =
+        std::find_if(commands.begin(), commands.end(), [&](const Command& each) { return each.name == first; });
+    if (command != commands.end()) {
+        arguments.erase(arguments.begin());
+    } else if (first.starts_with('-') || first.find_first_of("./") != std::string::npos || isFile(first)) {
+        command = commands.begin();
+    } else {
+        std::vector<std::string> names;
+        names.reserve(commands.size());
+        for (const Command& each : commands) names.push_back(each.name);
+        const std::string nearest = nearestName(first, names);
+        refuseUsage(fmt::format("unknown command '{}'", first), nearest.empty()
+                                                                    ? "'muster --help' lists the commands"
+                                                                    : fmt::format("did you mean '{}'?", nearest));
+    }
+    if (command == commands.begin()) { // For callers whose command line is out of the user's reach.
+        const auto extra = splitWords(os::environmentVariable("MUSTER_FLAGS"));
+        arguments.insert(std::find(arguments.begin(), arguments.end(), "--"), extra.begin(), extra.end());
+    }
+    return parseArguments(*command, arguments) ? command->run() : Status::Ok;
+}
+
+} // namespace
+} // namespace muster::cli
+
+int main(int count, char** arguments) {
+    using namespace muster;
+    os::surviveFileSizeLimit();
+    const Result result = cli::resultOf(
+        [&] { return Result{.status = cli::dispatch(cli::expandResponseFiles({arguments + 1, arguments + count}))}; });
+    cli::Console().print(result);
+    return static_cast<int>(result.status);
+}
