@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/module.hpp"
+#include "ir/cfg.hpp"
 
 namespace muster {
 
@@ -11,6 +11,6 @@ namespace muster {
 void pruneBlocks(Module& module, Id function);
 
 /// Replaces the phis that can have only one value.
-void removeTrivialPhis(Module& module, Id function);
+void removeTrivialPhis(Module& module, const Cfg& cfg);
 
 } // namespace muster

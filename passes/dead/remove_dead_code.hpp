@@ -13,8 +13,12 @@ struct Preserved {
 
 /// Removes the instructions, selections and loops of each function that have no effect.
 void removeDeadInstructions(Module& module);
+void removeDeadInstructions(Module& module, std::span<const Id> functions);
 
-/// Removes the functions that no entry point or export reaches, then the globals that nothing uses, and brings the
+/// Removes the functions that no entry point or export reaches.
+void removeDeadFunctions(Module& module);
+
+/// Removes dead functions, then the globals that nothing uses, and brings the
 /// entry points' lists of variables up to date: it adds what is used, and drops what is neither used nor preserved.
 void removeDeadGlobals(Module& module, Preserved preserved);
 

@@ -15,6 +15,8 @@ public:
     /// The same for an instruction, an OpSpecConstantOp or an OpSpecConstantComposite, with its own operands.
     Id fold(Id inst);
 
+    /// False if its decorations ask for another result than `fold` gives for its opcode.
+    bool honoursDecorations(Id inst) const;
     /// Whether some entry point asks for a rounding or denormal mode, or for signed zeros, infinities and NaNs.
     bool hasFloatControls() const { return floatControls; }
     /// False for narrow types that the module may only load and store.
@@ -28,6 +30,7 @@ private:
 
     Module& module;
     bool floatControls = false;
+    bool roundsTowardZero = false;
     bool hasInt8, hasInt16, hasFloat16;
     std::vector<Operand> scratch;
 };

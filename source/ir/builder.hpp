@@ -21,8 +21,10 @@ public:
         const Id inst = module.create(op, type, operands);
         module[inst].origin = origin;
         module[inst].inlinedAt = inlinedAt;
-        if (position != Id::None) module.insertBefore(position, inst);
-        else module.append(block, inst);
+        if (position != Id::None)
+            module.insertBefore(position, inst);
+        else
+            module.append(block, inst);
         return inst;
     }
     /// For an instruction without a result.
@@ -31,8 +33,11 @@ public:
     Id load(Id pointer) const { return emit(OpLoad, pointeeOf(module, pointer), {pointer}); }
     Id store(Id pointer, Id value) const { return emit(OpStore, {pointer, value}); }
     Id branch(Id target) const { return emit(OpBranch, {target}); }
-    /// Emits nothing if the composite is a constant.
+    /// Emits nothing if the composite is a constant, or was just put together from its parts.
     Id extract(Id composite, uint32_t index) const {
+        if (module.op(composite) == OpCompositeConstruct &&
+            module.count(composite) == elementCount(module, module.type(composite)))
+            return module.arg(composite, index);
         const Id known = module.isGlobal(composite) ? constantElement(module, composite, index) : Id::None;
         if (known != Id::None) return known;
         return emit(OpCompositeExtract, elementType(module, module.type(composite), index), {composite, index});

@@ -13,7 +13,8 @@ struct CallFrame {
     uint32_t nextEdge;
 };
 
-[[noreturn]] void refuseCycle(const Module& module, const CallGraph& graph, std::span<const CallFrame> path, Id callee) {
+[[noreturn]] void refuseCycle(const Module& module, const CallGraph& graph, std::span<const CallFrame> path,
+                              Id callee) {
     while (path.front().function != callee) path = path.subspan(1);
     Diagnostic cycle{.rule = "call-cycle", .message = "functions call each other in a cycle: "};
     cycle.fix = "turn the recursion into a loop, with an array as its stack if it needs one";
@@ -22,7 +23,8 @@ struct CallFrame {
         const std::string caller = functionName(module, frame.function);
         cycle.message += caller + " -> ";
         cycle.location = locate(module, edge.site);
-        cycle.notes.push_back({cycle.location, "'" + caller + "' calls '" + functionName(module, edge.callee) + "' here"});
+        cycle.notes.push_back(
+            {cycle.location, "'" + caller + "' calls '" + functionName(module, edge.callee) + "' here"});
     }
     cycle.message += functionName(module, callee);
     throw Refusal(std::move(cycle));
@@ -72,6 +74,13 @@ std::vector<Id> CallGraph::reachedFrom(std::span<const Id> roots) const {
         }
     }
     return reached;
+}
+
+std::vector<Id> definedFunctions(const Module& module) {
+    std::vector<Id> functions;
+    for (const Id function : module.children(Id::Functions))
+        if (module.entryBlock(function) != Id::None) functions.push_back(function);
+    return functions;
 }
 
 bool isExported(const Module& module, Id id) {

@@ -47,6 +47,8 @@ inline std::string entryName(const Module& module, Id entryPoint) { return modul
 inline uint32_t interfaceStart(const Module& module, Id entryPoint) {
     return 3 + static_cast<uint32_t>(entryName(module, entryPoint).size() / 4);
 }
+/// Those with a body.
+std::vector<Id> definedFunctions(const Module& module);
 bool isExported(const Module& module, Id id);
 /// The functions of entry points, and exported ones; each once.
 std::vector<Id> rootFunctions(const Module& module);

@@ -46,7 +46,8 @@ void Cfg::orderBlocks(Id function) {
         module.numberLabel(visit.label, seen);
         stack.push_back({visit.label, true});
         const Id terminator = module.terminator(visit.label);
-        forEachTargetOperand(module, terminator, [&](uint32_t i) { stack.push_back({module.arg(terminator, i), false}); });
+        forEachTargetOperand(module, terminator,
+                             [&](uint32_t i) { stack.push_back({module.arg(terminator, i), false}); });
         if (const Id merge = module.mergeInstruction(visit.label); merge != Id::None) {
             if (module.op(merge) == OpLoopMerge) stack.push_back({module.arg(merge, 1), false});
             stack.push_back({module.arg(merge, 0), false});
@@ -105,8 +106,10 @@ void Cfg::findConstructs() {
         if (module.op(merge) != OpLoopMerge) continue;
         block.loop = number;
         block.continueTarget = module[module.arg(merge, 1)].first;
-        if (block.continueTarget == number) block.inContinue = true;
-        else blocks[block.continueTarget].dominator = number;
+        if (block.continueTarget == number)
+            block.inContinue = true;
+        else
+            blocks[block.continueTarget].dominator = number;
     }
 }
 

@@ -21,8 +21,10 @@ void Cloner::cloneBlocks(std::span<const Id> blocks, Id position, Id call) {
     for (const Id block : blocks) {
         const Id label = module.clone(block);
         substitute(block, label);
-        if (module.op(position) == OpFunction) module.append(position, label);
-        else module.insertAfter(position, label);
+        if (module.op(position) == OpFunction)
+            module.append(position, label);
+        else
+            module.insertAfter(position, label);
         position = label;
         for (const Id inst : module.children(block)) {
             const Id copy = module.clone(inst);

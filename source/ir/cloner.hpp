@@ -16,8 +16,8 @@ public:
 
     /// A detached copy of one instruction, without children.
     Id cloneInstruction(Id inst);
-    /// Copies blocks to after the block `position`, or to the end of that function; `call`, if given, is the one that they are
-    /// inlined through. The copies' labels are `substituteOf` the originals'.
+    /// Copies blocks to after the block `position`, or to the end of that function; `call`, if given, is the one that
+    /// they are inlined through. The copies' labels are `substituteOf` the originals'.
     void cloneBlocks(std::span<const Id> blocks, Id position, Id call = Id::None);
     /// Adds a copy of a function, with its name and decorations. Calls of the original in later copies go to it.
     Id cloneFunction(Id function);

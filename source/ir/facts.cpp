@@ -3,9 +3,12 @@
 namespace muster {
 
 // An import needs no origin, so that field holds its set: no string is compared per instruction.
+InstructionSet instructionSetOfImport(const Module& module, Id import) {
+    return static_cast<InstructionSet>(module[import].origin);
+}
+
 InstructionSet instructionSetOf(const Module& module, Id inst) {
-    if (!isExtended(module.op(inst))) return InstructionSet::Other;
-    return static_cast<InstructionSet>(module[module.arg(inst, 0)].origin);
+    return isExtended(module.op(inst)) ? instructionSetOfImport(module, module.arg(inst, 0)) : InstructionSet::Other;
 }
 
 static InstructionSet instructionSetNamed(std::string_view name) {

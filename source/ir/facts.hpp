@@ -20,7 +20,7 @@ enum class Fact : uint32_t {
     Type = 1 << 8,
     Constant = 1 << 9,
     SpecConstant = 1 << 10,
-    ElementWise = 1 << 11, ///< Component i of the result depends on component i of vector operands, and on scalars.
+    ElementWise = 1 << 11,  ///< Component i of the result depends on component i of vector operands, and on scalars.
     Speculatable = 1 << 12, ///< Harmless with any operands.
     Commutative = 1 << 13,
     Atomic = 1 << 14,
@@ -53,6 +53,7 @@ inline Fact factsOf(Op op) {
 enum class InstructionSet : uint8_t { Other, Glsl, ShaderDebugInfo, OpenClDebugInfo, NonSemantic };
 
 inline bool isExtended(Op op) { return op == OpExtInst || op == OpExtInstWithForwardRefsKHR; }
+InstructionSet instructionSetOfImport(const Module& module, Id import);
 /// The set of an OpExtInst; `Other` for any other instruction.
 InstructionSet instructionSetOf(const Module& module, Id inst);
 /// The module's OpExtInstImport of that name, which is added if it is new.

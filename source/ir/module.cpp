@@ -95,7 +95,8 @@ uint32_t Module::contentHash(Id id) const {
 bool Module::sameContent(Id a, Id b) const {
     if (op(a) != op(b) || count(a) != count(b) || type(a) != type(b)) return false;
     const auto left = operands(a);
-    return (*this)[a].decorations == (*this)[b].decorations && std::equal(left.begin(), left.end(), operands(b).begin());
+    return (*this)[a].decorations == (*this)[b].decorations &&
+           std::equal(left.begin(), left.end(), operands(b).begin());
 }
 
 void Module::growInternTable() {
@@ -135,9 +136,12 @@ void Module::detach(Id id) {
     Inst& inst = (*this)[id];
     if (inst.parent == Id::None) return;
     Inst& container = (*this)[inst.parent];
-    if (container.child == id) container.child = inst.next;
-    else (*this)[inst.previous].next = inst.next;
-    if (container.child != Id::None) (*this)[inst.next != Id::None ? inst.next : container.child].previous = inst.previous;
+    if (container.child == id)
+        container.child = inst.next;
+    else
+        (*this)[inst.previous].next = inst.next;
+    if (container.child != Id::None)
+        (*this)[inst.next != Id::None ? inst.next : container.child].previous = inst.previous;
     inst.parent = Id::None;
 }
 
@@ -156,8 +160,10 @@ void Module::append(Id container, Id id) {
 }
 
 void Module::prepend(Id container, Id id) {
-    if (first(container) == Id::None) append(container, id);
-    else if (first(container) != id) insertBefore(first(container), id);
+    if (first(container) == Id::None)
+        append(container, id);
+    else if (first(container) != id)
+        insertBefore(first(container), id);
 }
 
 void Module::insertBefore(Id position, Id id) {
@@ -168,14 +174,18 @@ void Module::insertBefore(Id position, Id id) {
     inst.parent = successor.parent;
     inst.next = position;
     inst.previous = successor.previous;
-    if (first(inst.parent) == position) (*this)[inst.parent].child = id;
-    else (*this)[inst.previous].next = id;
+    if (first(inst.parent) == position)
+        (*this)[inst.parent].child = id;
+    else
+        (*this)[inst.previous].next = id;
     successor.previous = id;
 }
 
 void Module::insertAfter(Id position, Id id) {
-    if (next(position) == Id::None) append(parent(position), id);
-    else if (next(position) != id) insertBefore(next(position), id);
+    if (next(position) == Id::None)
+        append(parent(position), id);
+    else if (next(position) != id)
+        insertBefore(next(position), id);
 }
 
 void Module::erase(Id id) {

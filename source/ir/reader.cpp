@@ -94,8 +94,9 @@ private:
         if (isExtended(opcode()) && !raw.empty()) {
             const Id import = lookUp(raw[0]);
             if (module.parent(import) != Id::Imports) refuseInstruction(" names no instruction set");
-            const auto kind = static_cast<InstructionSet>(module[import].origin);
-            if (kind == InstructionSet::Other || kind == InstructionSet::OpenClDebugInfo) set = module.string(import, 0);
+            const InstructionSet kind = instructionSetOfImport(module, import);
+            if (kind == InstructionSet::Other || kind == InstructionSet::OpenClDebugInfo)
+                set = module.string(import, 0);
             decoder.set = set;
         }
         if (!decoder.decode(opcode())) refuseInstruction(" has the wrong number of operands");
@@ -115,9 +116,12 @@ private:
         const Id inst = row.hasResult ? ids[words[at + skipped - 1]] : module.create(op);
         module.setOperands(inst, operands);
         if (readLocation(inst)) return;
-        if (op == OpUndef) placeGlobal(inst);
-        else if (function != Id::None || op == OpFunction) placeInFunction(inst);
-        else placeInSection(inst);
+        if (op == OpUndef)
+            placeGlobal(inst);
+        else if (function != Id::None || op == OpFunction)
+            placeInFunction(inst);
+        else
+            placeInSection(inst);
     }
 
     void addGroupDecorations(Id group, Id target, std::optional<uint32_t> member) {
@@ -162,11 +166,16 @@ private:
             return true;
         }
         if (function == Id::None || !isDebugInfo(module, inst)) return false;
-        if (isDebug(module, inst, DebugOp::Scope)) here.debugScope = inst;
-        else if (isDebug(module, inst, DebugOp::NoScope)) here.debugScope = Id::None;
-        else if (isDebug(module, inst, DebugOp::Line)) here.debugLine = inst;
-        else if (isDebug(module, inst, DebugOp::NoLine)) here.debugLine = Id::None;
-        else return false;
+        if (isDebug(module, inst, DebugOp::Scope))
+            here.debugScope = inst;
+        else if (isDebug(module, inst, DebugOp::NoScope))
+            here.debugScope = Id::None;
+        else if (isDebug(module, inst, DebugOp::Line))
+            here.debugLine = inst;
+        else if (isDebug(module, inst, DebugOp::NoLine))
+            here.debugLine = Id::None;
+        else
+            return false;
         return true;
     }
 
@@ -211,8 +220,10 @@ private:
 
     void appendOnce(Id section, Id inst) {
         const Id found = module.internExisting(inst);
-        if (found == inst) module.append(section, inst);
-        else module.replace(inst, found);
+        if (found == inst)
+            module.append(section, inst);
+        else
+            module.replace(inst, found);
     }
 
     void placeInSection(Id inst) {
@@ -259,7 +270,8 @@ private:
         if (op == OpLabel || op == OpPhi || op == OpFunctionEnd || has(factsOf(op), Fact::Terminator))
             refuseInstruction(" is outside any function");
         if (op == OpTypeForwardPointer) forwardDeclared.insert(idAt(0));
-        const bool followsFunction = module.first(Id::Functions) != Id::None && module.origin(module.last(Id::Functions)).input == input;
+        const bool followsFunction =
+            module.first(Id::Functions) != Id::None && module.origin(module.last(Id::Functions)).input == input;
         if (!keepsIdentity(inst)) {
             appendOnce(Id::Globals, inst);
         } else {

@@ -1,10 +1,14 @@
 #include "ir/uses.hpp"
 
+#include "ir/call_graph.hpp"
+
 namespace muster {
 
-Uses::Uses(const Module& module) : heads(module.size()), links(1) {
+Uses::Uses(const Module& module) : Uses(module, definedFunctions(module)) {}
+
+Uses::Uses(const Module& module, std::span<const Id> functions) : heads(module.size()), links(1) {
     links.reserve(module.size());
-    for (const Id function : module.children(Id::Functions)) {
+    for (const Id function : functions) {
         module.forEachInstruction(function, [&](Id user) {
             module.forEachArg(user, [&](Id value) {
                 if (module.parent(value) < Id::FirstInstruction) return;

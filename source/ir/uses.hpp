@@ -8,6 +8,7 @@ namespace muster {
 class Uses {
 public:
     explicit Uses(const Module& module);
+    Uses(const Module& module, std::span<const Id> functions);
 
     /// Calls `visit(user)` once for each operand that is `value`.
     template <class Visit>

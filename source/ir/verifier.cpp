@@ -24,7 +24,8 @@ public:
     explicit Verifier(const Module& source) : module(source), position(source.size()) {}
 
     void run() {
-        for (uint32_t section = 1; section < indexOf(Id::FirstInstruction); ++section) checkList(static_cast<Id>(section));
+        for (uint32_t section = 1; section < indexOf(Id::FirstInstruction); ++section)
+            checkList(static_cast<Id>(section));
         for (const Id function : module.children(Id::Functions))
             if (module.entryBlock(function) != Id::None) checkFunction(function);
     }
@@ -67,8 +68,10 @@ private:
         for (uint32_t block = 0; block < cfg.size(); ++block) {
             if (!cfg[block].reachable) continue;
             for (const Id inst : module.children(cfg[block].label)) {
-                if (module.op(inst) == OpPhi) checkPhi(cfg, inst, block);
-                else module.forEachArg(inst, [&](Id value) { checkDominance(cfg, value, inst, block); });
+                if (module.op(inst) == OpPhi)
+                    checkPhi(cfg, inst, block);
+                else
+                    module.forEachArg(inst, [&](Id value) { checkDominance(cfg, value, inst, block); });
             }
         }
     }
@@ -80,7 +83,8 @@ private:
             const uint32_t from = cfg.number(module.arg(phi, i + 1));
             if (from == Cfg::none) continue;
             ++listed;
-            require(std::binary_search(predecessors.begin(), predecessors.end(), from), phi, "phi of a non-predecessor");
+            require(std::binary_search(predecessors.begin(), predecessors.end(), from), phi,
+                    "phi of a non-predecessor");
             require(module.type(module.arg(phi, i)) == module.type(phi), phi, "phi of another type");
             if (cfg[from].reachable) checkDominance(cfg, module.arg(phi, i), phi, from);
         }

@@ -34,9 +34,11 @@ public:
         for (const Id string : module.children(Id::Strings))
             if (numbers[indexOf(string)] != 0) write(out, string);
         for (const Id inst : module.children(Id::Processes)) write(names, inst);
-        for (const Words* part : {&sources, &names, &decorations, &body}) out.insert(out.end(), part->begin(), part->end());
+        for (const Words* part : {&sources, &names, &decorations, &body})
+            out.insert(out.end(), part->begin(), part->end());
         if (bound > maxIdBound)
-            throw Refusal("limit", "the output needs " + std::to_string(bound) + " ids, past SPIR-V's limit of 4,194,303",
+            throw Refusal("limit",
+                          "the output needs " + std::to_string(bound) + " ids, past SPIR-V's limit of 4,194,303",
                           "split the shader, or keep its calls with -O0");
         out[3] = bound;
         return out;
@@ -84,8 +86,10 @@ private:
         const Origin& origin = module.origin(inst);
         const Id line = origin.line != Id::None && module.inputs[origin.input].keepsLines ? origin.line : Id::None;
         if (line == currentLine || (line != Id::None && module.sameContent(line, currentLine))) return;
-        if (line != Id::None) encode(out, line);
-        else out.push_back(1U << 16 | static_cast<uint32_t>(OpNoLine));
+        if (line != Id::None)
+            encode(out, line);
+        else
+            out.push_back(1U << 16 | static_cast<uint32_t>(OpNoLine));
         currentLine = line;
     }
 
@@ -117,7 +121,8 @@ private:
         push(module.type(inst));
         if (module.op(inst) != OpExtInstWithForwardRefsKHR) module.forEachArg(inst, push);
         for (Id link = module[inst].decorations; link != Id::None; link = module[link].decorations)
-            if (module.op(link) == OpDecorateId || module.op(link) == OpMemberDecorateIdEXT) module.forEachArg(link, push);
+            if (module.op(link) == OpDecorateId || module.op(link) == OpMemberDecorateIdEXT)
+                module.forEachArg(link, push);
     }
 
     void writeFunction(Words& out, Id function) {

@@ -1,1 +1,1 @@
-muster_library(muster PRIVATE muster_frontend muster_diagnostics muster_support)
+muster_library(muster PRIVATE muster_passes muster_frontend muster_diagnostics muster_support muster_spirv_tools)

@@ -1,27 +1,138 @@
+// The API's entry points: front ends, reader, passes, writer and validator, and what their failures mean.
 #include "diagnostics/refusal.hpp"
 #include "frontend/frontend.hpp"
+#include "ir/reader.hpp"
+#include "ir/writer.hpp"
+#include "pipeline/pass_list.hpp"
+#include "pipeline/validation.hpp"
+
+#include <stdexcept>
 
 namespace muster {
+namespace {
 
-Result compile(std::span<const Source> inputs, const Options& options) { return compile(inputs.front(), options); }
+class Compilation {
+public:
+    Compilation(const Options& chosen, Result& outcome) : options(chosen), result(outcome), runner(chosen, outcome) {}
 
-Result compile(const Source& input, const Options& options) {
-    try {
-        auto translation =
-            frontend::translate(input, options, options.library ? frontend::Role::Library : frontend::Role::Shader);
-        return {.status = translation.words.empty() ? Status::BadInput : Status::Ok,
-                .spirv = std::move(translation.words),
-                .diagnostics = std::move(translation.diagnostics),
-                .dependencies = std::move(translation.dependencies)};
-    } catch (const Refusal& refusal) {
-        return {.status = Status::BadInput, .diagnostics = {refusal.diagnostic}};
+    void run(std::span<const Source> inputs, Goal goal) {
+        if (inputs.empty()) throw Refusal("usage", "there is no input", "name a shader to compile");
+        if (options.level == Level::Untouched && goal == Goal::Compile &&
+            (inputs.size() > 1 || !options.libraries.empty()))
+            throw Refusal("usage", "untouched output can't be linked", "use one input and no library, or -O0");
+        for (const Source& input : inputs)
+            translate(input, options.library ? frontend::Role::Library : frontend::Role::Shader);
+        for (const Source& library : options.libraries) translate(library, frontend::Role::Library);
+        if (result.status != Status::Ok) return;
+        for (const Unit& unit : units)
+            if (options.validate && !unit.fromSource) runner.step("validate-input", [&] { requireValid(unit); });
+        try {
+            transform(goal);
+        } catch (const PassFailure&) {
+            // Inline assembly lets a front end emit anything.
+            for (const Unit& unit : units)
+                if (unit.fromSource || !options.validate) requireValid(unit);
+            throw;
+        }
     }
-}
 
-Result check(const Source& input, const Options& options) {
-    Result result = compile(input, options);
-    result.spirv.clear();
+private:
+    struct Unit {
+        std::string path;
+        std::vector<uint32_t> words;
+        bool fromSource;
+    };
+
+    void translate(const Source& source, frontend::Role role) {
+        frontend::Translation translation;
+        runner.step("front-end", [&] { translation = frontend::translate(source, options, role); });
+        for (std::string& path : translation.dependencies)
+            if (std::find(result.dependencies.begin(), result.dependencies.end(), path) == result.dependencies.end())
+                result.dependencies.push_back(std::move(path));
+        result.diagnostics.insert(result.diagnostics.end(), translation.diagnostics.begin(),
+                                  translation.diagnostics.end());
+        if (translation.words.empty()) result.status = Status::BadInput;
+        units.push_back({source.path, std::move(translation.words), translation.fromSource});
+    }
+
+    void requireValid(const Unit& unit) const {
+        const auto error = inputValidationError(unit.words, unit.path, options.targetEnv);
+        if (!error) return;
+        throw Refusal(
+            "invalid-spirv",
+            (unit.fromSource ? "the front end's SPIR-V is not valid: " : "the module is not valid: ") + *error,
+            unit.fromSource ? "correct the shader's inline SPIR-V, or choose a --target-env that allows what it uses"
+                            : "correct the module, or choose a --target-env that allows what it uses",
+            {.file = unit.path});
+    }
+
+    void transform(Goal goal) {
+        Module module;
+        runner.step("read", [&] {
+            for (const Unit& unit : units)
+                readModule(module, unit.words, {unit.path, !unit.fromSource || options.debugInfo});
+        });
+        runPasses(module, options, goal, runner, result);
+        if (goal == Goal::Check || result.status != Status::Ok) return;
+        std::vector<uint32_t> output;
+        if (options.level == Level::Untouched)
+            output = units.front().words;
+        else
+            runner.step("write", [&] { output = writeModule(module); });
+        if (options.validate) runner.step("validate", [&] { validateOutput(output); });
+        result.spirv = std::move(output);
+    }
+
+    void validateOutput(std::span<const uint32_t> output) const {
+        const auto error = options.library ? inputValidationError(output, units.front().path, options.targetEnv)
+                                           : validationError(output, options.targetEnv);
+        if (!error) return;
+        if (options.level == Level::Untouched)
+            throw Refusal("invalid-spirv", "the untouched module is not valid: " + *error,
+                          "compile it at -O0 or above if it asks for its stage", {.file = units.front().path});
+        throw std::logic_error("the validator rejects the output: " + *error);
+    }
+
+    const Options& options;
+    Result& result;
+    PassRunner runner;
+    std::vector<Unit> units;
+};
+
+Result runCompilation(std::span<const Source> inputs, const Options& options, Goal goal) {
+    Result result;
+    const auto fail = [&](Status status, Diagnostic diagnostic) {
+        if (diagnostic.location.file.empty() && !inputs.empty()) diagnostic.location.file = inputs.front().path;
+        result.status = status;
+        result.diagnostics.push_back(std::move(diagnostic));
+    };
+    const auto failInternally = [&](const std::string& pass, const std::string& message) {
+        fail(Status::InternalError,
+             {.rule = "internal-error",
+              .message = "muster failed in '" + pass + "': " + message,
+              .fix = "this is muster's fault: report it to the project's issue tracker with the input, the flags and "
+                     "the output of 'muster --version'; a lower -O level may get past it"});
+    };
+    try {
+        Compilation(options, result).run(inputs, goal);
+    } catch (const Refusal& refusal) {
+        fail(Status::BadInput, refusal.diagnostic);
+    } catch (const PassFailure& failure) {
+        failInternally(failure.pass, failure.message);
+    } catch (const std::exception& failure) {
+        failInternally("pipeline", failure.what());
+    }
     return result;
 }
+
+} // namespace
+
+Result compile(std::span<const Source> inputs, const Options& options) {
+    return runCompilation(inputs, options, Goal::Compile);
+}
+
+Result compile(const Source& input, const Options& options) { return compile(std::span(&input, 1), options); }
+
+Result check(const Source& input, const Options& options) { return runCompilation({&input, 1}, options, Goal::Check); }
 
 } // namespace muster

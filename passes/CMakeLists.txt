@@ -1,0 +1,1 @@
+muster_library(muster_passes PUBLIC muster_ir PRIVATE muster_support)

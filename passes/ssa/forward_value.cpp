@@ -1,0 +1,18 @@
+#include "passes/ssa/forward_value.hpp"
+
+#include "ir/decorations.hpp"
+
+namespace muster {
+
+void forwardValue(Module& module, Id inst, Id value) {
+    constexpr auto nonUniform = spv::Decoration::NonUniform;
+    if (!hasDecoration(module, inst, nonUniform) || hasDecoration(module, value, nonUniform) ||
+        module.isGlobal(value)) {
+        module.replace(inst, value);
+        return;
+    }
+    if (module.op(inst) == OpPhi) module.insertBefore(module.skip(inst, OpPhi), inst);
+    module.rewrite(inst, OpCopyObject, {value});
+}
+
+} // namespace muster

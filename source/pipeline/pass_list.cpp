@@ -1,0 +1,55 @@
+#include "pipeline/pass_list.hpp"
+
+#include "ir/call_graph.hpp"
+#include "passes/dead/remove_dead_code.hpp"
+#include "passes/fold/propagate_constants.hpp"
+#include "passes/inline/inline_calls.hpp"
+#include "passes/ssa/promote_variables.hpp"
+#include "passes/ssa/repair_dominance.hpp"
+
+namespace muster {
+namespace {
+
+/// The form that the barrier check sees at every level. Nothing here merges or moves a load, which would hide a race.
+void flatten(Module& module, const Options& options, PassRunner& runner) {
+    runner.run("inline", module, [&] {
+        inlineCalls(module, rootFunctions(module), options.maxInstructions);
+        removeDeadFunctions(module);
+    });
+    // Propagation makes indices constant, which lets a second round promote their arrays.
+    bool promoted = true;
+    for (int round = 0; round < 2; ++round) {
+        runner.run("promote", module, [&] { promoted = promoteVariables(module); });
+        if (round == 0 || promoted) runner.run("propagate", module, propagateConstants);
+    }
+}
+
+void checkBarriers(Module& /*module*/, const Options& /*options*/, PassRunner& /*runner*/, Result& /*result*/) {}
+
+/// Only -O counts as asking for the removal of what an application can see.
+Preserved preservedBy(const Options& options) {
+    if (options.level != Level::O2) return {};
+    return {options.preserveBindings, options.preserveInterface, options.preserveSpecConstants};
+}
+
+} // namespace
+
+void runPasses(Module& module, const Options& options, Goal goal, PassRunner& runner, Result& result) {
+    if (goal == Goal::Check || options.level >= Level::O1) {
+        flatten(module, options, runner);
+        if (goal == Goal::Check || options.check) checkBarriers(module, options, runner, result);
+    } else if (options.check) {
+        Module copy = module;
+        flatten(copy, options, runner);
+        checkBarriers(copy, options, runner, result);
+    }
+    if (goal == Goal::Check || result.status != Status::Ok || options.level == Level::Untouched) return;
+
+    if (options.level >= Level::O1) {
+        runner.run("dead-instructions", module, removeDeadInstructions);
+        runner.run("localize-handles", module, localizeHandles);
+    }
+    runner.run("dead-globals", module, [&] { removeDeadGlobals(module, preservedBy(options)); });
+}
+
+} // namespace muster

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "pipeline/pass_runner.hpp"
+
+namespace muster {
+
+enum class Goal : uint8_t { Compile, Check };
+
+/// Takes a module from what the reader made of the inputs to what the writer gets. Findings go to `result`, and end it.
+void runPasses(Module& module, const Options& options, Goal goal, PassRunner& runner, Result& result);
+
+} // namespace muster

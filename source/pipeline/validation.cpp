@@ -1,0 +1,69 @@
+#include "pipeline/validation.hpp"
+
+#include "diagnostics/refusal.hpp"
+#include "ir/call_graph.hpp"
+#include "ir/decorations.hpp"
+#include "ir/reader.hpp"
+#include "ir/types.hpp"
+#include "ir/writer.hpp"
+#include "support/text.hpp"
+
+#include <spirv-tools/libspirv.hpp>
+
+namespace muster {
+namespace {
+
+constexpr uint32_t stageSpecId = 1398030663;
+
+std::optional<std::string> validate(std::span<const uint32_t> words, spv_target_env environment) {
+    spvtools::SpirvTools tools(environment);
+    std::string messages;
+    tools.SetMessageConsumer([&](spv_message_level_t level, const char*, const spv_position_t&, const char* message) {
+        if (level <= SPV_MSG_ERROR) messages = trim(message);
+    });
+    // Whether a layout is allowed depends on the device's features, and muster never changes one.
+    spvtools::ValidatorOptions options;
+    options.SetScalarBlockLayout(true);
+    options.SetWorkgroupScalarBlockLayout(true);
+    options.SetAllowLocalSizeId(true);
+    options.SetAllowOffsetTextureOperand(true);
+    options.SetAllowVulkan32BitBitwise(true);
+    // Names cost a second reading of the module, so they are made only for a message.
+    for (const bool withNames : {false, true}) {
+        options.SetFriendlyNames(withNames);
+        if (tools.Validate(words.data(), words.size(), options)) return std::nullopt;
+    }
+    return messages;
+}
+
+bool isOpen(const Module& module) {
+    for (const Id global : module.children(Id::Globals))
+        if (decorationValue(module, global, spv::Decoration::SpecId) == stageSpecId) return true;
+    return hasCapability(module, spv::Capability::Linkage);
+}
+
+} // namespace
+
+std::optional<std::string> validationError(std::span<const uint32_t> words, const std::string& targetEnv) {
+    spv_target_env environment = SPV_ENV_VULKAN_1_4;
+    if (!targetEnv.empty() && !spvParseTargetEnv(targetEnv.c_str(), &environment))
+        throw Refusal("usage", "'" + targetEnv + "' is not a target environment",
+                      "use one such as vulkan1.3 or spv1.5");
+    return validate(words, environment);
+}
+
+std::optional<std::string> inputValidationError(std::span<const uint32_t> words, const std::string& path,
+                                                const std::string& targetEnv) {
+    Module module;
+    readModule(module, words, {path});
+    const CallGraph refusesCycles(module);
+    if (!isOpen(module)) return validationError(words, targetEnv);
+    // With its entry points it may be valid as it is, and then they have been checked too.
+    if (!validate(words, SPV_ENV_UNIVERSAL_1_6)) return std::nullopt;
+    for (const Id section : {Id::EntryPoints, Id::ExecutionModes})
+        for (const Id inst : module.children(section)) module.erase(inst);
+    addCapability(module, spv::Capability::Linkage);
+    return validate(writeModule(module), SPV_ENV_UNIVERSAL_1_6);
+}
+
+} // namespace muster
