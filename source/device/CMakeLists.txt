@@ -1,0 +1,17 @@
+get_target_property(vulkan_includes Vulkan::Headers INTERFACE_INCLUDE_DIRECTORIES)
+find_file(MUSTER_VULKAN_REGISTRY vk.xml HINTS "${vulkan_includes}/../share/vulkan/registry" REQUIRED)
+set(generator "${CMAKE_CURRENT_SOURCE_DIR}/vulkan/generate_registry.py")
+set(grammar "${MUSTER_SPIRV_GRAMMAR_DIR}/spirv.core.grammar.json")
+add_custom_command(OUTPUT vulkan_registry.cpp
+    COMMAND Python3::Interpreter "${generator}" "${MUSTER_VULKAN_REGISTRY}" "${grammar}" vulkan_registry.cpp
+    DEPENDS "${generator}" "${MUSTER_VULKAN_REGISTRY}" "${grammar}" VERBATIM)
+
+muster_library(muster_device SOURCES "${CMAKE_CURRENT_BINARY_DIR}/vulkan_registry.cpp"
+    PUBLIC muster_support Vulkan::Headers
+    PRIVATE muster SPIRV-Headers::SPIRV-Headers PNG::PNG)
+
+# The drivers and layers that lie beside the Vulkan headers are offered along with the system's.
+cmake_path(GET MUSTER_VULKAN_REGISTRY PARENT_PATH registry_folder)
+cmake_path(GET registry_folder PARENT_PATH vulkan_data)
+set_source_files_properties(vulkan/instance.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+    COMPILE_DEFINITIONS "MUSTER_VULKAN_DATA=\"${vulkan_data}\"")

@@ -1,0 +1,71 @@
+#include "device/run/shaders.hpp"
+
+#include "support/files.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace muster::device {
+namespace {
+
+std::string targetEnvOf(const Script& script, const Shader& shader, const Options& options) {
+    if (!shader.targetEnv.empty() || shader.source.language == Language::Spirv) return shader.targetEnv;
+    const auto asksForSpirv14 = [](const Requirement& each) { return each.name == VK_KHR_SPIRV_1_4_EXTENSION_NAME; };
+    if (options.targetEnv.empty() && std::any_of(script.requirements.begin(), script.requirements.end(), asksForSpirv14))
+        return "spv1.4";
+    return options.targetEnv;
+}
+
+Result compileShader(const Script& script, const Shader& shader, const Source& source, Options options) {
+    options.targetEnv = targetEnvOf(script, shader, options);
+    options.frontEnd.include = [&script, outer = options.frontEnd.include](const std::string& path) {
+        const auto file = script.virtualFiles.find(canonicalPath(path));
+        if (file != script.virtualFiles.end()) return std::optional(file->second);
+        return outer ? outer(path) : std::nullopt;
+    };
+    Result result = compile(source, options);
+
+    const auto moveIntoScript = [&](Location& location) {
+        if (!shader.isEmbedded || fileName(location.file) != fileName(source.path)) return;
+        location.file = script.path;
+        location.line += shader.line;
+    };
+    for (Diagnostic& diagnostic : result.diagnostics) {
+        if (diagnostic.location.file.empty()) diagnostic.location = {script.path, shader.line};
+        moveIntoScript(diagnostic.location);
+        for (Note& note : diagnostic.notes) moveIntoScript(note.location);
+        if (diagnostic.location.file != script.path)
+            diagnostic.notes.push_back({{script.path, shader.line}, fmt::format("in the shader '{}'", shader.name)});
+    }
+    return result;
+}
+
+} // namespace
+
+CompiledShaders compileShaders(const Script& script, const Options& options) {
+    CompiledShaders compiled;
+    std::map<std::tuple<uint32_t, Stage, std::string>, Words> done;
+    for (const Pipeline& pipeline : script.pipelines) {
+        std::vector<Words>& modules = compiled.modules.emplace_back();
+        for (const AttachedShader& attached : pipeline.shaders) {
+            const Shader& shader = script.shaders[attached.shader];
+            Source source = shader.source;
+            const bool picksEntryPoint = source.language == Language::Slang || source.language == Language::Hlsl;
+            if (picksEntryPoint) source.entry = attached.entry;
+            if (source.language != Language::Glsl) source.stage = picksEntryPoint ? attached.stage : Stage::Unknown;
+            const auto [module, isNew] = done.try_emplace({attached.shader, source.stage, source.entry});
+            if (isNew) {
+                Result result = compileShader(script, shader, source, options);
+                compiled.status = std::max(compiled.status, result.status);
+                module->second = std::move(result.spirv);
+                for (Diagnostic& diagnostic : result.diagnostics)
+                    if (result.status != Status::Ok) compiled.diagnostics.push_back(std::move(diagnostic));
+            }
+            modules.push_back(module->second);
+        }
+    }
+    return compiled;
+}
+
+} // namespace muster::device

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "device/run/executor.hpp"
+
+namespace muster::device {
+
+struct CompiledShaders {
+    Status status = Status::Ok; ///< The worst of any shader.
+    Modules modules{};
+    std::vector<Diagnostic> diagnostics{}; ///< An embedded shader's have the script's own lines.
+};
+
+/// Compiles each attached shader once.
+CompiledShaders compileShaders(const Script& script, const Options& options);
+
+} // namespace muster::device

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "device/devices.hpp"
+#include "device/vulkan/api.hpp"
+#include "device/vulkan/registry.hpp"
+
+#include <map>
+#include <set>
+#include <string>
+
+namespace muster::device {
+
+/// What a device is opened with beyond the features of its Vulkan version.
+struct Extras {
+    std::set<std::string> extensions{};
+    std::set<const registry::Flag*> features{};
+    bool operator==(const Extras&) const = default;
+};
+
+/// Whether `name` is a feature or property in Vulkan's registry, spelled "member" or "Structure.member".
+bool isKnownFlag(std::string_view name);
+
+/// A physical device, and what it supports.
+class Adapter {
+public:
+    explicit Adapter(VkPhysicalDevice device);
+
+    /// Adds what it takes to use a feature, property, extension or version ("VK_VERSION_1_3"), if the device has it.
+    bool enable(std::string_view name, Extras& extras) const;
+
+    /// Opens the device with one queue, `extras`, and each feature of its version that only allows more.
+    VkDevice open(const Extras& extras) const;
+
+    VkPhysicalDevice handle;
+    DeviceInfo info;
+    VkPhysicalDeviceProperties properties{};
+    VkPhysicalDeviceMemoryProperties memory{};
+    VkPhysicalDeviceSubgroupSizeControlProperties subgroupSizes{};
+    uint32_t queueFamily = 0;
+    VkQueueFamilyProperties queue{};
+
+private:
+    using Block = std::vector<uint64_t>; ///< A structure's bytes, aligned.
+
+    bool offers(const registry::Structure& structure) const;
+    bool has(const registry::Flag& flag) const;
+    bool enableFlag(std::string_view name, Extras& extras) const;
+    bool enableExtension(std::string_view name, Extras& extras) const;
+    void query(void* structure) const;
+
+    uint32_t version = 0;
+    std::set<std::string, std::less<>> extensions;
+    mutable std::map<uint32_t, Block> answers;
+};
+
+} // namespace muster::device

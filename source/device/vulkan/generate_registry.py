@@ -1,0 +1,158 @@
+"""Writes the tables of registry.hpp from Vulkan's vk.xml and the SPIR-V grammar."""
+
+from __future__ import annotations
+
+import json
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+NAMED_ENUMS = (
+    "VkBlendFactor VkBlendOp VkBorderColor VkCompareOp VkFilter VkFormat VkPhysicalDeviceType VkPolygonMode "
+    "VkPrimitiveTopology VkResult VkSamplerAddressMode VkStencilOp VkVertexInputRate"
+).split()
+SUBGROUP_OPERATIONS = "BASIC VOTE ARITHMETIC BALLOT SHUFFLE SHUFFLE_RELATIVE CLUSTERED QUAD".split()
+SUBGROUP_STAGES = "VERTEX TESSELLATION_CONTROL TESSELLATION_EVALUATION GEOMETRY FRAGMENT COMPUTE".split()
+CORE_STRUCTURE = re.compile(r"VkPhysicalDevice(Features2?|Vulkan1\d(Features|Properties))$")
+
+
+def for_vulkan(element: Element, attribute: str = "api") -> bool:
+    return "vulkan" in element.get(attribute, "vulkan").split(",")
+
+
+def version(name: str) -> str:
+    return name.replace("VK_VERSION", "VK_API_VERSION") if name.startswith("VK_VERSION") else "0"
+
+
+def camel_back(name: str) -> str:
+    first, *rest = name.lower().split("_")
+    return first + "".join(word.title() for word in rest)
+
+
+class Registry:
+    def __init__(self, path: str) -> None:
+        self.root = ElementTree.parse(path).getroot()
+        self.versions = [each for each in self.root.findall("feature") if for_vulkan(each)]
+        self.extensions = {
+            each.attrib["name"]: each
+            for each in self.root.findall("extensions/extension")
+            if for_vulkan(each, "supported") and "platform" not in each.attrib
+        }
+        aliases = {each.attrib["name"]: each.attrib["alias"] for each in self.root.findall("types/type[@alias]")}
+        self.providers: dict[str, list[str]] = {}
+        for provider in [*self.versions, *self.extensions.values()]:
+            name = provider.attrib["name"] if provider.tag == "extension" else "VK_VERSION_" + provider.attrib["number"]
+            for required in filter(for_vulkan, provider.findall("require")):
+                for each in required.findall("type"):
+                    used = aliases.get(each.attrib["name"], each.attrib["name"])
+                    self.providers.setdefault(used, []).append(name.replace(".", "_"))
+
+    def structures(self) -> list[Element]:
+        """Those that a device fills in, with the ones to prefer first."""
+        found = [
+            each
+            for each in self.root.findall("types/type[@structextends]")
+            if re.search("VkPhysicalDevice(Features|Properties)2", each.attrib["structextends"])
+            and each.attrib["name"] in self.providers
+            and each.find("member[type='VkBool32']") is not None
+        ]
+        names = {each: each.attrib["name"] for each in found}
+        return sorted(found, key=lambda each: (not CORE_STRUCTURE.match(names[each]), not names[each].endswith("KHR")))
+
+    def structure_rows(self) -> Iterator[str]:
+        yield (
+            '"VkPhysicalDeviceFeatures2", VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, '
+            'sizeof(VkPhysicalDeviceFeatures2), true, true, VK_API_VERSION_1_0, ""'
+        )
+        for each in self.structures():
+            name = each.attrib["name"]
+            providers = self.providers[name]
+            features = str("Features2" in each.attrib["structextends"]).lower()
+            core = str(bool(CORE_STRUCTURE.match(name))).lower()
+            extensions = " ".join(provider for provider in providers if provider in self.extensions)
+            kind = each.findall("member")[0].attrib["values"]
+            yield f'"{name}", {kind}, sizeof({name}), {features}, {core}, {version(providers[0])}, "{extensions}"'
+
+    def flag_rows(self) -> Iterator[str]:
+        for member in self.root.findall("types/type[@name='VkPhysicalDeviceFeatures']/member/name"):
+            yield f'"{member.text}", 0, offsetof(VkPhysicalDeviceFeatures2, features.{member.text}), 1'
+        for index, each in enumerate(self.structures(), 1):
+            name = each.attrib["name"]
+            for member in each.findall("member[type='VkBool32']/name"):
+                yield f'"{member.text}", {index}, offsetof({name}, {member.text}), 1'
+            if name == "VkPhysicalDeviceSubgroupProperties":
+                for field, prefix, bits in (
+                    ("Operations", "VK_SUBGROUP_FEATURE", SUBGROUP_OPERATIONS),
+                    ("Stages", "VK_SHADER_STAGE", SUBGROUP_STAGES),
+                ):
+                    for bit in bits:
+                        flag = f"SubgroupSupported{field}.{camel_back(bit)}"
+                        yield f'"{flag}", {index}, offsetof({name}, supported{field}), {prefix}_{bit}_BIT'
+
+    def extension_rows(self) -> Iterator[str]:
+        for name, each in self.extensions.items():
+            successor = name
+            while successor in self.extensions:
+                successor = self.extensions[successor].get("promotedto", "")
+            needs = [
+                need
+                for need in re.findall(r"\w+", each.get("depends", ""))
+                if need in self.extensions and self.extensions[need].get("type") == "device"
+            ]
+            yield f'"{name}", {version(successor)}, "{" ".join(needs)}"'
+
+    def enumerant_rows(self) -> Iterator[str]:
+        found = [each for name in NAMED_ENUMS for each in self.root.findall(f"enums[@name='{name}']/enum")]
+        for provider in [*self.versions, self.extensions["VK_EXT_blend_operation_advanced"]]:
+            found += [each for each in provider.findall("require/enum") if each.get("extends") in NAMED_ENUMS]
+        for each in filter(for_vulkan, found):
+            yield f'"{each.attrib["name"]}", {each.attrib["name"]}'
+
+    def spirv_rows(self, kind: str, numbers: dict[str, int]) -> Iterator[str]:
+        for each in self.root.iter(kind):
+            ways = " ".join(filter(None, map(way_to_enable, each.findall("enable"))))
+            if ways:
+                yield f'"{each.attrib["name"]}", {numbers.get(each.attrib["name"], 0xFFFFFFFF)}, "{ways}"'
+
+
+def way_to_enable(enable: Element) -> str:
+    if "struct" in enable.attrib:
+        structure, feature = enable.attrib["struct"], enable.attrib["feature"]
+        return feature if CORE_STRUCTURE.match(structure) else f"{structure}.{feature}"
+    if enable.get("member") == "subgroupSupportedOperations":
+        bit = enable.attrib["value"].removeprefix("VK_SUBGROUP_FEATURE_").removesuffix("_BIT")
+        if bit in SUBGROUP_OPERATIONS:
+            return f"SubgroupSupportedOperations.{camel_back(bit)}"
+        return enable.attrib["requires"].replace(",", " ")
+    return enable.get("member") or enable.get("extension") or enable.get("version", "")
+
+
+def main(registry_path: str, grammar_path: str, output_path: str) -> None:
+    registry = Registry(registry_path)
+    kinds = json.loads(Path(grammar_path).read_text(encoding="utf-8"))["operand_kinds"]
+    capabilities = {
+        name: each["value"]
+        for kind in kinds
+        if kind["kind"] == "Capability"
+        for each in kind["enumerants"]
+        for name in [each["enumerant"], *each.get("aliases", [])]
+    }
+    lines = ['#include "device/vulkan/registry.hpp"', "#include <cstddef>", "namespace muster::device::registry {"]
+    for row_type, name, rows in (
+        ("Structure", "structures", registry.structure_rows()),
+        ("Flag", "flags", registry.flag_rows()),
+        ("Extension", "extensions", registry.extension_rows()),
+        ("Enumerant", "enumerants", registry.enumerant_rows()),
+        ("SpirvNeed", "spirvCapabilities", registry.spirv_rows("spirvcapability", capabilities)),
+        ("SpirvNeed", "spirvExtensions", registry.spirv_rows("spirvextension", {})),
+    ):
+        lines += [f"constexpr {row_type} {name}Rows[] = {{", *(f"    {{{row}}}," for row in rows), "};"]
+        lines.append(f"constinit const std::span<const {row_type}> {name} = {name}Rows;")
+    Path(output_path).write_text("\n".join([*lines, "}", ""]), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
