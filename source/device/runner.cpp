@@ -29,7 +29,7 @@ struct ScriptRun {
         outcome.diagnostics = std::move(shaders.diagnostics);
         if (shaders.status != Status::Ok) {
             using enum Outcome::Kind;
-            outcome.kind = shaders.status == Status::Findings ? Findings
+            outcome.kind = shaders.status == Status::Findings   ? Findings
                            : shaders.status == Status::BadInput ? BadScript
                                                                 : InternalError;
             return;
@@ -37,13 +37,14 @@ struct ScriptRun {
         for (const auto& modules : shaders.modules)
             for (const Words& module : modules) outcome.usesMusterApi |= reflect(module, {}, {}).usesMusterApi;
         checkInterfaces(script, shaders.modules);
+        if (options.compileOnly) return;
         device = &openDeviceFor(script, shaders.modules, options.device);
         execute(shaders.modules);
         device->instance.requireNoErrors();
 
         if (failures > maxReportedFailures)
             outcome.diagnostics.back().notes.push_back(
-                {{script.path}, fmt::format("{} more expectations fail", failures - maxReportedFailures)});
+                {{}, fmt::format("{} more expectations fail", failures - maxReportedFailures)});
         if (options.keepBuffers)
             for (Buffer& buffer : script.buffers) outcome.buffers.push_back({buffer.name, std::move(buffer.bytes)});
     }
@@ -72,14 +73,15 @@ struct ScriptRun {
         const std::optional<Mismatch> mismatch = verify(script, expectation);
         if (!mismatch || ++failures > maxReportedFailures) return;
         outcome.kind = Outcome::Kind::Failed;
-        const std::string prefix = options.picturePrefix.empty() ? "" : fmt::format("{}.{}", options.picturePrefix, line);
+        const std::string prefix =
+            options.picturePrefix.empty() ? "" : fmt::format("{}.{}", options.picturePrefix, line);
         outcome.diagnostics.push_back(report(*mismatch, "expectation", {script.path, line}, prefix));
     }
 
     void end(Outcome::Kind kind, Diagnostic diagnostic) {
         outcome.kind = kind;
         outcome.diagnostics.push_back(std::move(diagnostic));
-        outcome.deviceHung = device && device->isHung();
+        outcome.deviceUnusable = device && !device->isUsable();
     }
 };
 

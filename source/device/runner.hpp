@@ -14,6 +14,7 @@ struct RunOptions {
     /// How the paths of the pictures of a wrong image begin. Empty: none are written.
     std::string picturePrefix{};
     bool keepBuffers = false;
+    bool compileOnly = false; ///< Stop before the device is opened.
 };
 
 struct Outcome {
@@ -40,7 +41,7 @@ struct Outcome {
     std::vector<Contents> buffers{}; ///< As the script left them, if `keepBuffers` is set and it ran to its end.
     std::vector<Timing> timings{};   ///< Of the commands with TIMED_EXECUTION.
     bool usesMusterApi = false;      ///< A shader asks for its stage or the like, and can't work untouched.
-    bool deviceHung = false;         ///< The device is still at work, until this process ends.
+    bool deviceUnusable = false;     ///< It is lost, or still at work until this process ends.
 
     bool passed() const { return kind == Kind::Passed; }
     /// The diagnostics' lines and messages.

@@ -75,7 +75,8 @@ void runInWorkers(size_t count, const PoolOptions& options, const std::function<
 
         if (const auto ready = os::ChildProcess::waitForAny(processes, timed ? secondsLeft() : -1)) {
             Worker& worker = *busy[*ready];
-            outcomes[*worker.job] = worker.collect();
+            const JobOutcome& outcome = outcomes[*worker.job].emplace(worker.collect());
+            if (worker.process && options.spoilsWorker && options.spoilsWorker(outcome.message)) worker.discard();
             worker.job.reset();
         } else if (timed && secondsLeft() == 0) {
             oldest.discard();

@@ -16,6 +16,8 @@ struct JobOutcome {
 struct PoolOptions {
     unsigned workers = 0;      ///< 0: one per processor.
     double timeoutSeconds = 0; ///< Per job; 0: none.
+    /// If set and true for a response, the worker that gave it is replaced.
+    std::function<bool(std::string_view response)> spoilsWorker{};
 };
 
 /// Runs the jobs 0 to `count` - 1 in long-lived worker processes, so that a crash or a hang costs one job.

@@ -28,6 +28,8 @@ struct Command {
 
 Command compileCommand();
 Command checkCommand();
+Command testCommand();
+Command devicesCommand();
 
 /// Calls the setters of the command's flags. Returns false if it has printed the help instead.
 bool parseArguments(const Command& command, const std::vector<std::string>& arguments);

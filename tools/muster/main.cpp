@@ -19,6 +19,10 @@ std::vector<Command> allCommands() {
     std::vector<Command> commands;
     commands.push_back(compileCommand());
     commands.push_back(checkCommand());
+#ifdef MUSTER_WITH_VULKAN
+    commands.push_back(testCommand());
+    commands.push_back(devicesCommand());
+#endif
     return commands;
 }
 

@@ -184,7 +184,7 @@ std::vector<std::string> respell(const Command& command, std::vector<std::string
             rest = rest.subspan(1);
             continue;
         }
-        if (command.takesFrontEndFlags && (word == "-O" || !own.contains(word)))
+        if (word == "-O" || (command.takesFrontEndFlags && !own.contains(word)))
             word = ourSpelling(word, rest.size() > 1 ? rest[1] : "");
         if (const size_t words = command.takesFrontEndFlags ? frontend::flagLength(rest) : 0) {
             length = words;

@@ -55,7 +55,8 @@ Descriptors::Descriptors(Objects& objects, Resources& resources, const Script& s
                                                 .pSetLayouts = setLayouts.data(),
                                                 .pushConstantRangeCount = pushRange.size != 0,
                                                 .pPushConstantRanges = &pushRange};
-    layout = objects.make(vk().CreatePipelineLayout, vk().DestroyPipelineLayout, layoutInfo, "create a pipeline layout");
+    layout =
+        objects.make(vk().CreatePipelineLayout, vk().DestroyPipelineLayout, layoutInfo, "create a pipeline layout");
     if (sets.empty()) return;
 
     const VkDescriptorPoolCreateInfo poolInfo{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,

@@ -9,7 +9,8 @@ namespace {
 
 using Point = std::array<float, 2>;
 
-const std::map<uint32_t, VertexInput> rectangleInputs{{0, {.format = VK_FORMAT_R32G32_SFLOAT, .stride = sizeof(Point)}}};
+const std::map<uint32_t, VertexInput> rectangleInputs{
+    {0, {.format = VK_FORMAT_R32G32_SFLOAT, .stride = sizeof(Point)}}};
 
 /// A strip for a rectangle and a list for a grid. Scripts count on this order, through gl_VertexIndex and facing.
 std::vector<Point> cornersOf(const DrawRectangle& rectangle, VkExtent2D size) {
@@ -35,7 +36,8 @@ VkIndexType indexTypeOf(const DataType& type) {
 } // namespace
 
 Executor::Executor(Device& device, Script& source, const Modules& shaders)
-    : script(source), modules(shaders), objects(device), resources(objects, script), prepared(script.pipelines.size()) {}
+    : script(source), modules(shaders), objects(device), resources(objects, script), prepared(script.pipelines.size()) {
+}
 
 Executor::Prepared& Executor::prepare(uint32_t pipeline) {
     Prepared& parts = prepared[pipeline];
@@ -101,7 +103,8 @@ Executor::Recorder Executor::recorderFor(uint32_t pipeline, const DrawArray& dra
             const VkDeviceSize offset = input.offset;
             vk().CmdBindVertexBuffers(commands, binding++, 1, &buffer, &offset);
         }
-        if (!draw.indexed) return vk().CmdDraw(commands, draw.count, draw.instanceCount, draw.first, draw.firstInstance);
+        if (!draw.indexed)
+            return vk().CmdDraw(commands, draw.count, draw.instanceCount, draw.first, draw.firstInstance);
         vk().CmdBindIndexBuffer(commands, resources.buffer(*state.indices), 0,
                                 indexTypeOf(script.buffers[*state.indices].type));
         vk().CmdDrawIndexed(commands, draw.count, draw.instanceCount, draw.first, 0, draw.firstInstance);

@@ -33,7 +33,8 @@ private:
         std::optional<ShaderStages> stages;
         std::optional<RenderTarget> target;
         VkPipeline compute = VK_NULL_HANDLE;
-        std::map<std::pair<VkPrimitiveTopology, bool>, VkPipeline> graphics; ///< By topology, and whether for rectangles.
+        std::map<std::pair<VkPrimitiveTopology, bool>, VkPipeline>
+            graphics; ///< By topology, and whether for rectangles.
         SetClearValue clearValues;
     };
     using Recorder = std::function<void(VkCommandBuffer)>;

@@ -105,7 +105,8 @@ Picture pictureOf(const Buffer& buffer) {
         if (!component && channel < 3) component = buffer.type.channel('D');
         for (size_t pixel = 0; component && pixel < picture.pixels.size(); ++pixel) {
             const double value = unitValue(*component, elementAt(buffer, pixel));
-            picture.pixels[pixel][channel] = static_cast<uint8_t>(value > 0 ? std::lround(std::min(value, 1.0) * 255) : 0);
+            picture.pixels[pixel][channel] =
+                static_cast<uint8_t>(value > 0 ? std::lround(std::min(value, 1.0) * 255) : 0);
         }
     }
     return picture;
@@ -202,7 +203,8 @@ std::optional<Mismatch> verify(const Script& script, const ExpectColor& expect) 
             const Tolerance tolerance =
                 expect.tolerances.empty() ? defaultColorTolerance : toleranceFor(expect.tolerances, channel);
             // As in Amber, a percentage is one of the actual value here.
-            if (component && !isNear(float(expect.color[channel]) / 255, float(unitValue(*component, element)), tolerance))
+            if (component &&
+                !isNear(float(expect.color[channel]) / 255, float(unitValue(*component, element)), tolerance))
                 return false;
         }
         return true;
@@ -229,7 +231,8 @@ std::optional<Mismatch> verify(const Script& script, const ExpectColor& expect) 
                                                describeColor(buffer, pixel, expect.color.size())));
     Picture actual = pictureOf(buffer);
     Picture expected = actual;
-    for (const size_t pixel : wrong) std::copy(expect.color.begin(), expect.color.end(), expected.pixels[pixel].begin());
+    for (const size_t pixel : wrong)
+        std::copy(expect.color.begin(), expect.color.end(), expected.pixels[pixel].begin());
     mismatch.pictures = withDifference(std::move(actual), std::move(expected), wrong);
     return mismatch;
 }

@@ -16,8 +16,8 @@ uint32_t requiredSubgroupSize(const Adapter& adapter, const AttachedShader& atta
     if (attached.subgroup.size == SubgroupControl::Size::Max) return sizes.maxSubgroupSize;
     const uint32_t size = attached.subgroup.exactSize;
     if (size < sizes.minSubgroupSize || size > sizes.maxSubgroupSize)
-        throw Unsupported(fmt::format("subgroups of {} (it has {} to {})", size, sizes.minSubgroupSize,
-                                      sizes.maxSubgroupSize));
+        throw Unsupported(
+            fmt::format("subgroups of {} (it has {} to {})", size, sizes.minSubgroupSize, sizes.maxSubgroupSize));
     return size;
 }
 
@@ -102,7 +102,8 @@ RenderTarget::RenderTarget(Objects& objects, Resources& resources, const Script&
                                                   .width = state.size.width,
                                                   .height = state.size.height,
                                                   .layers = 1};
-    framebuffer = objects.make(vk().CreateFramebuffer, vk().DestroyFramebuffer, framebufferInfo, "create a framebuffer");
+    framebuffer =
+        objects.make(vk().CreateFramebuffer, vk().DestroyFramebuffer, framebufferInfo, "create a framebuffer");
 }
 
 void RenderTarget::recordBegin(VkCommandBuffer commands) const {
@@ -126,7 +127,8 @@ void RenderTarget::recordClear(VkCommandBuffer commands, const SetClearValue& va
         clears.push_back({VK_IMAGE_ASPECT_COLOR_BIT, location, {.color = value}});
     }
     if (depthStencilAspects)
-        clears.push_back({depthStencilAspects, 0, {.depthStencil = {values.depth.value_or(1), values.stencil.value_or(0)}}});
+        clears.push_back(
+            {depthStencilAspects, 0, {.depthStencil = {values.depth.value_or(1), values.stencil.value_or(0)}}});
     const VkClearRect whole{.rect = {.extent = state.size}, .layerCount = 1};
     vk().CmdClearAttachments(commands, countOf(clears), clears.data(), 1, &whole);
 }
@@ -180,20 +182,20 @@ VkPipeline createGraphicsPipeline(Objects& objects, const ShaderStages& stages, 
     const VkPipelineColorBlendStateCreateInfo blend{.sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
                                                     .attachmentCount = countOf(blends),
                                                     .pAttachments = blends.data()};
-    const VkGraphicsPipelineCreateInfo info{
-        .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-        .stageCount = countOf(stages.infos),
-        .pStages = stages.infos.data(),
-        .pVertexInputState = &vertexInput,
-        .pInputAssemblyState = &assembly,
-        .pTessellationState = topology == VK_PRIMITIVE_TOPOLOGY_PATCH_LIST ? &tessellation : nullptr,
-        .pViewportState = &viewports,
-        .pRasterizationState = &state.rasterization,
-        .pMultisampleState = &multisample,
-        .pDepthStencilState = &state.tests,
-        .pColorBlendState = &blend,
-        .layout = layout,
-        .renderPass = target.renderPass};
+    const VkGraphicsPipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+                                            .stageCount = countOf(stages.infos),
+                                            .pStages = stages.infos.data(),
+                                            .pVertexInputState = &vertexInput,
+                                            .pInputAssemblyState = &assembly,
+                                            .pTessellationState =
+                                                topology == VK_PRIMITIVE_TOPOLOGY_PATCH_LIST ? &tessellation : nullptr,
+                                            .pViewportState = &viewports,
+                                            .pRasterizationState = &state.rasterization,
+                                            .pMultisampleState = &multisample,
+                                            .pDepthStencilState = &state.tests,
+                                            .pColorBlendState = &blend,
+                                            .layout = layout,
+                                            .renderPass = target.renderPass};
     return objects.make(vk().CreateGraphicsPipelines, vk().DestroyPipeline, info, "compile a graphics pipeline");
 }
 

@@ -25,7 +25,8 @@ void forEachShader(const Script& script, const Modules& modules,
     for (size_t pipeline = 0; pipeline < modules.size(); ++pipeline) {
         for (size_t index = 0; index < modules[pipeline].size(); ++index) {
             const AttachedShader& attached = script.pipelines[pipeline].shaders[index];
-            visit(script.pipelines[pipeline], attached, reflect(modules[pipeline][index], attached.stage, attached.entry));
+            visit(script.pipelines[pipeline], attached,
+                  reflect(modules[pipeline][index], attached.stage, attached.entry));
         }
     }
 }
@@ -49,9 +50,10 @@ void checkBinding(const Script& script, const Pipeline& pipeline, const std::str
         refuseScript(script.path, pipeline.line, fmt::format("'{}' uses {}, but nothing is bound there", shader, place),
                      fmt::format("BIND something there as {}", type));
     if (!serves(bound->type, *used.type))
-        refuseScript(script.path, bound->line,
-                     fmt::format("this is bound as {}, but '{}' uses it as {}", descriptorTypeName(bound->type), shader, type),
-                     fmt::format("bind it as {}", type));
+        refuseScript(
+            script.path, bound->line,
+            fmt::format("this is bound as {}, but '{}' uses it as {}", descriptorTypeName(bound->type), shader, type),
+            fmt::format("bind it as {}", type));
     if (bound->descriptors.size() < used.count)
         refuseScript(script.path, bound->line, fmt::format("'{}' has an array of {} here", shader, used.count),
                      "bind as many, with BUFFER_ARRAY or SAMPLER_ARRAY");
@@ -65,18 +67,20 @@ void checkInterfaces(const Script& script, const Modules& modules) {
         for (const Command& command : group.commands)
             if (const Run* run = std::get_if<Run>(&command.action)) running.insert(&script.pipelines[run->pipeline]);
 
-    forEachShader(script, modules, [&](const Pipeline& pipeline, const AttachedShader& attached, const Reflection& needs) {
-        const std::string& name = script.shaders[attached.shader].name;
-        if (!needs.hasEntryPoint)
-            refuseScript(script.path, attached.line,
-                         fmt::format("'{}' has no entry point '{}' for this stage", name, attached.entry),
-                         "name one with ENTRY_POINT, or correct the shader's stage");
-        if (!running.contains(&pipeline)) return;
-        if (needs.usesPushConstants && !pipeline.pushConstants)
-            refuseScript(script.path, pipeline.line, fmt::format("'{}' uses push constants, but none are bound", name),
-                         "BIND a buffer AS push_constant");
-        for (const UsedBinding& used : needs.bindings) checkBinding(script, pipeline, name, used);
-    });
+    forEachShader(script, modules,
+                  [&](const Pipeline& pipeline, const AttachedShader& attached, const Reflection& needs) {
+                      const std::string& name = script.shaders[attached.shader].name;
+                      if (!needs.hasEntryPoint)
+                          refuseScript(script.path, attached.line,
+                                       fmt::format("'{}' has no entry point '{}' for this stage", name, attached.entry),
+                                       "name one with ENTRY_POINT, or correct the shader's stage");
+                      if (!running.contains(&pipeline)) return;
+                      if (needs.usesPushConstants && !pipeline.pushConstants)
+                          refuseScript(script.path, pipeline.line,
+                                       fmt::format("'{}' uses push constants, but none are bound", name),
+                                       "BIND a buffer AS push_constant");
+                      for (const UsedBinding& used : needs.bindings) checkBinding(script, pipeline, name, used);
+                  });
 }
 
 Device& openDeviceFor(const Script& script, const Modules& modules, const DeviceOptions& options) {
@@ -90,7 +94,8 @@ Device& openDeviceFor(const Script& script, const Modules& modules, const Device
 
     const auto needAnyOf = [&](std::string_view ways, std::string_view purpose) {
         const auto names = split(ways, ' ');
-        if (std::none_of(names.begin(), names.end(), [&](std::string_view name) { return adapter.enable(name, extras); }))
+        if (std::none_of(names.begin(), names.end(),
+                         [&](std::string_view name) { return adapter.enable(name, extras); }))
             lacking.insert(fmt::format("{} (for {})", names[0].substr(names[0].find('.') + 1), purpose));
     };
     forEachShader(script, modules, [&](const Pipeline&, const AttachedShader&, const Reflection& needs) {
@@ -100,7 +105,8 @@ Device& openDeviceFor(const Script& script, const Modules& modules, const Device
             if (std::count(needs.capabilities.begin(), needs.capabilities.end(), need.capability))
                 needAnyOf(need.anyOf, fmt::format("the capability {}", need.name));
         for (const registry::SpirvNeed& need : registry::spirvExtensions)
-            if (std::count(needs.extensions.begin(), needs.extensions.end(), need.name)) needAnyOf(need.anyOf, need.name);
+            if (std::count(needs.extensions.begin(), needs.extensions.end(), need.name))
+                needAnyOf(need.anyOf, need.name);
     });
     if (!lacking.empty()) throw Unsupported(fmt::to_string(fmt::join(lacking, ", ")));
     return instance.open(adapter, extras);

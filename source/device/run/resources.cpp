@@ -41,7 +41,8 @@ void requireWithinLimit(uint64_t value, uint64_t limit, const char* name) {
     if (value > limit) throw Unsupported(fmt::format("a {} of {} (it has {})", name, value, limit));
 }
 
-Resources::Resources(Objects& owner, Script& source) : objects(owner), script(source), resources(script.buffers.size()) {
+Resources::Resources(Objects& owner, Script& source)
+    : objects(owner), script(source), resources(script.buffers.size()) {
     for (const Pipeline& pipeline : script.pipelines) {
         for (const BufferUse& use : pipeline.uses()) {
             Resource& resource = resources[use.buffer];
@@ -94,10 +95,9 @@ void Resources::createImage(uint32_t index) {
     if (vk().GetPhysicalDeviceImageFormatProperties(objects.device.adapter.handle, info.format, info.imageType,
                                                     info.tiling, info.usage, 0, &limits) != VK_SUCCESS ||
         !(limits.sampleCounts & info.samples))
-        throw Unsupported(fmt::format("the format {}{} for the uses of '{}'",
-                                      registry::enumerantName("VK_FORMAT_", info.format),
-                                      source.samples > 1 ? fmt::format(" with {} samples", source.samples) : "",
-                                      source.name));
+        throw Unsupported(
+            fmt::format("the format {}{} for the uses of '{}'", registry::enumerantName("VK_FORMAT_", info.format),
+                        source.samples > 1 ? fmt::format(" with {} samples", source.samples) : "", source.name));
     requireWithinLimit(info.extent.width, limits.maxExtent.width, "maximum image width");
     requireWithinLimit(info.extent.height, limits.maxExtent.height, "maximum image height");
     requireWithinLimit(info.extent.depth, limits.maxExtent.depth, "maximum image depth");

@@ -12,7 +12,8 @@ namespace {
 std::string targetEnvOf(const Script& script, const Shader& shader, const Options& options) {
     if (!shader.targetEnv.empty() || shader.source.language == Language::Spirv) return shader.targetEnv;
     const auto asksForSpirv14 = [](const Requirement& each) { return each.name == VK_KHR_SPIRV_1_4_EXTENSION_NAME; };
-    if (options.targetEnv.empty() && std::any_of(script.requirements.begin(), script.requirements.end(), asksForSpirv14))
+    if (options.targetEnv.empty() &&
+        std::any_of(script.requirements.begin(), script.requirements.end(), asksForSpirv14))
         return "spv1.4";
     return options.targetEnv;
 }

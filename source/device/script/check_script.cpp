@@ -86,7 +86,8 @@ struct ScriptChecker {
                          fmt::format("this pipeline has no {} shader", pipeline.graphics ? "vertex" : "compute"),
                          "ATTACH one");
         if (pipeline.has(Stage::TessellationControl) != pipeline.has(Stage::TessellationEvaluation))
-            refuseScript(script.path, line, "this pipeline has only one of the two tessellation shaders", "ATTACH both");
+            refuseScript(script.path, line, "this pipeline has only one of the two tessellation shaders",
+                         "ATTACH both");
         if (pipeline.graphics) checkAttachments(*pipeline.graphics);
     }
 
@@ -113,7 +114,8 @@ struct ScriptChecker {
         const Buffer& buffer = readable(expect.buffer);
         require(buffer.type.channel('R'), buffer, "holds no colors", "compare its values with EQ");
         const VkExtent3D extent = buffer.imageExtent();
-        require(uint64_t{expect.x} + expect.width <= extent.width && uint64_t{expect.y} + expect.height <= extent.height,
+        require(uint64_t{expect.x} + expect.width <= extent.width &&
+                    uint64_t{expect.y} + expect.height <= extent.height,
                 buffer, fmt::format("is {}x{}, and ends before this rectangle does", extent.width, extent.height),
                 "lower IDX or SIZE");
     }

@@ -27,10 +27,10 @@ struct ScalarType {
 };
 
 constexpr ScalarType scalarTypes[] = {
-    {"int8", 8, Numeric::Sint},      {"int16", 16, Numeric::Sint},  {"int32", 32, Numeric::Sint},
-    {"int64", 64, Numeric::Sint},    {"uint8", 8, Numeric::Uint},   {"uint16", 16, Numeric::Uint},
-    {"uint32", 32, Numeric::Uint},   {"uint64", 64, Numeric::Uint}, {"float16", 16, Numeric::Float},
-    {"float", 32, Numeric::Float},   {"double", 64, Numeric::Float},
+    {"int8", 8, Numeric::Sint},    {"int16", 16, Numeric::Sint},   {"int32", 32, Numeric::Sint},
+    {"int64", 64, Numeric::Sint},  {"uint8", 8, Numeric::Uint},    {"uint16", 16, Numeric::Uint},
+    {"uint32", 32, Numeric::Uint}, {"uint64", 64, Numeric::Uint},  {"float16", 16, Numeric::Float},
+    {"float", 32, Numeric::Float}, {"double", 64, Numeric::Float},
 };
 
 uint64_t lowBits(uint32_t count) { return count == 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1; }

@@ -22,7 +22,9 @@ struct Component {
     bool operator==(const Component&) const = default;
     bool isFloat() const { return numeric == Numeric::Float || numeric == Numeric::Ufloat; }
     bool isInteger() const { return numeric == Numeric::Uint || numeric == Numeric::Sint; }
-    bool isSigned() const { return numeric == Numeric::Sint || numeric == Numeric::Snorm || numeric == Numeric::Sscaled; }
+    bool isSigned() const {
+        return numeric == Numeric::Sint || numeric == Numeric::Snorm || numeric == Numeric::Sscaled;
+    }
 
     uint64_t load(const uint8_t* element) const;
     void store(uint8_t* element, uint64_t pattern) const;

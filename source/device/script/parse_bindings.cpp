@@ -55,7 +55,8 @@ void parseBindingOptions(Parser& parser, Binding& binding) {
         if (role.isImage && lexer.accept("BASE_MIP_LEVEL")) {
             binding.mipLevel = parseMipLevel(parser, binding.descriptors[0].resource);
         } else if (role.isDynamic && lexer.accept("OFFSET")) {
-            for (Descriptor& each : binding.descriptors) each.dynamicOffset = lexer.integer("an offset for each buffer");
+            for (Descriptor& each : binding.descriptors)
+                each.dynamicOffset = lexer.integer("an offset for each buffer");
         } else if (role.isBlock && lexer.accept("DESCRIPTOR_OFFSET")) {
             for (Descriptor& each : binding.descriptors) each.offset = lexer.integer("an offset for each buffer");
         } else if (role.isBlock && lexer.accept("DESCRIPTOR_RANGE")) {

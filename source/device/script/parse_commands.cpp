@@ -43,12 +43,18 @@ DrawArray parseDrawArray(Parser& parser, const Pipeline& pipeline) {
         lexer.fail("PATCH_LIST and tessellation shaders only go together", "use both or neither");
     std::optional<uint32_t> count;
     while (!lexer.atEndOfLine()) {
-        if (lexer.accept("INDEXED")) draw.indexed = true;
-        else if (lexer.accept("START_IDX")) draw.first = lexer.integer("an index");
-        else if (lexer.accept("COUNT")) count = lexer.integer("a count");
-        else if (lexer.accept("START_INSTANCE")) draw.firstInstance = lexer.integer("an index");
-        else if (lexer.accept("INSTANCE_COUNT")) draw.instanceCount = lexer.integer("a count");
-        else lexer.unexpected();
+        if (lexer.accept("INDEXED"))
+            draw.indexed = true;
+        else if (lexer.accept("START_IDX"))
+            draw.first = lexer.integer("an index");
+        else if (lexer.accept("COUNT"))
+            count = lexer.integer("a count");
+        else if (lexer.accept("START_INSTANCE"))
+            draw.firstInstance = lexer.integer("an index");
+        else if (lexer.accept("INSTANCE_COUNT"))
+            draw.instanceCount = lexer.integer("a count");
+        else
+            lexer.unexpected();
     }
     if (draw.indexed && !state.indices) lexer.fail("this pipeline has no indices", "give it INDEX_DATA");
 
@@ -59,8 +65,9 @@ DrawArray parseDrawArray(Parser& parser, const Pipeline& pipeline) {
             available = std::min(available.value_or(SIZE_MAX), itemsIn(parser.script, input));
     if (!count && !available) lexer.fail("this pipeline has no vertices to count", "add COUNT, or VERTEX_DATA");
     if (available && size_t{draw.first} + count.value_or(0) > *available)
-        lexer.fail(fmt::format("this draws past the pipeline's {} {}", *available, draw.indexed ? "indices" : "vertices"),
-                   "lower START_IDX or COUNT");
+        lexer.fail(
+            fmt::format("this draws past the pipeline's {} {}", *available, draw.indexed ? "indices" : "vertices"),
+            "lower START_IDX or COUNT");
     draw.count = count ? *count : static_cast<uint32_t>(*available - draw.first);
     return draw;
 }

@@ -22,10 +22,14 @@ void parseAttach(Parser& parser, Pipeline& pipeline) {
     AttachedShader attached{.shader = parser.shaders.use(lexer), .line = lexer.line()};
     attached.stage = parser.script.shaders[attached.shader].source.stage;
     while (!lexer.atEndOfLine()) {
-        if (lexer.accept("TYPE")) attached.stage = parseStage(lexer);
-        else if (lexer.accept("ENTRY_POINT")) attached.entry = lexer.word("an entry point's name");
-        else if (lexer.accept("SPECIALIZE")) attached.specializations.push_back(parseSpecialization(lexer));
-        else lexer.unexpected();
+        if (lexer.accept("TYPE"))
+            attached.stage = parseStage(lexer);
+        else if (lexer.accept("ENTRY_POINT"))
+            attached.entry = lexer.word("an entry point's name");
+        else if (lexer.accept("SPECIALIZE"))
+            attached.specializations.push_back(parseSpecialization(lexer));
+        else
+            lexer.unexpected();
     }
     if (attached.stage == Stage::Unknown) lexer.fail("a multi shader needs a stage here", "add TYPE and ENTRY_POINT");
     if ((attached.stage == Stage::Compute) == pipeline.graphics.has_value())
@@ -111,15 +115,24 @@ void parseStencil(Parser& parser, GraphicsState& state) {
     const auto operation = [&] { return lexer.enumerant<VkStencilOp>("VK_STENCIL_OP_"); };
     const auto byte = [&] { return lexer.integer("a stencil value", 0, 255); };
     for (const uint32_t line = lexer.line(); lexer.inBlock("STENCIL", line);) {
-        if (lexer.accept("TEST")) state.tests.stencilTestEnable = lexer.onOrOff();
-        else if (lexer.accept("FAIL_OP")) set(&VkStencilOpState::failOp, operation());
-        else if (lexer.accept("PASS_OP")) set(&VkStencilOpState::passOp, operation());
-        else if (lexer.accept("DEPTH_FAIL_OP")) set(&VkStencilOpState::depthFailOp, operation());
-        else if (lexer.accept("COMPARE_OP")) set(&VkStencilOpState::compareOp, parseCompareOp(lexer));
-        else if (lexer.accept("COMPARE_MASK")) set(&VkStencilOpState::compareMask, byte());
-        else if (lexer.accept("WRITE_MASK")) set(&VkStencilOpState::writeMask, byte());
-        else if (lexer.accept("REFERENCE")) set(&VkStencilOpState::reference, byte());
-        else lexer.unexpected();
+        if (lexer.accept("TEST"))
+            state.tests.stencilTestEnable = lexer.onOrOff();
+        else if (lexer.accept("FAIL_OP"))
+            set(&VkStencilOpState::failOp, operation());
+        else if (lexer.accept("PASS_OP"))
+            set(&VkStencilOpState::passOp, operation());
+        else if (lexer.accept("DEPTH_FAIL_OP"))
+            set(&VkStencilOpState::depthFailOp, operation());
+        else if (lexer.accept("COMPARE_OP"))
+            set(&VkStencilOpState::compareOp, parseCompareOp(lexer));
+        else if (lexer.accept("COMPARE_MASK"))
+            set(&VkStencilOpState::compareMask, byte());
+        else if (lexer.accept("WRITE_MASK"))
+            set(&VkStencilOpState::writeMask, byte());
+        else if (lexer.accept("REFERENCE"))
+            set(&VkStencilOpState::reference, byte());
+        else
+            lexer.unexpected();
     }
 }
 
@@ -138,13 +151,20 @@ void parseBlend(Parser& parser, GraphicsState& state) {
     auto& blend = state.blend;
     blend.blendEnable = true;
     for (const uint32_t line = lexer.line(); lexer.inBlock("BLEND", line);) {
-        if (lexer.accept("SRC_COLOR_FACTOR")) blend.srcColorBlendFactor = factor();
-        else if (lexer.accept("DST_COLOR_FACTOR")) blend.dstColorBlendFactor = factor();
-        else if (lexer.accept("COLOR_OP")) blend.colorBlendOp = operation();
-        else if (lexer.accept("SRC_ALPHA_FACTOR")) blend.srcAlphaBlendFactor = factor();
-        else if (lexer.accept("DST_ALPHA_FACTOR")) blend.dstAlphaBlendFactor = factor();
-        else if (lexer.accept("ALPHA_OP")) blend.alphaBlendOp = operation();
-        else lexer.unexpected();
+        if (lexer.accept("SRC_COLOR_FACTOR"))
+            blend.srcColorBlendFactor = factor();
+        else if (lexer.accept("DST_COLOR_FACTOR"))
+            blend.dstColorBlendFactor = factor();
+        else if (lexer.accept("COLOR_OP"))
+            blend.colorBlendOp = operation();
+        else if (lexer.accept("SRC_ALPHA_FACTOR"))
+            blend.srcAlphaBlendFactor = factor();
+        else if (lexer.accept("DST_ALPHA_FACTOR"))
+            blend.dstAlphaBlendFactor = factor();
+        else if (lexer.accept("ALPHA_OP"))
+            blend.alphaBlendOp = operation();
+        else
+            lexer.unexpected();
     }
 }
 
@@ -176,11 +196,16 @@ void parseVertexData(Parser& parser, GraphicsState& state) {
     lexer.expect("LOCATION");
     const uint32_t location = lexer.integer("a location");
     while (!lexer.atEndOfLine()) {
-        if (lexer.accept("RATE")) input.rate = lexer.enumerant<VkVertexInputRate>("VK_VERTEX_INPUT_RATE_");
-        else if (lexer.accept("FORMAT")) type = parseFormat(lexer);
-        else if (lexer.accept("OFFSET")) input.offset = lexer.integer("an offset");
-        else if (lexer.accept("STRIDE")) input.stride = lexer.integer("a stride", 1);
-        else lexer.unexpected();
+        if (lexer.accept("RATE"))
+            input.rate = lexer.enumerant<VkVertexInputRate>("VK_VERTEX_INPUT_RATE_");
+        else if (lexer.accept("FORMAT"))
+            type = parseFormat(lexer);
+        else if (lexer.accept("OFFSET"))
+            input.offset = lexer.integer("an offset");
+        else if (lexer.accept("STRIDE"))
+            input.stride = lexer.integer("a stride", 1);
+        else
+            lexer.unexpected();
     }
     if (type.format == VK_FORMAT_UNDEFINED)
         lexer.fail(fmt::format("'{}' is not a type for a vertex attribute", type.name), "add a FORMAT");

@@ -56,7 +56,8 @@ void parseMember(Parser& parser, std::array<DataType, 2>& layouts) {
         const uint32_t start = offset.value_or(roundUp(type.unpaddedSize, member.alignment));
         // STD140 takes more room, but may never be asked for: an overlap there only moves the member on.
         if (start < type.unpaddedSize && layout == Layout::Std430)
-            lexer.fail("this member overlaps the one before it", fmt::format("use OFFSET {} or more", type.unpaddedSize));
+            lexer.fail("this member overlaps the one before it",
+                       fmt::format("use OFFSET {} or more", type.unpaddedSize));
         const uint32_t placed = std::max(start, type.unpaddedSize);
         for (Component component : member.values) {
             component.bitOffset += placed * 8;
@@ -155,10 +156,10 @@ void parseInitializer(Parser& parser, Buffer& buffer) {
     const VkExtent3D extent = buffer.imageExtent();
     if (initializer == 3 && buffer.elementCount() == size_t{extent.width} * extent.height * extent.depth) return;
     if (buffer.elementCount() != elements)
-        refuseScript(parser.script.path, buffer.line,
-                     fmt::format("'{}' has {} elements, but its data has {}", buffer.name, elements,
-                                 buffer.elementCount()),
-                     "correct the size or the data");
+        refuseScript(
+            parser.script.path, buffer.line,
+            fmt::format("'{}' has {} elements, but its data has {}", buffer.name, elements, buffer.elementCount()),
+            "correct the size or the data");
 }
 
 } // namespace
@@ -225,17 +226,28 @@ void parseImage(Parser& parser) {
     Buffer image{.name = parser.buffers.declare(lexer), .line = lexer.line()};
     VkExtent3D extent{0, 0, 0};
     while (true) {
-        if (lexer.accept("FORMAT")) image.type = parseFormat(lexer);
-        else if (lexer.accept("DATA_TYPE")) image.type = parseDataType(parser);
-        else if (lexer.accept("MIP_LEVELS")) image.mipLevels = lexer.integer("a number of mip levels", 1, 32);
-        else if (lexer.accept("SAMPLES")) image.samples = parseSampleCount(lexer);
-        else if (lexer.accept("DIM_1D")) image.imageType = VK_IMAGE_TYPE_1D;
-        else if (lexer.accept("DIM_2D")) image.imageType = VK_IMAGE_TYPE_2D;
-        else if (lexer.accept("DIM_3D")) image.imageType = VK_IMAGE_TYPE_3D;
-        else if (lexer.accept("WIDTH")) extent.width = lexer.integer("a width", 1);
-        else if (lexer.accept("HEIGHT")) extent.height = lexer.integer("a height", 1);
-        else if (lexer.accept("DEPTH")) extent.depth = lexer.integer("a depth", 1);
-        else break;
+        if (lexer.accept("FORMAT"))
+            image.type = parseFormat(lexer);
+        else if (lexer.accept("DATA_TYPE"))
+            image.type = parseDataType(parser);
+        else if (lexer.accept("MIP_LEVELS"))
+            image.mipLevels = lexer.integer("a number of mip levels", 1, 32);
+        else if (lexer.accept("SAMPLES"))
+            image.samples = parseSampleCount(lexer);
+        else if (lexer.accept("DIM_1D"))
+            image.imageType = VK_IMAGE_TYPE_1D;
+        else if (lexer.accept("DIM_2D"))
+            image.imageType = VK_IMAGE_TYPE_2D;
+        else if (lexer.accept("DIM_3D"))
+            image.imageType = VK_IMAGE_TYPE_3D;
+        else if (lexer.accept("WIDTH"))
+            extent.width = lexer.integer("a width", 1);
+        else if (lexer.accept("HEIGHT"))
+            extent.height = lexer.integer("a height", 1);
+        else if (lexer.accept("DEPTH"))
+            extent.depth = lexer.integer("a depth", 1);
+        else
+            break;
     }
     const auto require = [&](bool given, const char* what) {
         if (!given && !lexer.atEndOfLine() && !lexer.accept("FILL") && !lexer.accept("DATA")) lexer.unexpected();
@@ -263,19 +275,32 @@ void parseSampler(Parser& parser) {
         return mode;
     };
     while (!lexer.atEndOfLine()) {
-        if (lexer.accept("MAG_FILTER")) info.magFilter = lexer.enumerant<VkFilter>("VK_FILTER_");
-        else if (lexer.accept("MIN_FILTER")) info.minFilter = lexer.enumerant<VkFilter>("VK_FILTER_");
-        else if (lexer.accept("ADDRESS_MODE_U")) info.addressModeU = addressMode();
-        else if (lexer.accept("ADDRESS_MODE_V")) info.addressModeV = addressMode();
-        else if (lexer.accept("ADDRESS_MODE_W")) info.addressModeW = addressMode();
-        else if (lexer.accept("BORDER_COLOR")) info.borderColor = lexer.enumerant<VkBorderColor>("VK_BORDER_COLOR_");
-        else if (lexer.accept("MIN_LOD")) info.minLod = lexer.single("a level of detail");
-        else if (lexer.accept("MAX_LOD")) info.maxLod = lexer.single("a level of detail");
-        else if (lexer.accept("NORMALIZED_COORDS")) info.unnormalizedCoordinates = false;
-        else if (lexer.accept("UNNORMALIZED_COORDS")) info.unnormalizedCoordinates = true;
-        else if (lexer.accept("COMPARE")) info.compareEnable = lexer.onOrOff();
-        else if (lexer.accept("COMPARE_OP")) info.compareOp = lexer.enumerant<VkCompareOp>("VK_COMPARE_OP_");
-        else lexer.unexpected();
+        if (lexer.accept("MAG_FILTER"))
+            info.magFilter = lexer.enumerant<VkFilter>("VK_FILTER_");
+        else if (lexer.accept("MIN_FILTER"))
+            info.minFilter = lexer.enumerant<VkFilter>("VK_FILTER_");
+        else if (lexer.accept("ADDRESS_MODE_U"))
+            info.addressModeU = addressMode();
+        else if (lexer.accept("ADDRESS_MODE_V"))
+            info.addressModeV = addressMode();
+        else if (lexer.accept("ADDRESS_MODE_W"))
+            info.addressModeW = addressMode();
+        else if (lexer.accept("BORDER_COLOR"))
+            info.borderColor = lexer.enumerant<VkBorderColor>("VK_BORDER_COLOR_");
+        else if (lexer.accept("MIN_LOD"))
+            info.minLod = lexer.single("a level of detail");
+        else if (lexer.accept("MAX_LOD"))
+            info.maxLod = lexer.single("a level of detail");
+        else if (lexer.accept("NORMALIZED_COORDS"))
+            info.unnormalizedCoordinates = false;
+        else if (lexer.accept("UNNORMALIZED_COORDS"))
+            info.unnormalizedCoordinates = true;
+        else if (lexer.accept("COMPARE"))
+            info.compareEnable = lexer.onOrOff();
+        else if (lexer.accept("COMPARE_OP"))
+            info.compareOp = lexer.enumerant<VkCompareOp>("VK_COMPARE_OP_");
+        else
+            lexer.unexpected();
     }
     if (info.unnormalizedCoordinates) info.minLod = info.maxLod = 0;
     if (info.maxLod < info.minLod) lexer.fail("MAX_LOD is less than MIN_LOD", "raise MAX_LOD, which is 1 by default");

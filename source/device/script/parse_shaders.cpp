@@ -47,8 +47,12 @@ struct FormatFacts {
 };
 
 constexpr FormatFacts formatFacts[] = {
-    {Language::Glsl, "glsl"}, {Language::Hlsl, "hlsl"}, {Language::Slang, "slang"},
-    {Language::SpirvAssembly, "spvasm"}, {Language::Spirv, "spv"}, {Language::Spirv, "spv"},
+    {Language::Glsl, "glsl"},
+    {Language::Hlsl, "hlsl"},
+    {Language::Slang, "slang"},
+    {Language::SpirvAssembly, "spvasm"},
+    {Language::Spirv, "spv"},
+    {Language::Spirv, "spv"},
     {Language::SpirvAssembly, "spvasm"},
 };
 
@@ -99,7 +103,8 @@ void parseShader(Parser& parser) {
         lexer.fail("a GLSL shader has one stage", "name the stage in place of 'multi'");
 
     if (format == ShaderFormat::PassThrough) {
-        if (source.stage != Stage::Vertex) lexer.fail("only a vertex shader can be PASSTHROUGH", "write the shader out");
+        if (source.stage != Stage::Vertex)
+            lexer.fail("only a vertex shader can be PASSTHROUGH", "write the shader out");
         source.contents = passThroughShader;
         shader.targetEnv = "spv1.0";
         return parser.script.shaders.push_back(std::move(shader));

@@ -118,7 +118,7 @@ struct GraphicsState {
     std::optional<VkViewport> viewport{};
     std::map<uint32_t, Attachment> colors{}; ///< By location.
     std::optional<uint32_t> depthStencil{};
-    std::vector<uint32_t> resolves{}; ///< For the multisampled colors, in order.
+    std::vector<uint32_t> resolves{};               ///< For the multisampled colors, in order.
     std::map<uint32_t, VertexInput> vertexInputs{}; ///< By location.
     std::optional<uint32_t> indices{};
     uint32_t patchControlPoints = 3;
@@ -240,7 +240,7 @@ struct Requirement {
 struct Script {
     std::string path{};
     std::vector<Requirement> requirements{};
-    uint32_t timeoutMilliseconds = 0; ///< For each command; 0 for none.
+    uint32_t timeoutMilliseconds = 0;                  ///< For each command; 0 for none.
     std::map<std::string, std::string> virtualFiles{}; ///< By canonical path, as if they lay beside the script.
     std::vector<Shader> shaders{};
     std::vector<Buffer> buffers{};

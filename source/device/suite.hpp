@@ -1,0 +1,29 @@
+// Runs scripts in worker processes, so that a crash or a hang costs one test. The caller must not have loaded Vulkan.
+#pragma once
+
+#include "device/runner.hpp"
+#include "support/worker_pool.hpp"
+
+namespace muster::device {
+
+struct SuiteOptions {
+    RunOptions run{};
+    PoolOptions pool{};
+    bool compare = false;        ///< Run at every level, and compare the buffers.
+    std::string pictureFolder{}; ///< For the pictures of wrong images; empty for none.
+};
+
+struct TestResult {
+    std::string path{};
+    Outcome outcome{};
+    double seconds = 0;
+};
+
+/// As `findDevice`, but without loading Vulkan into this process.
+DeviceInfo probeDevice(const DeviceOptions& options, const PoolOptions& pool);
+
+/// `finished` is called in the order of the paths.
+void runSuite(std::span<const std::string> paths, const SuiteOptions& options,
+              const std::function<void(TestResult)>& finished);
+
+} // namespace muster::device
