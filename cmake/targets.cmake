@@ -48,6 +48,22 @@ function(muster_library name)
     muster_populate_target(${name} ${ARGN})
 endfunction()
 
+# muster_module(NAME ...), with the same arguments: a library in lib/muster that is loaded at run time.
+function(muster_module name)
+    add_library(${name} MODULE)
+    muster_populate_target(${name} ${ARGN})
+    set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "$<1:${muster_BINARY_DIR}/lib/muster>")
+endfunction()
+
+# muster_export_only(TARGET PATTERN...): hides every other symbol, so that none can clash with the host program's.
+function(muster_export_only target)
+    set(script "${CMAKE_CURRENT_BINARY_DIR}/${target}.map")
+    list(TRANSFORM ARGN REPLACE "^(.*::.*)$" "extern \"C++\" { \\1 }")
+    file(CONFIGURE OUTPUT "${script}" CONTENT "{ global: @ARGN@; local: *; };\n" @ONLY)
+    target_link_options(${target} PRIVATE "LINKER:--version-script=${script}")
+    set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${script}")
+endfunction()
+
 # muster_executable(NAME ...), with the same arguments.
 function(muster_executable name)
     add_executable(${name})

@@ -3,7 +3,7 @@
 
 include(FetchContent)
 list(APPEND CMAKE_MODULE_PATH "${CMAKE_CURRENT_LIST_DIR}")
-list(APPEND CMAKE_PREFIX_PATH $ENV{VULKAN_SDK})
+list(APPEND CMAKE_PREFIX_PATH $ENV{VULKAN_SDK} "${PROJECT_SOURCE_DIR}/.deps")
 
 macro(muster_find_or_fetch name repository tag)
     FetchContent_Declare(${name} GIT_REPOSITORY "https://github.com/${repository}.git" GIT_TAG ${tag} GIT_SHALLOW ON
@@ -13,7 +13,12 @@ endmacro()
 
 find_package(Threads REQUIRED)
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
-find_package(SPIRV-Headers REQUIRED CONFIG)
+find_package(SPIRV-Headers QUIET CONFIG)
+if(NOT SPIRV-Headers_FOUND)
+    message(STATUS "muster: no Vulkan SDK found; running tools/setup")
+    execute_process(COMMAND "${Python3_EXECUTABLE}" "${PROJECT_SOURCE_DIR}/tools/setup" COMMAND_ERROR_IS_FATAL ANY)
+    find_package(SPIRV-Headers REQUIRED CONFIG)
+endif()
 find_package(SPIRV-Tools REQUIRED CONFIG)
 find_package(SPIRV-Tools-opt REQUIRED CONFIG)
 find_package(SPIRV-Tools-link REQUIRED CONFIG)

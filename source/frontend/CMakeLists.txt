@@ -9,10 +9,7 @@ foreach(file IN LISTS builtIns)
 endforeach()
 file(CONFIGURE OUTPUT built_in_files.inc CONTENT "@entries@" @ONLY)
 
-set(missing "")
-if(NOT MUSTER_WITH_GLSLANG)
-    list(APPEND missing "^glsl/")
-endif()
+set(missing "^glsl/")
 if(NOT MUSTER_WITH_SLANG)
     list(APPEND missing "^slang/")
 endif()
@@ -20,9 +17,8 @@ muster_library(muster_frontend PRIVATE muster_support muster_spirv_tools EXCLUDE
 target_include_directories(muster_frontend PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 
 if(MUSTER_WITH_GLSLANG)
-    target_link_libraries(muster_frontend PRIVATE glslang::glslang glslang::SPIRV
-                          glslang::glslang-default-resource-limits)
-    target_compile_definitions(muster_frontend PRIVATE MUSTER_WITH_GLSLANG)
+    add_subdirectory(glsl)
+    target_compile_definitions(muster_frontend PRIVATE MUSTER_GLSL_MODULE="$<TARGET_FILE_NAME:muster_glsl>")
 endif()
 if(MUSTER_WITH_SLANG)
     target_link_libraries(muster_frontend PRIVATE Slang::Headers)

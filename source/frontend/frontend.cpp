@@ -3,6 +3,7 @@
 #include "frontend/languages.hpp"
 #include "frontend/target.hpp"
 #include "support/files.hpp"
+#include "support/os.hpp"
 #include "support/text.hpp"
 
 #include <fmt/format.h>
@@ -61,7 +62,20 @@ Translation translateText(const Request& request) {
 
 } // namespace
 
-#ifndef MUSTER_WITH_GLSLANG
+#ifdef MUSTER_GLSL_MODULE
+namespace {
+
+const GlslFrontEnd& glslFrontEnd() {
+    static const os::SharedLibrary library(joinPath(privateLibraryFolder(), MUSTER_GLSL_MODULE),
+                                           "install muster again: its folder lib/muster must be beside its bin");
+    return *library.function<const GlslFrontEnd*()>("muster_glsl_front_end")();
+}
+
+} // namespace
+
+Translation translateGlsl(const Request& request) { return glslFrontEnd().translate(request); }
+std::string glslangVersion() { return glslFrontEnd().version(); }
+#else
 Translation translateGlsl(const Request& request) { return refuseLanguage(request, "glslang", "MUSTER_WITH_GLSLANG"); }
 std::string glslangVersion() { return "not built in"; }
 #endif

@@ -24,6 +24,12 @@ Translation translateGlsl(const Request& request);
 Translation translateSlang(const Request& request);
 Translation assemble(const Request& request);
 
+/// What the GLSL module exports. It is loaded on first use: glslang takes longer to start than most modules to compile.
+struct GlslFrontEnd {
+    Translation (*translate)(const Request& request);
+    std::string (*version)();
+};
+
 /// A message of a front end, as ours.
 Diagnostic sourceDiagnostic(Severity severity, Location location, std::string_view message);
 

@@ -110,6 +110,55 @@ void createFolders(const std::string& path) {
     if (error) refuseAccess("create this folder", path, error.value());
 }
 
+void changeFolder(const std::string& path) {
+    std::error_code error;
+    fs::current_path(toPath(path), error);
+    if (error) refuseAccess("enter this folder", path, error.value());
+}
+
+void linkFile(const std::string& path, const std::string& target) {
+    const auto leadsThere = [&] { return canonicalPath(path) == canonicalPath(joinPath(folderOf(path), target)); };
+    if (leadsThere()) return;
+    createFolders(folderOf(path));
+    std::error_code error;
+    if (fs::is_symlink(toPath(path), error)) fs::remove(toPath(path), error);
+    fs::create_symlink(toPath(target), toPath(path), error);
+    if (error && !leadsThere()) refuseAccess("create this link", path, error.value()); // Another run may have won.
+}
+
+std::vector<std::string> matchFiles(const std::string& pattern) {
+    std::vector<fs::path> paths(1);
+    for (const fs::path& segment : toPath(pattern)) {
+        const std::string wanted = toText(segment);
+        const bool anyFolders = wanted == "**";
+        std::vector<fs::path> found;
+        for (size_t index = 0; index < paths.size(); ++index) {
+            const fs::path folder = paths[index];
+            std::error_code absent;
+            if (!anyFolders && fs::exists(folder / segment, absent)) {
+                found.push_back(folder / segment);
+                continue;
+            }
+            if (anyFolders) found.push_back(folder);
+            for (const fs::directory_entry& entry : fs::directory_iterator(folder.empty() ? "." : folder, absent)) {
+                const fs::path name = entry.path().filename();
+                if (!os::matchesWildcards(wanted, toText(name))) continue;
+                if (!anyFolders || !entry.is_directory(absent))
+                    found.push_back(folder / name);
+                else if (!entry.is_symlink(absent))
+                    paths.push_back(folder / name);
+            }
+        }
+        paths = std::move(found);
+    }
+    std::vector<std::string> files;
+    for (const fs::path& path : paths)
+        if (isFile(toText(path))) files.push_back(toText(path.lexically_normal()));
+    std::sort(files.begin(), files.end());
+    files.erase(std::unique(files.begin(), files.end()), files.end());
+    return files;
+}
+
 std::vector<std::string> expandFolders(std::span<const std::string> paths,
                                        const std::function<bool(const std::string& path)>& wanted) {
     std::vector<std::string> files;

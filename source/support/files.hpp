@@ -28,6 +28,12 @@ bool writeFileIfChanged(const std::string& path, std::string_view bytes);
 bool isFile(const std::string& path);
 bool isFolder(const std::string& path);
 void createFolders(const std::string& path);
+void changeFolder(const std::string& path);
+/// Makes `path` a symbolic link to `target`, unless it leads there already.
+void linkFile(const std::string& path, const std::string& target);
+
+/// The files that a pattern matches, sorted. Besides *, ? and [...] within a name, ** stands for any folders.
+std::vector<std::string> matchFiles(const std::string& pattern);
 
 /// Replaces each folder by the files in and below it that `wanted` accepts, sorted. Other paths stay as they are.
 std::vector<std::string> expandFolders(std::span<const std::string> paths,

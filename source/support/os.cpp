@@ -8,6 +8,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <link.h>
 #include <poll.h>
 #include <sched.h>
@@ -111,11 +112,17 @@ SharedLibrary::SharedLibrary(const std::string& name, const std::string& fix)
 
 void* SharedLibrary::symbol(const char* name) const { return dlsym(handle, name); }
 
-std::string ownPath() {
+bool matchesWildcards(const std::string& pattern, const std::string& name) {
+    return fnmatch(pattern.c_str(), name.c_str(), FNM_PERIOD | FNM_NOESCAPE) == 0;
+}
+
+std::string ownPath() { return canonicalPath(pathOfCode(reinterpret_cast<void*>(&waitForExit))); }
+
+std::string pathOfCode(const void* address) {
     Dl_info info{};
     link_map* object = nullptr;
-    dladdr1(reinterpret_cast<void*>(&waitForExit), &info, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP);
-    return canonicalPath(object && *object->l_name ? object->l_name : "/proc/self/exe");
+    dladdr1(address, &info, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP);
+    return object && *object->l_name ? object->l_name : "/proc/self/exe";
 }
 
 std::string environmentVariable(const char* name) {

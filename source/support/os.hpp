@@ -24,6 +24,10 @@ private:
 
 /// The file that holds this code: the program, or the shared library that muster was linked into.
 std::string ownPath();
+/// The same for any code, as the loader was given it: links are not resolved.
+std::string pathOfCode(const void* address);
+/// Matches one file name against a pattern with *, ? and [...]. Only a literal dot matches a leading dot.
+bool matchesWildcards(const std::string& pattern, const std::string& name);
 std::string environmentVariable(const char* name); ///< Empty if it isn't set.
 void setEnvironmentVariable(const char* name, const std::string& value);
 bool errorsGoToTerminal();

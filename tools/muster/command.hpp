@@ -30,6 +30,8 @@ Command compileCommand();
 Command checkCommand();
 Command testCommand();
 Command devicesCommand();
+Command buildCommand();
+Command pluginDirCommand();
 
 /// Calls the setters of the command's flags. Returns false if it has printed the help instead.
 bool parseArguments(const Command& command, const std::vector<std::string>& arguments);

@@ -4,12 +4,12 @@
 #include "support/files.hpp"
 #include "tools/muster/batch.hpp"
 #include "tools/muster/console.hpp"
+#include "tools/muster/overwrite_guard.hpp"
 
 #include <fmt/format.h>
 
 #include <memory>
 #include <unordered_map>
-#include <unordered_set>
 
 namespace muster::cli {
 namespace {
@@ -65,18 +65,7 @@ std::vector<CompileJob> planJobs(const CompileSettings& settings) {
     return jobs;
 }
 
-void refuseToOverwrite(const std::string& output, const std::unordered_set<std::string>& inputs,
-                       std::span<const std::string> dependencies) {
-    if (output == "-" || !isFile(output)) return;
-    const std::string file = canonicalPath(output);
-    bool isInput = inputs.contains(file);
-    for (const std::string& dependency : dependencies) isInput = isInput || canonicalPath(dependency) == file;
-    if (isInput)
-        throw Refusal("usage", "this output is also an input, and would overwrite it",
-                      "write to another file or folder", {.file = output});
-}
-
-Result runJob(const CompileJob& job, const CompileSettings& settings, const std::unordered_set<std::string>& inputs) {
+Result runJob(const CompileJob& job, const CompileSettings& settings, const OverwriteGuard& guard) {
     if (!job.rival.empty())
         throw Refusal("usage", fmt::format("this input and '{}' would both be written to '{}'", job.rival, job.output),
                       "name their common folder instead, which keeps the paths below it, or rename one",
@@ -87,9 +76,9 @@ Result runJob(const CompileJob& job, const CompileSettings& settings, const std:
     std::string depfile = settings.depfile;
     if (depfile.empty() && settings.dependenciesOnly) depfile = settings.output.empty() ? "-" : settings.output;
     if (depfile.empty() && settings.writeDepfiles) depfile = job.output + ".d";
-    if (!settings.dependenciesOnly) refuseToOverwrite(job.output, inputs, result.dependencies);
+    if (!settings.dependenciesOnly) guard.check(job.output, result.dependencies);
     if (!depfile.empty()) {
-        refuseToOverwrite(depfile, inputs, result.dependencies);
+        guard.check(depfile, result.dependencies);
         const std::string named =
             settings.dependenciesOnly ? outputName(fileName(job.inputs[0].path), Emit::Binary) : job.output;
         writeFile(depfile,
@@ -106,15 +95,15 @@ Status runCompile(CompileSettings& settings) {
         settings.options.check = settings.options.validate = false;
     }
     const std::vector<CompileJob> jobs = planJobs(settings);
-    std::unordered_set<std::string> inputs;
-    for (const CompileJob& job : jobs)
-        for (const Source& input : job.inputs) inputs.insert(canonicalPath(input.path));
+    std::vector<Source> inputs;
+    for (const CompileJob& job : jobs) inputs.insert(inputs.end(), job.inputs.begin(), job.inputs.end());
+    const OverwriteGuard guard(inputs);
 
-    Console console(jobs[0].inputs);
+    Console console(inputs);
     const Status status = runBatch({.count = jobs.size(),
                                     .inputs = [&](size_t job) { return std::span(jobs[job].inputs); },
                                     .options = [&](size_t) { return settings.options; },
-                                    .work = [&](size_t job) { return runJob(jobs[job], settings, inputs); },
+                                    .work = [&](size_t job) { return runJob(jobs[job], settings, guard); },
                                     .finished = [&](size_t, const Result& result) { console.print(result); }},
                                    settings.pool);
     console.printPassTimes();

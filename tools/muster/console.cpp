@@ -14,7 +14,20 @@ Console::Console(std::span<const Source> sources)
         if (source.contents) renderer.addSource(source.path, *source.contents);
 }
 
-void Console::print(const Diagnostic& diagnostic) { std::fputs(renderer.render(diagnostic).c_str(), stderr); }
+void Console::print(const Diagnostic& diagnostic) {
+    showProgress("");
+    std::fputs(renderer.render(diagnostic).c_str(), stderr);
+}
+
+void Console::showProgress(const std::string& line) {
+    if (line.empty() && !progressShown) return;
+    progressShown = !line.empty() && os::errorsGoToTerminal();
+    // Wrapping is turned off, so that a long line can be erased too.
+    if (os::errorsGoToTerminal())
+        fmt::print(stderr, "\r\x1B[K\x1B[?7l{}\x1B[?7h", line);
+    else
+        fmt::print(stderr, "{}\n", line);
+}
 
 void Console::print(const Result& result) {
     for (const Diagnostic& diagnostic : result.diagnostics) print(diagnostic);

@@ -16,10 +16,13 @@ public:
     /// Prints its diagnostics, and adds its pass times to the totals.
     void print(const Result& result);
     void printPassTimes() const;
+    /// On a terminal each line replaces the last, and an empty one clears it.
+    void showProgress(const std::string& line);
 
 private:
     TextRenderer renderer;
     std::vector<PassTime> totals;
+    bool progressShown = false;
 };
 
 } // namespace muster::cli

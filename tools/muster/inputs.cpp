@@ -53,6 +53,11 @@ void addEntryFlag(InputSettings& settings, const char* flag, const std::string& 
 
 } // namespace
 
+void setDefine(Options& options, Define define) {
+    std::erase_if(options.frontEnd.defines, [&](const Define& earlier) { return earlier.name == define.name; });
+    options.frontEnd.defines.push_back(std::move(define));
+}
+
 void addPoolFlags(Command& command, PoolOptions& pool) {
     command.flags.push_back(
         {"-j,--jobs", "N", "Work on N files at once (default: one per processor)",
@@ -72,8 +77,7 @@ void addInputFlags(Command& command, InputSettings& settings) {
                         appendTo(settings.paths)};
     command.flags.insert(
         command.flags.end(),
-        {{"-D", "NAME[=VALUE]", "Define a macro",
-          [&](Value text) { options.frontEnd.defines.push_back(parseDefine(text)); }},
+        {{"-D", "NAME[=VALUE]", "Define a macro", [&](Value text) { setDefine(options, parseDefine(text)); }},
          {"-I", "FOLDER", "Look for includes and modules here too", appendTo(options.frontEnd.includeDirectories)},
          {"--stage", "STAGE", "The stage, where neither the extension nor the source gives it",
           [&](Value name) {

@@ -17,6 +17,9 @@ struct InputSettings {
 /// Adds the operands and the flags. The settings must live as long as the command.
 void addInputFlags(Command& command, InputSettings& settings);
 
+/// Replaces any earlier value, which glslang would take for an error.
+void setDefine(Options& options, Define define);
+
 /// -j and --timeout alone.
 void addPoolFlags(Command& command, PoolOptions& pool);
 

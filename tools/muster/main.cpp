@@ -23,6 +23,8 @@ std::vector<Command> allCommands() {
     commands.push_back(testCommand());
     commands.push_back(devicesCommand());
 #endif
+    commands.push_back(buildCommand());
+    commands.push_back(pluginDirCommand());
     return commands;
 }
 

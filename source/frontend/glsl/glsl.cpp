@@ -208,9 +208,7 @@ bool needsNewerTarget(const Translation& translation, Target target) {
     });
 }
 
-} // namespace
-
-Translation translateGlsl(const Request& request) {
+Translation compileForBestTarget(const Request& request) {
     const Stage stage = chooseGlslStage(request);
     if (const auto target = requestedTarget(request.options)) return compileGlsl(request, stage, *target);
     for (unsigned vulkan = stage > Stage::Compute ? 2 : 0;; ++vulkan) {
@@ -219,9 +217,16 @@ Translation translateGlsl(const Request& request) {
     }
 }
 
-std::string glslangVersion() {
+std::string linkedGlslangVersion() {
     const glslang::Version version = glslang::GetVersion();
     return fmt::format("{}.{}.{}", version.major, version.minor, version.patch);
+}
+
+} // namespace
+
+extern "C" const GlslFrontEnd* muster_glsl_front_end() {
+    static constexpr GlslFrontEnd frontEnd{compileForBestTarget, linkedGlslangVersion};
+    return &frontEnd;
 }
 
 } // namespace muster::frontend

@@ -1,0 +1,135 @@
+#include "diagnostics/refusal.hpp"
+
+#include <muster/muster.h>
+#include <muster/muster.hpp>
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+
+namespace muster {
+namespace {
+
+std::string textOrEmpty(const char* text) { return text ? text : ""; }
+
+std::vector<std::string> listOf(const char* const* texts) {
+    std::vector<std::string> list;
+    for (; texts && *texts; ++texts) list.emplace_back(*texts);
+    return list;
+}
+
+void requireOfCaller(bool holds, const char* message, const char* fix) {
+    if (!holds) throw Refusal("usage", message, fix);
+}
+
+std::vector<Source> convertSources(const muster_source* given, size_t count) {
+    requireOfCaller(given || count == 0, "a list of sources is null", "pass as many sources as its count says");
+    std::vector<Source> sources;
+    for (const muster_source& each : std::span(given, count)) {
+        requireOfCaller(each.language <= MUSTER_LANGUAGE_SPIRV_ASSEMBLY, "unknown language", "use a muster_language");
+        Source& source = sources.emplace_back(Source{.path = textOrEmpty(each.path),
+                                                     .language = static_cast<Language>(each.language),
+                                                     .stage = static_cast<Stage>(each.stage),
+                                                     .entry = textOrEmpty(each.entry)});
+        if (each.contents) source.contents.emplace(static_cast<const char*>(each.contents), each.size);
+    }
+    return sources;
+}
+
+Options convertOptions(const muster_options* pointer) {
+    if (!pointer) return {};
+    requireOfCaller(pointer->struct_size >= sizeof(size_t), "the options' struct_size is not set",
+                    "set it to sizeof(muster_options)");
+    muster_options given{};
+    std::memcpy(&given, pointer, std::min(pointer->struct_size, sizeof given));
+    requireOfCaller(given.level <= MUSTER_LEVEL_O2, "unknown level", "use a muster_level");
+    const auto isSet = [&](muster_switch bit) { return (given.switches & bit) != 0; };
+
+    Options options;
+    if (given.level != MUSTER_LEVEL_DEFAULT) options.level = static_cast<Level>(given.level);
+    if (given.max_instructions != 0) options.maxInstructions = given.max_instructions;
+    options.targetEnv = textOrEmpty(given.target_env);
+    options.libraries = convertSources(given.libraries, given.library_count);
+    options.library = isSet(MUSTER_LIBRARY);
+    options.check = !isSet(MUSTER_NO_CHECK);
+    options.validate = !isSet(MUSTER_NO_VALIDATE);
+    options.debugInfo = isSet(MUSTER_DEBUG_INFO);
+    options.strip = isSet(MUSTER_STRIP);
+    options.preserveBindings = isSet(MUSTER_PRESERVE_BINDINGS);
+    options.preserveInterface = isSet(MUSTER_PRESERVE_INTERFACE);
+    options.preserveSpecConstants = isSet(MUSTER_PRESERVE_SPEC_CONSTANTS);
+    for (const muster_spec_value& each : std::span(given.frozen_spec_values, given.frozen_spec_value_count))
+        options.frozenSpecValues.push_back({.id = each.id, .value = textOrEmpty(each.value)});
+
+    for (const std::string& define : listOf(given.defines)) {
+        const size_t equals = define.find('=');
+        options.frontEnd.defines.push_back(
+            {define.substr(0, equals), equals == std::string::npos ? "" : define.substr(equals + 1)});
+    }
+    options.frontEnd.includeDirectories = listOf(given.include_directories);
+    options.frontEnd.flags = listOf(given.front_end_flags);
+    if (given.include)
+        options.frontEnd.include = [given](const std::string& path) -> std::optional<std::string> {
+            size_t size = 0;
+            const char* text = given.include(given.include_user_data, path.c_str(), &size);
+            return text ? std::optional(std::string(text, size)) : std::nullopt;
+        };
+    return options;
+}
+
+muster_location viewOf(const Location& at) {
+    return {at.file.c_str(), at.line, at.column, at.function.c_str(), at.wordOffset};
+}
+
+/// The C structs, with the C++ result that they point into.
+struct OwnedResult : muster_result {
+    explicit OwnedResult(Result given) : muster_result{}, owned(std::move(given)) {
+        for (const Diagnostic& each : owned.diagnostics) {
+            std::vector<muster_note>& notes = noteViews.emplace_back();
+            for (const Note& note : each.notes) notes.push_back({viewOf(note.location), note.message.c_str()});
+            diagnosticViews.push_back({each.rule.c_str(), static_cast<muster_severity>(each.severity),
+                                       viewOf(each.location), each.message.c_str(), notes.data(), notes.size(),
+                                       each.fix.c_str()});
+        }
+        for (const std::string& path : owned.dependencies) dependencyViews.push_back(path.c_str());
+        static_cast<muster_result&>(*this) = {static_cast<muster_status>(owned.status),
+                                              owned.spirv.data(),
+                                              owned.spirv.size(),
+                                              diagnosticViews.data(),
+                                              diagnosticViews.size(),
+                                              dependencyViews.data(),
+                                              dependencyViews.size()};
+    }
+
+    Result owned;
+    std::vector<std::vector<muster_note>> noteViews;
+    std::vector<muster_diagnostic> diagnosticViews;
+    std::vector<const char*> dependencyViews;
+};
+
+muster_result* handOver(const auto& work) noexcept try {
+    try {
+        return new OwnedResult(work());
+    } catch (const Refusal& refusal) {
+        return new OwnedResult({.status = Status::BadInput, .diagnostics = {refusal.diagnostic}});
+    }
+} catch (...) {
+    return nullptr;
+}
+
+} // namespace
+} // namespace muster
+
+// NOLINTBEGIN(readability-identifier-naming)
+muster_result* muster_compile(const muster_source* inputs, size_t input_count, const muster_options* options) {
+    using namespace muster;
+    return handOver([&] { return compile(convertSources(inputs, input_count), convertOptions(options)); });
+}
+// NOLINTEND(readability-identifier-naming)
+
+muster_result* muster_check(const muster_source* input, const muster_options* options) {
+    using namespace muster;
+    return handOver([&] { return check(convertSources(input, 1)[0], convertOptions(options)); });
+}
+
+void muster_free_result(muster_result* result) { delete static_cast<muster::OwnedResult*>(result); }

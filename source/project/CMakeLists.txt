@@ -1,0 +1,2 @@
+muster_library(muster_project PRIVATE muster_support tomlplusplus::tomlplusplus)
+set_source_files_properties(manifest.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<BOOL:${MSVC}>>:-O1>)

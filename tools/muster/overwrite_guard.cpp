@@ -1,0 +1,26 @@
+#include "tools/muster/overwrite_guard.hpp"
+
+#include "diagnostics/refusal.hpp"
+#include "support/files.hpp"
+
+#include <algorithm>
+
+namespace muster::cli {
+
+OverwriteGuard::OverwriteGuard(std::span<const Source> inputs) {
+    for (size_t index = 0; index < inputs.size(); ++index)
+        if (index == 0 || inputs[index].path != inputs[index - 1].path)
+            protectedFiles.insert(canonicalPath(inputs[index].path));
+}
+
+void OverwriteGuard::check(const std::string& output, std::span<const std::string> dependencies) const {
+    if (output == "-" || !isFile(output)) return;
+    const std::string file = canonicalPath(output);
+    if (protectedFiles.contains(file) ||
+        std::any_of(dependencies.begin(), dependencies.end(),
+                    [&](const std::string& each) { return canonicalPath(each) == file; }))
+        throw Refusal("usage", "this output is also an input, and would overwrite it",
+                      "write to another file or folder", {.file = output});
+}
+
+} // namespace muster::cli

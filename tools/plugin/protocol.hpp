@@ -1,0 +1,34 @@
+// How Slang calls its SPIR-V optimizer. The layouts are fixed by source/slang-glslang/slang-glslang.h in Slang.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace muster::plugin {
+
+using Receiver = void (*)(const void* data, size_t size, void* userData);
+
+constexpr unsigned optimizeAction = 2;
+
+/// Versions 1.1 to 1.3; each adds fields at the end, and `size` says which are there.
+struct CompileRequest {
+    size_t size;
+    const char* sourcePath;
+    const char* inputBegin;
+    const char* inputEnd;
+    Receiver receiveDiagnostics;
+    void* diagnosticsUserData;
+    Receiver receiveOutput;
+    void* outputUserData;
+    int stage;
+    unsigned action;
+    unsigned optimizationLevel;
+    unsigned debugInfoType;
+    const char* targetName;
+    int spirvVersion[3];
+    const char* entryPointName; ///< Since 1.2.
+    const char* const* flags;   ///< Since 1.3: those of -Xspirv-opt.
+    size_t flagCount;
+};
+
+} // namespace muster::plugin
