@@ -20,8 +20,14 @@ public:
     unsigned below(size_t limit) { return static_cast<unsigned>(bits() % limit); }
     unsigned between(unsigned low, unsigned high) { return low + below(high - low + 1); }
     bool percent(unsigned chance) { return below(100) < chance; }
-    template <class List> auto& pick(List& list) { return list[below(std::size(list))]; }
-    template <class T> T oneOf(std::initializer_list<T> list) { return list.begin()[below(list.size())]; }
+    template <class List>
+    auto& pick(List& list) {
+        return list[below(std::size(list))];
+    }
+    template <class T>
+    T oneOf(std::initializer_list<T> list) {
+        return list.begin()[below(list.size())];
+    }
 
 private:
     uint64_t state;

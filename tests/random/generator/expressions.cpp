@@ -12,8 +12,8 @@ namespace {
 
 unsigned traitsOf(const Type& type) {
     using namespace patterns;
-    if (type.shape == Shape::Matrix) return type.width() == type.parts[0]->width() ? Square : Any;
-    if (!type.isBasic()) return Any;
+    if (type.shape == Shape::Matrix && type.width() == type.parts[0]->width()) return Aggregate | Square;
+    if (!type.isBasic()) return Aggregate;
     constexpr unsigned byNumber[] = {Bool, Integer | Signed, Integer | Unsigned, Float};
     return Basic | byNumber[static_cast<int>(type.number)] | (type.shape == Shape::Scalar ? Scalar : Vector) |
            (type.bits == 32 ? Bits32 : Any);
@@ -49,7 +49,8 @@ Syntax Expressions::value(const Type& type, unsigned depth) {
 
 Syntax Expressions::leaf(const Type& type, unsigned depth) {
     if (type.isBasic() && dice.percent(inputPercent)) {
-        const std::string input = fmt::format("inputs[ID * {}u + {}u]", inputsPerInvocation, dice.below(inputsPerInvocation));
+        const std::string input =
+            fmt::format("inputs[ID * {}u + {}u]", inputsPerInvocation, dice.below(inputsPerInvocation));
         const char* mask = type.number == Number::Bool ? " & 1u" : type.number == Number::Float ? " & 15u" : "";
         return {.text = fmt::format("{}({}{})", type.name, input, mask)};
     }
@@ -97,7 +98,8 @@ Syntax Expressions::construct(const Type& type, unsigned depth) {
 Syntax Expressions::convert(const Type& type, unsigned depth) {
     const Type& from = dice.percent(15) ? types.boolean(type.width()) : anyNumber(type.width());
     std::string_view operand = "$T";
-    if (type.number == Number::Float && from.isInteger()) operand = from.number == Number::Signed && dice.percent(50) ? "$T >> (#w - 4)" : "$T & #T(15)";
+    if (type.number == Number::Float && from.isInteger())
+        operand = from.number == Number::Signed && dice.percent(50) ? "$T >> (#w - 4)" : "$T & #T(15)";
     if (type.number == Number::Unsigned && from.number == Number::Float) operand = "abs($T)";
     return Syntax{} << type.name << "(" << expand(operand, from, depth) << ")";
 }

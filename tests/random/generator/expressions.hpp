@@ -25,7 +25,7 @@ struct Cost {
 
 struct Function {
     std::string name{};
-    const Type* result = nullptr;      ///< Null for void.
+    const Type* result = nullptr;       ///< Null for void.
     std::vector<Variable> parameters{}; ///< Writable ones are `out` or `inout`.
     Cost cost{};
     bool called = false;

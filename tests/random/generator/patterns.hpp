@@ -26,7 +26,8 @@ enum Needs : unsigned {
     Bits32 = 1 << 7,
     Square = 1 << 8,
     Basic = 1 << 9,
-    Subgroup = 1 << 10,
+    Aggregate = 1 << 10,
+    Subgroup = 1 << 11,
 };
 
 struct Pattern {
@@ -35,7 +36,9 @@ struct Pattern {
 };
 
 constexpr Pattern values[] = {
-    {Any, "($b ? $T : $T)"},
+    {Basic, "($b ? $T : $T)"},
+    // With a constant condition, glslang's selection is invalid before SPIR-V 1.4, or crashes lavapipe.
+    {Aggregate, "($b != (ID > 99u) ? $T : $T)"},
     {Basic, "mix($T, $T, $B)"},
 
     {Bool | Scalar, "($T && $T)"},

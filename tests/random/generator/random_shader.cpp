@@ -58,7 +58,8 @@ private:
         palette = {&types.word()};
         if (dice.percent(30)) palette.push_back(&types.boolean(dice.oneOf({1, 1, 2, 3})));
         for (unsigned n = dice.between(1, 2); n > 0; --n) {
-            const Number number = dice.oneOf({Number::Signed, Number::Signed, Number::Unsigned, Number::Float, Number::Float});
+            const Number number =
+                dice.oneOf({Number::Signed, Number::Signed, Number::Unsigned, Number::Float, Number::Float});
             const unsigned bits = dice.oneOf({number == Number::Float ? 32 : 8, 16, 32, 32, 32, 64});
             palette.push_back(&types.basic(number, bits));
             if (dice.percent(55)) palette.push_back(&types.basic(number, bits, dice.between(2, 4)));
@@ -88,7 +89,9 @@ private:
     /// An invocation writes only to its own part of a buffer.
     void declareBuffers() {
         addOptional("layout(binding = 0) readonly buffer Inputs { uint inputs[]; };\n");
-        source << fmt::format("layout(binding = 1) buffer Outputs {{ uint slots[{0}][8]; uint results[{0}]; uint tally; }};\n", invocations);
+        source << fmt::format(
+            "layout(binding = 1) buffer Outputs {{ uint slots[{0}][8]; uint results[{0}]; uint tally; }};\n",
+            invocations);
         if (dice.percent(35)) variables.push_back({"slots[ID]", &types.array(types.word(), 8)});
         if (dice.percent(10)) {
             addOptional("layout(binding = 1) buffer SameOutputs { uvec4 quads[][2]; };\n");
@@ -97,7 +100,8 @@ private:
         // Any bits are a valid integer, and equal integers have equal bits.
         const Type& record = *dice.pick(palette);
         const auto leaves = record.leaves();
-        if (dice.percent(40) && std::all_of(leaves.begin(), leaves.end(), [](const auto& leaf) { return leaf.second->isInteger(); })) {
+        if (dice.percent(40) &&
+            std::all_of(leaves.begin(), leaves.end(), [](const auto& leaf) { return leaf.second->isInteger(); })) {
             addOptional(fmt::format("layout(binding = 2) {}buffer Records {{ {} records[]; }};\n",
                                     dice.oneOf({"", "", "restrict ", "coherent ", "volatile "}), record.name));
             variables.push_back({"records[ID]", &record});

@@ -176,8 +176,10 @@ Syntax Statements::observe(const Variable& variable) {
         const auto chosen = leaves.begin() + dice.below(leaves.size());
         const Type& type = *chosen->second;
         std::string word = variable.name + chosen->first;
-        if (type.number == Number::Float) word = fmt::format("int({})", word);
-        else if (type.bits == 64) word = fmt::format("{0} + ({0} >> 32)", word);
+        if (type.number == Number::Float)
+            word = fmt::format("int({})", word);
+        else if (type.bits == 64)
+            word = fmt::format("{0} + ({0} >> 32)", word);
         node << (Syntax::statement() << fmt::format("hash = hash * 31u + uint({});\n", word));
         leaves.erase(chosen);
     }

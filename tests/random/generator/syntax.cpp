@@ -10,15 +10,19 @@ namespace {
 void appendText(const Syntax& node, std::string& text) {
     auto child = node.children.begin();
     for (char c : node.text) {
-        if (c == '@') appendText(*child++, text);
-        else text += c;
+        if (c == '@')
+            appendText(*child++, text);
+        else
+            text += c;
     }
 }
 
 void collectNearest(const Syntax& node, const std::string& kind, std::vector<Syntax>& found) {
     for (const Syntax& child : node.children) {
-        if (child.kind == kind) found.push_back(child);
-        else collectNearest(child, kind, found);
+        if (child.kind == kind)
+            found.push_back(child);
+        else
+            collectNearest(child, kind, found);
     }
 }
 

@@ -85,8 +85,8 @@ std::string randomLiteral(const Type& type, Dice& dice) {
         const uint64_t power = uint64_t{1} << dice.below(scalar.bits);
         const uint64_t sign = uint64_t{1} << (scalar.bits - 1);
         const uint64_t small = dice.below(12);
-        return static_cast<int64_t>(dice.oneOf<uint64_t>(
-            {0, 0, 1, 1, 2, ~uint64_t{0}, small, small, 0 - small, power, power, power - 1, sign, sign - 1, dice.bits()}));
+        return static_cast<int64_t>(dice.oneOf<uint64_t>({0, 0, 1, 1, 2, ~uint64_t{0}, small, small, 0 - small, power,
+                                                          power, power - 1, sign, sign - 1, dice.bits()}));
     };
     if (type.shape != Shape::Vector || dice.percent(50)) return composeLiteral(type, draw);
     const int64_t splat = draw(*type.parts[0]);

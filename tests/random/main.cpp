@@ -1,0 +1,93 @@
+// Differential testing: random shaders must give the same results on lavapipe at every level.
+#include "trial.hpp"
+
+#include "support/files.hpp"
+#include "support/os.hpp"
+#include "support/wire.hpp"
+#include "support/worker_pool.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+namespace muster::random {
+namespace {
+
+constexpr const char* usage = R"(usage: muster_random_tests FIRST_SEED COUNT [SIZE]
+The first failure of each kind is shrunk, and saved as random-SEED.comp and random-SEED.spv.
+)";
+constexpr double timeoutSeconds = 120;
+
+const std::vector<Level> allLevels{Level::O0, Level::O1, Level::O2};
+
+Failure failureOf(const JobOutcome& outcome) {
+    if (outcome.kind == JobOutcome::Kind::Done) return wire::unpack<Failure>(outcome.message);
+    return {outcome.kind == JobOutcome::Kind::Crashed ? "a crash" : "a hang", outcome.message, allLevels};
+}
+
+Failure runApart(const Trial& trial, const std::string& text, const std::vector<Level>& levels) {
+    Failure failure;
+    runInWorkers(
+        1, {.workers = 1, .timeoutSeconds = timeoutSeconds},
+        [&](size_t) { return wire::pack(trial.run(text, levels)); },
+        [&](size_t, const JobOutcome& outcome) { failure = failureOf(outcome); });
+    return failure;
+}
+
+void shrinkAndSave(uint64_t seed, unsigned size, Failure failure) {
+    Trial trial(seed, size);
+    shrink(trial.shader.syntax, [&](const std::string& text) {
+        if (trial.input(text).empty()) return false;
+        Failure again = runApart(trial, text, failure.levels);
+        if (again.kind != failure.kind) return false;
+        failure = std::move(again);
+        return true;
+    });
+    const std::string text = print(trial.shader.syntax);
+    writeFile(fmt::format("random-{}.comp", seed), text);
+    writeFile(fmt::format("random-{}.spv", seed), asBytes(trial.input(text)));
+    fmt::print("\nseed {}, shrunk: {}: {}\n{}\n{}", seed, failure.kind, failure.detail, trial.describe(), text);
+    if (!runApart(trial, text, {}).kind.empty()) fmt::print("It fails without muster's passes too.\n");
+}
+
+int runSeeds(uint64_t first, size_t count, unsigned size) {
+    // Nearly all the time goes to the driver's compiler, whose output runs once.
+    os::setEnvironmentVariable("GALLIVM_PERF", "nopt");
+    os::setEnvironmentVariable("LP_NUM_THREADS", "0");
+    os::setEnvironmentVariable("MESA_SHADER_CACHE_DISABLE", "true");
+
+    std::map<std::string, std::pair<uint64_t, Failure>> firstOfKind;
+    size_t failures = 0;
+    runInWorkers(
+        count, {.timeoutSeconds = timeoutSeconds},
+        [&](size_t job) {
+            const Trial trial(first + job, size);
+            return wire::pack(trial.run(print(trial.shader.syntax), allLevels));
+        },
+        [&](size_t job, const JobOutcome& outcome) {
+            const Failure failure = failureOf(outcome);
+            if (failure.kind.empty()) return;
+            ++failures;
+            fmt::print("seed {}: {}: {}\n", first + job, failure.kind,
+                       failure.detail.substr(0, failure.detail.find('\n')));
+            std::fflush(stdout);
+            firstOfKind.try_emplace(failure.kind, first + job, failure);
+        });
+    fmt::print("{} of {} shaders failed\n", failures, count);
+    for (const auto& [kind, example] : firstOfKind) {
+        std::fflush(stdout);
+        shrinkAndSave(example.first, size, example.second);
+    }
+    return failures ? 1 : 0;
+}
+
+} // namespace
+} // namespace muster::random
+
+int main(int argc, char** argv) {
+    if (argc < 3 || argc > 4) {
+        fmt::print(stderr, "{}", muster::random::usage);
+        return 2;
+    }
+    return muster::random::runSeeds(std::stoull(argv[1]), std::stoul(argv[2]), argc > 3 ? std::stoi(argv[3]) : 1);
+}

@@ -1,0 +1,136 @@
+#include "trial.hpp"
+
+#include "device/dispatch.hpp"
+#include "generator/dice.hpp"
+#include "support/files.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <spirv-tools/optimizer.hpp>
+
+#include <algorithm>
+
+namespace muster::random {
+namespace {
+
+using Words = std::vector<uint32_t>;
+
+const char* flagOf(Level level) { return level == Level::O0 ? "-O0" : level == Level::O1 ? "-O1" : "-O"; }
+
+spv_target_env environmentNamed(const std::string& name) {
+    spv_target_env environment{};
+    spvParseTargetEnv(name.c_str(), &environment);
+    return environment;
+}
+
+std::string validationError(const Words& module, const std::string& targetEnv) {
+    std::string error;
+    spvtools::SpirvTools tools(environmentNamed(targetEnv));
+    tools.SetMessageConsumer(
+        [&](spv_message_level_t, const char*, const spv_position_t&, const char* text) { error += text; });
+    return tools.Validate(module) ? "" : error;
+}
+
+std::vector<Words> resultsOf(const Words& module, const Shader& shader) {
+    device::Kernel kernel{.spirv = module};
+    for (uint32_t i = 0; i < shader.buffers.size(); ++i) kernel.buffers[i] = shader.buffers[i];
+    for (uint32_t i = 0; i < shader.specValues.size(); ++i) kernel.specialization[i] = shader.specValues[i];
+    std::vector<Words> results;
+    for (auto& [binding, words] : device::dispatch(kernel).buffers) results.push_back(std::move(words));
+    return results;
+}
+
+std::string firstDifference(const std::vector<Words>& expected, const std::vector<Words>& actual) {
+    for (size_t binding = 0; binding < expected.size(); ++binding) {
+        const auto [want, got] =
+            std::mismatch(expected[binding].begin(), expected[binding].end(), actual[binding].begin());
+        if (want != expected[binding].end())
+            return fmt::format("binding {}, word {}: {:#x} instead of {:#x}", binding, want - expected[binding].begin(),
+                               *got, *want);
+    }
+    return "";
+}
+
+} // namespace
+
+Trial::Trial(uint64_t seed, unsigned size) : shader(generateShader(seed, size)) {
+    Dice dice(~seed);
+    // glslang's conversions of specialization constants need SPIR-V 1.4.
+    targetEnv = dice.oneOf({shader.specValues.empty() ? "vulkan1.1" : "vulkan1.2", "vulkan1.2", "vulkan1.3"});
+    debugInfo = dice.percent(15);
+    freezeSpecValues = dice.percent(40);
+    if (dice.percent(35))
+        for (const char* pass : {"--scalar-replacement", "--convert-local-access-chains", "--ssa-rewrite",
+                                 "--eliminate-dead-code-aggressive", "--merge-blocks", "--if-conversion"})
+            if (dice.percent(70)) reshaping.emplace_back(pass);
+}
+
+std::string Trial::describe() const {
+    std::string text = "--target-env " + targetEnv + (debugInfo ? " -g" : "");
+    if (!shader.specValues.empty())
+        text +=
+            fmt::format("; specialization constants {}{}", shader.specValues, freezeSpecValues ? ", frozen at -O" : "");
+    if (!reshaping.empty()) text += fmt::format("; after spirv-opt {}", fmt::join(reshaping, " "));
+    return text;
+}
+
+Words Trial::input(const std::string& text) const {
+    const Options options{
+        .level = Level::Untouched, .targetEnv = targetEnv, .check = false, .validate = false, .debugInfo = debugInfo};
+    const Words words = compile({.path = "random.comp", .contents = text}, options).spirv;
+    if (words.empty() || reshaping.empty()) return words;
+    spvtools::Optimizer optimizer(environmentNamed(targetEnv));
+    optimizer.SetMessageConsumer([](auto&&...) {});
+    optimizer.RegisterPassesFromFlags(reshaping);
+    Words reshaped;
+    const bool usable =
+        optimizer.Run(words.data(), words.size(), &reshaped, {}, true) && validationError(reshaped, targetEnv).empty();
+    return usable ? reshaped : words;
+}
+
+Failure Trial::run(const std::string& text, const std::vector<Level>& levels) const {
+    const Words original = input(text);
+    if (original.empty()) return {"the front end refuses the shader"};
+    const Source source{.path = "random.spv", .contents = std::string(asBytes(original))};
+
+    // The cheap ways to fail come first, at every level.
+    std::vector<Words> outputs;
+    for (Level level : levels) {
+        Options options{.level = level,
+                        .targetEnv = targetEnv,
+                        .check = level == Level::O1,
+                        .validate = false,
+                        .debugInfo = debugInfo};
+        if (level == Level::O2 && freezeSpecValues)
+            for (uint32_t id = 0; id < shader.specValues.size(); ++id) {
+                const uint32_t value = shader.specValues[id];
+                const std::string declared = fmt::format("constant_id = {}", id);
+                if (text.find(declared) == std::string::npos) continue;
+                options.frozenSpecValues.push_back({id, id == 0   ? std::to_string(static_cast<int32_t>(value))
+                                                        : id == 1 ? std::to_string(value)
+                                                        : value   ? "true"
+                                                                  : "false"});
+            }
+        Result result = compile(source, options);
+        if (result.status != Status::Ok)
+            return {fmt::format("{} reports {}", flagOf(level), result.diagnostics.at(0).rule),
+                    result.diagnostics[0].message,
+                    {level}};
+        if (std::string error = validationError(result.spirv, targetEnv); !error.empty()) {
+            if (std::string inherited = validationError(original, targetEnv); !inherited.empty())
+                return {"the front end's output is invalid", inherited, {level}};
+            return {fmt::format("{} gives invalid SPIR-V", flagOf(level)), error, {level}};
+        }
+        outputs.push_back(std::move(result.spirv));
+    }
+
+    const std::vector<Words> expected = resultsOf(original, shader);
+    for (size_t i = 0; i < levels.size(); ++i) {
+        if (outputs[i] == (i == 0 ? original : outputs[i - 1])) continue;
+        if (std::string difference = firstDifference(expected, resultsOf(outputs[i], shader)); !difference.empty())
+            return {fmt::format("{} changes the results", flagOf(levels[i])), difference, {levels[i]}};
+    }
+    return {};
+}
+
+} // namespace muster::random
