@@ -1,0 +1,80 @@
+// libFuzzer's entry points. MUSTER_FUZZ_TARGET names what they fuzz. A refusal is fine; any other exception is a
+// finding.
+#include "diagnostics/refusal.hpp"
+#include "ir/reader.hpp"
+#include "ir/writer.hpp"
+#include "spirv_mutator.hpp"
+#include "support/files.hpp"
+#include "support/os.hpp"
+
+#include <muster/muster.hpp>
+
+#include <map>
+#include <stdexcept>
+
+extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t maxSize);
+
+namespace muster::fuzz {
+namespace {
+
+std::vector<uint32_t> wordsOf(std::string_view bytes) {
+    std::vector<uint32_t> words(bytes.size() / 4);
+    bytes.copy(reinterpret_cast<char*>(words.data()), words.size() * 4);
+    return words;
+}
+
+void fuzzReader(std::string_view bytes) {
+    Module module;
+    readModule(module, wordsOf(bytes));
+    writeModule(module);
+}
+
+/// Whatever the validator lets in must come out valid, or be refused.
+void fuzzPipeline(std::string_view bytes) {
+    // The header's generator word means nothing to a compiler, so it chooses the options.
+    const unsigned choice = bytes.size() > 8 ? static_cast<uint8_t>(bytes[8]) : 0;
+    constexpr Level levels[] = {Level::O0, Level::O1, Level::O2, Level::O2};
+    const Options options{.level = levels[choice & 3],
+                          .check = (choice & 4) != 0,
+                          .debugInfo = (choice & 8) != 0,
+                          .strip = (choice & 48) == 48,
+                          .preserveBindings = (choice & 192) == 192,
+                          .maxInstructions = 50'000};
+    const Result result = compile({.path = "fuzzed.spv", .contents = std::string(bytes)}, options);
+    if (result.status == Status::InternalError) throw std::logic_error(result.diagnostics.back().message);
+}
+
+struct Target {
+    void (*run)(std::string_view bytes);
+    unsigned structuredPercent = 0; ///< How many of the mutations know SPIR-V.
+};
+
+const Target& target() {
+    static const std::map<std::string, Target> targets{
+        {"reader", {fuzzReader, 20}},
+        {"pipeline", {fuzzPipeline, 90}},
+    };
+    static const Target& chosen = targets.at(os::environmentVariable("MUSTER_FUZZ_TARGET"));
+    return chosen;
+}
+
+} // namespace
+} // namespace muster::fuzz
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+    try {
+        muster::fuzz::target().run({reinterpret_cast<const char*>(data), size});
+    } catch (const muster::Refusal& refusal) {
+        if (refusal.diagnostic.rule.empty() || refusal.diagnostic.fix.empty()) throw;
+    }
+    return 0;
+}
+
+extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t maxSize, unsigned seed) {
+    using namespace muster::fuzz;
+    if (seed % 100 >= target().structuredPercent) return LLVMFuzzerMutate(data, size, maxSize);
+    std::vector<uint32_t> words = mutateModule(wordsOf({reinterpret_cast<const char*>(data), size}), seed);
+    if (words.empty() || words.size() * 4 > maxSize) return LLVMFuzzerMutate(data, size, maxSize);
+    words[2] = seed >> 8;
+    return muster::asBytes(words).copy(reinterpret_cast<char*>(data), maxSize);
+}
