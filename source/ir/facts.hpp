@@ -28,6 +28,11 @@ enum class Fact : uint32_t {
     Subgroup = 1 << 16,
     DebugInfo = 1 << 17,   ///< Describes the code, so it must never change what a pass does to the code.
     NonSemantic = 1 << 18, ///< Such as a printf: it stays, but touches no memory.
+    Confined = 1 << 19,    ///< Though unknown, it touches only what its pointers and functions do.
+    Collective = 1 << 20,  ///< Needs every invocation of its scope: its first operand if it is a barrier.
+    Agreed = 1 << 21,      ///< Its result is the same for a subgroup, unless it is a scan or clustered.
+    Idempotent = 1 << 22,  ///< A subgroup operation whose result varies no more than its operands.
+    Permutes = 1 << 23,    ///< Gives another invocation's value of the operand after the scope.
     Opaque = Reads | Writes | Synchronizes | Convergent | Unknown,
 };
 
