@@ -4,7 +4,6 @@
 include(CMakePackageConfigHelpers)
 
 set(modules muster_slang_plugin)
-set(loaded "")
 if(MUSTER_WITH_GLSLANG)
     list(APPEND modules muster_glsl)
 endif()
@@ -13,7 +12,7 @@ endif()
 foreach(target muster_command muster_shared ${modules})
     target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
 endforeach()
-set_target_properties(muster_command PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/muster")
+set_target_properties(muster_command PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/muster;$ORIGIN/../lib/muster/vulkan")
 set_target_properties(muster_shared PROPERTIES INSTALL_RPATH "$ORIGIN/muster")
 set_target_properties(${modules} PROPERTIES INSTALL_RPATH "$ORIGIN")
 
@@ -27,6 +26,13 @@ if(MUSTER_WITH_SLANG)
     cmake_path(GET Slang_LIBRARY PARENT_PATH slangFolder)
     file(GLOB slangLibraries "${slangFolder}/libslang-compiler.so*" "${slangFolder}/libslang-gl*")
     install(FILES ${slangLibraries} DESTINATION lib/muster)
+endif()
+
+# In a folder of its own, where it can't stand in for the loader of a program that links libmuster.
+if(MUSTER_WITH_VULKAN)
+    file(GLOB vulkanLoader "${SPIRV-Tools_DIR}/../../libvulkan.so.1*")
+    install(FILES ${vulkanLoader} DESTINATION lib/muster/vulkan)
+    install(DIRECTORY shaders/conformance DESTINATION share/muster OPTIONAL)
 endif()
 
 file(GLOB shaderApi "${PROJECT_SOURCE_DIR}/shaders/muster.*")

@@ -42,7 +42,6 @@ if(MUSTER_WITH_SLANG)
 endif()
 if(MUSTER_WITH_VULKAN)
     find_package(VulkanHeaders REQUIRED CONFIG)
-    find_path(MUSTER_VMA_INCLUDE_DIR vk_mem_alloc.h PATH_SUFFIXES vma REQUIRED)
     find_package(PNG REQUIRED)
 endif()
 
