@@ -268,6 +268,8 @@ bool promoteIn(Module& module, std::span<const Id> functions, const IdSet& owner
 
 bool promoteVariables(Module& module) { return promoteIn(module, definedFunctions(module), ownersOfPrivates(module)); }
 
-bool promoteVariables(Module& module, std::span<const Id> functions) { return promoteIn(module, functions, IdSet()); }
+bool promoteVariables(Module& module, std::span<const Id> functions, bool withPrivates) {
+    return promoteIn(module, functions, withPrivates ? ownersOfPrivates(module) : IdSet());
+}
 
 } // namespace muster

@@ -10,7 +10,7 @@ namespace muster {
 ///
 /// A value that was stored to a named variable gets that name as a hint, for diagnostics.
 bool promoteVariables(Module& module);
-/// The same for some functions, and their local variables alone.
-bool promoteVariables(Module& module, std::span<const Id> functions);
+/// The same for some functions, and by default for their local variables alone.
+bool promoteVariables(Module& module, std::span<const Id> functions, bool withPrivates = false);
 
 } // namespace muster

@@ -1,6 +1,8 @@
 #include "diagnostics/refusal.hpp"
 #include "frontend/flags.hpp"
 #include "frontend/languages.hpp"
+#include "frontend/library.hpp"
+#include "frontend/stubs.hpp"
 #include "frontend/target.hpp"
 #include "support/files.hpp"
 #include "support/os.hpp"
@@ -110,7 +112,9 @@ Translation translate(const Source& source, const Options& options, Role role) {
         result.words = wordsOfBinary(bytes, source.path);
     } else {
         const std::string path = source.path.empty() ? "<source>" : source.path;
-        SourceFiles files(options.frontEnd, path, std::move(bytes));
+        if (role == Role::Library) bytes += libraryEntryPoint(language);
+        const bool isSlang = language == Language::Slang || language == Language::Hlsl;
+        SourceFiles files(options.frontEnd, path, std::move(bytes), isSlang ? wrapSlangStubs : nullptr);
         const Stage stage = source.stage != Stage::Unknown ? source.stage : stageOfPath(path);
         result = translateText({path, language, stage, source.entry, role, options, files});
     }

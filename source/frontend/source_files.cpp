@@ -14,8 +14,9 @@ std::optional<std::string> builtInFile([[maybe_unused]] const std::string& name)
 
 } // namespace
 
-SourceFiles::SourceFiles(const FrontEndOptions& options, const std::string& inputPath, std::string inputText)
-    : callback(options.include) {
+SourceFiles::SourceFiles(const FrontEndOptions& options, const std::string& inputPath, std::string inputText,
+                         Rewrite rewrite)
+    : callback(options.include), rewriteText(rewrite) {
     keep(inputPath, std::move(inputText));
 }
 
@@ -35,7 +36,7 @@ const std::string& SourceFiles::keep(const std::string& path, std::string text) 
     if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
         throw Refusal("source-error", "this file is saved as UTF-16", "save it as UTF-8", {.file = path});
     text.erase(0, text.size() - withoutByteOrderMark(text).size());
-    return texts[path] = std::move(text);
+    return texts[path] = rewriteText != nullptr ? rewriteText(std::move(text)) : std::move(text);
 }
 
 } // namespace muster::frontend

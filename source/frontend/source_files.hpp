@@ -12,7 +12,10 @@ constexpr std::string_view builtInFolder = "<muster>";
 /// The text files of one translation: the input itself, built-in files, the include callback's, then the disk's.
 class SourceFiles {
 public:
-    SourceFiles(const FrontEndOptions& options, const std::string& inputPath, std::string inputText);
+    /// `rewrite`, if given, is applied to the text of each file.
+    using Rewrite = std::string (*)(std::string);
+    SourceFiles(const FrontEndOptions& options, const std::string& inputPath, std::string inputText,
+                Rewrite rewrite = nullptr);
 
     /// Without its byte order mark; null if there is no such file. The text lives as long as this object.
     const std::string* find(const std::string& path);
@@ -24,6 +27,7 @@ private:
     const std::string& keep(const std::string& path, std::string text);
 
     const IncludeCallback& callback;
+    Rewrite rewriteText;
     std::map<std::string, std::string> texts;
     std::vector<std::string> includedPaths;
 };

@@ -70,8 +70,12 @@ private:
     }
 
     Id lookUp(uint32_t id) const {
-        if (id >= ids.size() || ids[id] == Id::None) refuse("id " + std::to_string(id) + " is never defined");
-        return module.resolve(ids[id]);
+        if (id < ids.size() && ids[id] != Id::None) return module.resolve(ids[id]);
+        const std::string problem = "id " + std::to_string(id) + " is never defined";
+        if (opcode() == OpFunctionCall && id == words[at + 3])
+            refuse("the callee's " + problem, "unknown-callee",
+                   "define the function, or declare it with Import linkage and use --link");
+        refuse(problem);
     }
 
     Id resultType(uint32_t id) const {

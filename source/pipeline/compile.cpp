@@ -1,7 +1,6 @@
 // The API's entry points: front ends, reader, passes, writer and validator, and what their failures mean.
 #include "diagnostics/refusal.hpp"
 #include "frontend/frontend.hpp"
-#include "ir/reader.hpp"
 #include "ir/writer.hpp"
 #include "pipeline/pass_list.hpp"
 #include "pipeline/validation.hpp"
@@ -22,6 +21,7 @@ public:
             throw Refusal("usage", "untouched output can't be linked", "use one input and no library, or -O0");
         for (const Source& input : inputs)
             translate(input, options.library ? frontend::Role::Library : frontend::Role::Shader);
+        inputCount = inputs.size();
         for (const Source& library : options.libraries) translate(library, frontend::Role::Library);
         if (result.status != Status::Ok) return;
         for (const Unit& unit : units)
@@ -58,6 +58,7 @@ private:
     void requireValid(const Unit& unit) const {
         const auto error = inputValidationError(unit.words, unit.path, options.targetEnv);
         if (!error) return;
+        refuseKnownFaults(unit.words, unit.path);
         throw Refusal(
             "invalid-spirv",
             (unit.fromSource ? "the front end's SPIR-V is not valid: " : "the module is not valid: ") + *error,
@@ -68,24 +69,30 @@ private:
 
     void transform(Goal goal) {
         Module module;
+        std::vector<LinkInput> inputs;
         runner.step("read", [&] {
-            for (const Unit& unit : units)
-                readModule(module, unit.words, {unit.path, !unit.fromSource || options.debugInfo});
+            using enum LinkInput::Role;
+            for (const Unit& unit : units) {
+                const auto role = inputs.size() >= inputCount ? Library : options.library ? LibraryPart : Shader;
+                inputs.push_back(readLinkInput(module, unit.words, {unit.path, !unit.fromSource || options.debugInfo},
+                                               role, unit.fromSource));
+            }
         });
-        runPasses(module, options, goal, runner, result);
+        runPasses(module, inputs, options, goal, runner, result);
         if (goal == Goal::Check || result.status != Status::Ok) return;
         std::vector<uint32_t> output;
         if (options.level == Level::Untouched)
             output = units.front().words;
         else
             runner.step("write", [&] { output = writeModule(module); });
-        if (options.validate) runner.step("validate", [&] { validateOutput(output); });
+        if (options.validate)
+            runner.step("validate", [&] { validateOutput(output, module.first(Id::EntryPoints) == Id::None); });
         result.spirv = std::move(output);
     }
 
-    void validateOutput(std::span<const uint32_t> output) const {
-        const auto error = options.library ? inputValidationError(output, units.front().path, options.targetEnv)
-                                           : validationError(output, options.targetEnv);
+    void validateOutput(std::span<const uint32_t> output, bool isLibrary) const {
+        const auto error = isLibrary ? inputValidationError(output, units.front().path, options.targetEnv)
+                                     : validationError(output, options.targetEnv);
         if (!error) return;
         if (options.level == Level::Untouched)
             throw Refusal("invalid-spirv", "the untouched module is not valid: " + *error,
@@ -97,6 +104,7 @@ private:
     Result& result;
     PassRunner runner;
     std::vector<Unit> units;
+    size_t inputCount = 0; ///< The units after these are libraries.
 };
 
 Result runCompilation(std::span<const Source> inputs, const Options& options, Goal goal) {

@@ -1,14 +1,31 @@
 #include "pipeline/pass_list.hpp"
 
+#include "frontend/target.hpp"
 #include "ir/call_graph.hpp"
 #include "passes/dead/remove_dead_code.hpp"
+#include "passes/debug/debug_scopes.hpp"
+#include "passes/debug/strip_debug_info.hpp"
 #include "passes/fold/propagate_constants.hpp"
 #include "passes/inline/inline_calls.hpp"
+#include "passes/link/link.hpp"
+#include "passes/link/resources.hpp"
 #include "passes/ssa/promote_variables.hpp"
 #include "passes/ssa/repair_dominance.hpp"
+#include "passes/stage/specialize_stages.hpp"
 
 namespace muster {
 namespace {
+
+void linkAndSpecialize(Module& module, std::span<const LinkInput> inputs, const Options& options, PassRunner& runner) {
+    const auto target = frontend::requestedTarget(options);
+    runner.run("link", module, [&] { linkInputs(module, inputs, target ? 0x10000 | target->spirv << 8 : UINT32_MAX); });
+    runner.run("specialize", module, [&] {
+        const bool linked = inputs.size() > 1;
+        specializeStages(module,
+                         {linked, {options.preserveBindings, options.preserveInterface}, options.maxInstructions});
+        if (linked) checkInterfaces(module, inputs);
+    });
+}
 
 /// The form that the barrier check sees at every level. Nothing here merges or moves a load, which would hide a race.
 void flatten(Module& module, const Options& options, PassRunner& runner) {
@@ -34,7 +51,9 @@ Preserved preservedBy(const Options& options) {
 
 } // namespace
 
-void runPasses(Module& module, const Options& options, Goal goal, PassRunner& runner, Result& result) {
+void runPasses(Module& module, std::span<const LinkInput> inputs, const Options& options, Goal goal, PassRunner& runner,
+               Result& result) {
+    linkAndSpecialize(module, inputs, options, runner);
     if (goal == Goal::Check || options.level >= Level::O1) {
         flatten(module, options, runner);
         if (goal == Goal::Check || options.check) checkBarriers(module, options, runner, result);
@@ -49,7 +68,9 @@ void runPasses(Module& module, const Options& options, Goal goal, PassRunner& ru
         runner.run("dead-instructions", module, removeDeadInstructions);
         runner.run("localize-handles", module, localizeHandles);
     }
+    if (options.strip) runner.run("strip", module, stripDebugInfo);
     runner.run("dead-globals", module, [&] { removeDeadGlobals(module, preservedBy(options)); });
+    runner.run("debug-scopes", module, emitDebugScopes);
 }
 
 } // namespace muster

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "passes/link/link_input.hpp"
 #include "pipeline/pass_runner.hpp"
 
 namespace muster {
@@ -7,6 +8,7 @@ namespace muster {
 enum class Goal : uint8_t { Compile, Check };
 
 /// Takes a module from what the reader made of the inputs to what the writer gets. Findings go to `result`, and end it.
-void runPasses(Module& module, const Options& options, Goal goal, PassRunner& runner, Result& result);
+void runPasses(Module& module, std::span<const LinkInput> inputs, const Options& options, Goal goal, PassRunner& runner,
+               Result& result);
 
 } // namespace muster

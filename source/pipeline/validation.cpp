@@ -2,18 +2,18 @@
 
 #include "diagnostics/refusal.hpp"
 #include "ir/call_graph.hpp"
-#include "ir/decorations.hpp"
 #include "ir/reader.hpp"
 #include "ir/types.hpp"
 #include "ir/writer.hpp"
+#include "passes/link/check_calls.hpp"
+#include "passes/stage/markers.hpp"
+#include "passes/stage/stage_mismatch.hpp"
 #include "support/text.hpp"
 
 #include <spirv-tools/libspirv.hpp>
 
 namespace muster {
 namespace {
-
-constexpr uint32_t stageSpecId = 1398030663;
 
 std::optional<std::string> validate(std::span<const uint32_t> words, spv_target_env environment) {
     spvtools::SpirvTools tools(environment);
@@ -37,9 +37,14 @@ std::optional<std::string> validate(std::span<const uint32_t> words, spv_target_
 }
 
 bool isOpen(const Module& module) {
-    for (const Id global : module.children(Id::Globals))
-        if (decorationValue(module, global, spv::Decoration::SpecId) == stageSpecId) return true;
-    return hasCapability(module, spv::Capability::Linkage);
+    return !findMarkers(module, Marker::Stage).empty() || hasCapability(module, spv::Capability::Linkage);
+}
+
+std::optional<std::string> validateAsLibrary(Module module) {
+    for (const Id section : {Id::EntryPoints, Id::ExecutionModes})
+        for (const Id inst : module.children(section)) module.erase(inst);
+    addCapability(module, spv::Capability::Linkage);
+    return validate(writeModule(module), SPV_ENV_UNIVERSAL_1_6);
 }
 
 } // namespace
@@ -60,10 +65,14 @@ std::optional<std::string> inputValidationError(std::span<const uint32_t> words,
     if (!isOpen(module)) return validationError(words, targetEnv);
     // With its entry points it may be valid as it is, and then they have been checked too.
     if (!validate(words, SPV_ENV_UNIVERSAL_1_6)) return std::nullopt;
-    for (const Id section : {Id::EntryPoints, Id::ExecutionModes})
-        for (const Id inst : module.children(section)) module.erase(inst);
-    addCapability(module, spv::Capability::Linkage);
-    return validate(writeModule(module), SPV_ENV_UNIVERSAL_1_6);
+    return validateAsLibrary(std::move(module));
+}
+
+void refuseKnownFaults(std::span<const uint32_t> words, const std::string& path) {
+    Module module;
+    readModule(module, words, {path});
+    refuseFaultyCalls(module);
+    if (findMarkers(module, Marker::Stage).empty() && !validateAsLibrary(module)) StageLimits(module).refuseOffenders();
 }
 
 } // namespace muster

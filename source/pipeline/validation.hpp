@@ -15,4 +15,7 @@ std::optional<std::string> validationError(std::span<const uint32_t> words, cons
 std::optional<std::string> inputValidationError(std::span<const uint32_t> words, const std::string& path,
                                                 const std::string& targetEnv);
 
+/// For an input that isn't valid: throws a refusal if its fault has a rule of its own, such as `stage-mismatch`.
+void refuseKnownFaults(std::span<const uint32_t> words, const std::string& path);
+
 } // namespace muster

@@ -1,3 +1,3 @@
-muster_module(muster_glsl PRIVATE muster_frontend muster_support glslang::glslang glslang::SPIRV
+muster_module(muster_glsl PRIVATE muster_frontend muster_support SPIRV-Headers::SPIRV-Headers glslang::glslang glslang::SPIRV
               glslang::glslang-default-resource-limits)
 muster_export_only(muster_glsl muster_glsl_front_end)

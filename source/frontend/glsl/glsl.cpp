@@ -1,7 +1,9 @@
 #include "diagnostics/refusal.hpp"
 #include "frontend/flags.hpp"
 #include "frontend/glsl/log.hpp"
+#include "frontend/glsl/parameter_directions.hpp"
 #include "frontend/languages.hpp"
+#include "frontend/library.hpp"
 #include "frontend/target.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -146,7 +148,7 @@ Translation compileGlsl(const Request& request, Stage stage, Target target) {
     [[maybe_unused]] static const bool initialized = glslang::InitializeProcess();
     const EShLanguage language = glslangStage(stage);
     const bool library = request.role == Role::Library;
-    const std::string preamble = preambleFor(request.options);
+    const std::string preamble = preambleFor(request.options) + std::string(library ? glslLibraryPreamble : "");
     const char* text = request.text().data();
     const char* name = request.path.c_str();
     const int length = static_cast<int>(request.text().size());
@@ -159,18 +161,17 @@ Translation compileGlsl(const Request& request, Stage stage, Target target) {
                         static_cast<glslang::EShTargetClientVersion>(1 << 22 | target.vulkan << 12));
     shader.setEnvTarget(glslang::EShTargetSpv,
                         static_cast<glslang::EShTargetLanguageVersion>(1 << 16 | target.spirv << 8));
-    if (library) shader.setCompileOnly();
-    if (!library && !request.entry.empty()) {
-        shader.setEntryPoint(request.entry.c_str());
+    if (library || !request.entry.empty()) {
+        shader.setEntryPoint(library ? libraryEntryName : request.entry.c_str());
         shader.setSourceEntryPoint("main");
     }
     GlslSettings settings = applyFlags(request, stage, shader);
     settings.spirv.generateDebugInfo = request.wantsLines();
-    settings.spirv.compileOnly = library;
 
     // With EShMsgDebugInfo the module holds the source text too.
     const auto messages = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules | EShMsgDisplayErrorColumn |
-                                                   (request.options.debugInfo ? EShMsgDebugInfo : 0U));
+                                                   (request.options.debugInfo ? EShMsgDebugInfo : 0U) |
+                                                   (library ? EShMsgKeepUncalled : 0U));
     Translation result;
     Includer includer(request);
     const bool forced = settings.forcedVersion != 0;
@@ -182,15 +183,14 @@ Translation compileGlsl(const Request& request, Stage stage, Target target) {
     if (request.wantsLines()) shader.setSourceFile(name);
 
     glslang::TProgram program;
-    if (!library) {
-        program.addShader(&shader);
-        const bool linked = program.link(messages) && program.mapIO();
-        parseGlslangLog(program.getInfoLog(), request.path, result.diagnostics);
-        if (!linked) return result;
-    }
+    program.addShader(&shader);
+    const auto linking = static_cast<EShMessages>(messages | (library ? EShMsgAST : 0U));
+    const bool linked = program.link(linking) && program.mapIO();
+    parseGlslangLog(program.getInfoLog(), request.path, result.diagnostics);
+    if (!linked) return result;
     spv::SpvBuildLogger logger;
-    glslang::GlslangToSpv(library ? *shader.getIntermediate() : *program.getIntermediate(language), result.words,
-                          &logger, &settings.spirv);
+    glslang::GlslangToSpv(*program.getIntermediate(language), result.words, &logger, &settings.spirv);
+    if (library) markInputParameters(program.getInfoDebugLog(), result.words);
     parseGlslangLog(logger.getAllMessages(), request.path, result.diagnostics);
     return result;
 }

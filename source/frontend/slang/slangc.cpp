@@ -2,6 +2,7 @@
 
 #include "frontend/flags.hpp"
 #include "frontend/slang/file_system.hpp"
+#include "frontend/slang/precompile.hpp"
 #include "frontend/slang/session.hpp"
 #include "frontend/target.hpp"
 #include "support/text.hpp"
@@ -90,7 +91,10 @@ Translation runInSession(const Request& request, const std::vector<std::string>&
     if (SLANG_SUCCEEDED(compiler->processCommandLineArguments(pointers.data(), static_cast<int>(pointers.size()))) &&
         SLANG_SUCCEEDED(compiler->compile())) {
         ISlangBlob* code = nullptr;
-        if (SLANG_FAILED(compiler->getTargetCodeBlob(0, &code))) compiler->getEntryPointCodeBlob(0, 0, &code);
+        if (request.role == Role::Library)
+            code = precompileModule(*compiler, log);
+        else if (SLANG_FAILED(compiler->getTargetCodeBlob(0, &code)))
+            compiler->getEntryPointCodeBlob(0, 0, &code);
         if (const SlangPointer<ISlangBlob> blob{code})
             result.words = wordsOfBinary({static_cast<const char*>(blob->getBufferPointer()), blob->getBufferSize()},
                                          request.path);
@@ -134,7 +138,9 @@ Translation translateSlang(const Request& request) {
     arguments.insert(arguments.end(), {"-lang", request.language == Language::Hlsl ? "hlsl" : "slang",
                                        request.path.starts_with('-') ? "./" + request.path : request.path});
     const std::vector<std::string>& flags = request.options.frontEnd.flags;
-    if (!holds(flags, "-entry") && namesOneEntryPoint(request)) {
+    if (request.role == Role::Library) {
+        arguments.emplace_back("-no-codegen");
+    } else if (!holds(flags, "-entry") && namesOneEntryPoint(request)) {
         arguments.insert(arguments.end(), {"-entry", request.entry.empty() ? "main" : request.entry});
         if (request.stage != Stage::Unknown)
             arguments.insert(arguments.end(), {"-stage", std::string(nameOfStage(request.stage))});

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "ir/module.hpp"
+
+namespace muster {
+
+bool isDebugInfoImport(const Module& module, Id import);
+
+/// The last pass before writing. Puts DebugScope and DebugLine back into the blocks, with a DebugInlinedAt chain for
+/// inlined code, and repairs the descriptions of variables that other passes have moved or replaced.
+void emitDebugScopes(Module& module);
+
+} // namespace muster

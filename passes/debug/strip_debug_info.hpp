@@ -1,0 +1,11 @@
+#pragma once
+
+#include "ir/module.hpp"
+
+namespace muster {
+
+/// Removes names, lines, source text and debug information. A printf stays. The constants and types that only debug
+/// information used are left to `removeDeadGlobals`.
+void stripDebugInfo(Module& module);
+
+} // namespace muster

@@ -1,0 +1,102 @@
+#include "passes/stage/leftovers.hpp"
+
+#include "ir/decorations.hpp"
+#include "ir/types.hpp"
+#include "passes/stage/stage_rules.hpp"
+
+namespace muster {
+namespace {
+
+class LeftoverDropper {
+public:
+    LeftoverDropper(Module& target, const Usage& earlier, Preserved kept)
+        : module(target), graph(target), before(earlier), preserved(kept) {}
+
+    void run() {
+        const Usage anywhere(module, graph.reachedFrom(rootFunctions(module)));
+        for (const Id entryPoint : module.children(Id::EntryPoints)) {
+            const Id function = entryFunction(module, entryPoint);
+            const Usage now(module, graph.reachedFrom({&function, 1}));
+            dropVariables(entryPoint, now, anywhere);
+            dropModes(function, now);
+        }
+        for (const Id global : module.children(Id::Globals))
+            if (isVariable(module.op(global)))
+                module.forEachArg(global, [&](Id initializer) { listed.insert(initializer); });
+        for (const Id global : module.children(Id::Globals)) {
+            if (before.variables.contains(global) && !anywhere.variables.contains(global) && !listed.contains(global) &&
+                !isPreservedBinding(global))
+                module.erase(global);
+        }
+    }
+
+private:
+    bool isPreservedBinding(Id variable) const {
+        return preserved.bindings && hasDecoration(module, variable, spv::Decoration::Binding);
+    }
+
+    bool staysUnused(Id entryPoint, Id variable, bool isUsedElsewhere) const {
+        if ((stagesOfVariable(module, variable) & stageBitOf(module, entryPoint)) == 0) return false;
+        if (!before.variables.contains(variable) || isPreservedBinding(variable)) return true;
+        const bool feedsNextStage = storageClassOf(module, variable) == spv::StorageClass::Output &&
+                                    stageOfEntry(module, entryPoint) != Stage::Fragment;
+        return !isUsedElsewhere && (feedsNextStage || preserved.interface);
+    }
+
+    void dropVariables(Id entryPoint, const Usage& now, const Usage& anywhere) {
+        std::vector<Operand> operands = module.copyOperands(entryPoint);
+        operands.resize(interfaceStart(module, entryPoint));
+        for (auto i = static_cast<uint32_t>(operands.size()); i < module.count(entryPoint); ++i) {
+            const Id variable = module.arg(entryPoint, i);
+            if (!now.variables.contains(variable) &&
+                !staysUnused(entryPoint, variable, anywhere.variables.contains(variable)))
+                continue;
+            operands.emplace_back(variable);
+            listed.insert(variable);
+        }
+        module.setOperands(entryPoint, operands);
+    }
+
+    void dropModes(Id function, const Usage& now) {
+        for (const Id inst : module.children(Id::ExecutionModes)) {
+            const auto mode = module.literal<spv::ExecutionMode>(inst, 1);
+            const bool isDepthMode =
+                mode == spv::ExecutionMode::DepthReplacing ||
+                (mode >= spv::ExecutionMode::DepthGreater && mode <= spv::ExecutionMode::DepthUnchanged);
+            if (module.arg(inst, 0) == function && ((isDerivativeGroupMode(mode) && before.quads && !now.quads) ||
+                                                    (isInterlockMode(mode) && before.interlock && !now.interlock) ||
+                                                    (isDepthMode && before.depth && !now.depth)))
+                module.erase(inst);
+        }
+    }
+
+    Module& module;
+    CallGraph graph;
+    const Usage& before;
+    Preserved preserved;
+    IdSet listed;
+};
+
+} // namespace
+
+Usage::Usage(const Module& module, std::span<const Id> functions) {
+    for (const Id function : functions) {
+        module.forEachInstruction(function, [&](Id inst) {
+            const Op op = module.op(inst);
+            if (isDebugInfo(module, inst)) return;
+            quads = quads || has(factsOf(op), Fact::Derivative) ||
+                    (has(factsOf(op), Fact::Subgroup) && nameOf(op).starts_with("OpGroupNonUniformQuad"));
+            interlock = interlock || op == OpBeginInvocationInterlockEXT;
+            module.forEachArg(inst, [&](Id arg) {
+                if (isVariable(module.op(arg)) && module.isGlobal(arg) && variables.insert(arg))
+                    depth = depth || builtInOf(module, arg) == spv::BuiltIn::FragDepth;
+            });
+        });
+    }
+}
+
+void dropLeftovers(Module& module, const Usage& before, Preserved preserved) {
+    LeftoverDropper(module, before, preserved).run();
+}
+
+} // namespace muster

@@ -1,0 +1,45 @@
+// Which stages may use which instructions, variables and execution modes, by Vulkan's rules.
+#pragma once
+
+#include "ir/module.hpp"
+
+#include <muster/muster.hpp>
+
+namespace muster {
+
+Stage stageOf(spv::ExecutionModel model);
+Stage stageOfEntry(const Module& module, Id entryPoint);
+/// Such as "tessellationControl".
+std::string_view identifierOf(Stage stage);
+constexpr bool hasWorkgroupSize(Stage stage) {
+    return stage == Stage::Compute || stage == Stage::Task || stage == Stage::Mesh;
+}
+
+/// The bits of `Stage`, and three more for compute, task and mesh shaders that have derivative groups.
+using StageSet = uint32_t;
+constexpr StageSet everyStage = UINT32_MAX;
+
+/// The one bit that stands for an entry point.
+StageSet stageBitOf(const Module& module, Id entryPoint);
+/// Such as "the compute, task and mesh stages".
+std::string describeStages(StageSet stages);
+
+/// Leaves the instruction's operands to `stagesOfVariable`.
+StageSet stagesOfInstruction(const Module& module, Id inst);
+StageSet stagesOfVariable(const Module& module, Id variable);
+StageSet stagesOfMode(spv::ExecutionMode mode);
+
+constexpr bool isDerivativeGroupMode(spv::ExecutionMode mode) {
+    return mode == spv::ExecutionMode::DerivativeGroupQuadsKHR || mode == spv::ExecutionMode::DerivativeGroupLinearKHR;
+}
+constexpr bool isInterlockMode(spv::ExecutionMode mode) {
+    return mode >= spv::ExecutionMode::PixelInterlockOrderedEXT &&
+           mode <= spv::ExecutionMode::ShadingRateInterlockUnorderedEXT;
+}
+
+/// What a variable holds, below any arrays.
+Id innermostPointee(const Module& module, Id variable);
+/// Of a variable, or of the first member of its block.
+std::optional<spv::BuiltIn> builtInOf(const Module& module, Id variable);
+
+} // namespace muster
