@@ -26,7 +26,8 @@ struct ScriptRun {
 
     void run() {
         CompiledShaders shaders = compileShaders(script, options.compile);
-        outcome.diagnostics = std::move(shaders.diagnostics);
+        outcome.diagnostics = script.warnings;
+        outcome.diagnostics.insert(outcome.diagnostics.end(), shaders.diagnostics.begin(), shaders.diagnostics.end());
         if (shaders.status != Status::Ok) {
             using enum Outcome::Kind;
             outcome.kind = shaders.status == Status::Findings   ? Findings

@@ -92,7 +92,7 @@ public:
         for (const auto& [line, nanoseconds] : outcome.timings)
             fmt::print("TIME {}:{}: {:.3f} ms\n", result.path, line, nanoseconds / 1e6);
         std::fflush(stdout);
-        if (status != Status::Ok) console.print(Result{.diagnostics = outcome.diagnostics});
+        if (outcome.kind != Outcome::Kind::Skipped) console.print(Result{.diagnostics = outcome.diagnostics});
         results.push_back(std::move(result));
         showProgress();
     }

@@ -33,19 +33,21 @@ Tolerance toleranceFor(const std::vector<Tolerance>& given, size_t component) {
 }
 
 /// Integers are compared as they are: doubles can't tell all 64-bit ones apart.
-std::partial_ordering order(const Component& component, uint64_t a, uint64_t b) {
-    if (component.isFloat()) return component.number(a) <=> component.number(b);
+std::partial_ordering order(const Component& component, uint64_t actual, uint64_t expected) {
+    if (component.isFloat()) return component.number(actual) <=> asExpected(component).number(expected);
     const uint64_t signBit = component.isSigned() ? uint64_t{1} << (component.bits - 1) : 0;
-    return (a ^ signBit) <=> (b ^ signBit);
+    return (actual ^ signBit) <=> (expected ^ signBit);
 }
 
 bool holds(const ExpectValues& expect, const DataType& type, size_t index, uint64_t actual, uint64_t expected) {
     const Component& component = type.valueAt(index);
-    const auto isWithin = [&](Tolerance tolerance) {
-        return isNear(component.number(actual), component.number(expected), tolerance);
-    };
-    if (!expect.tolerances.empty()) return isWithin(toleranceFor(expect.tolerances, index % type.values.size()));
-    const bool equal = component.isFloat() ? isWithin(defaultFloatTolerance) : actual == expected;
+    const double number = component.number(actual);
+    const double wanted = asExpected(component).number(expected);
+    if (!expect.tolerances.empty())
+        return isNear(number, wanted, toleranceFor(expect.tolerances, index % type.values.size()));
+    const bool equal = component.isFloat()
+                           ? isNear(number, wanted, defaultFloatTolerance) || actual == component.floatPattern(wanted)
+                           : actual == expected;
     switch (expect.comparator) {
     case Comparator::Equal: return equal;
     case Comparator::NotEqual: return !equal;
@@ -56,10 +58,10 @@ bool holds(const ExpectValues& expect, const DataType& type, size_t index, uint6
     }
 }
 
-std::string describeValue(const Buffer& buffer, size_t index, std::string_view relation, uint64_t expected) {
+std::string describeValue(const Buffer& buffer, size_t index, const std::string& expected) {
     const Component& component = buffer.type.valueAt(index);
-    return fmt::format("index {} (byte {}): expected {}{}, actual {}", index,
-                       buffer.type.elementOffset(index) + component.bitOffset / 8, relation, component.text(expected),
+    return fmt::format("index {} (byte {}): expected {}, actual {}", index,
+                       buffer.type.elementOffset(index) + component.bitOffset / 8, expected,
                        component.text(buffer.value(index)));
 }
 
@@ -188,7 +190,7 @@ std::optional<Mismatch> verify(const Script& script, const ExpectValues& expect)
         const uint64_t expected = expect.patterns[offset];
         if (holds(expect, buffer.type, index, buffer.value(index), expected) || ++wrong > maxDetails) continue;
         const char* relation = expect.tolerances.empty() ? comparatorWords[size_t(expect.comparator)] : "about ";
-        mismatch.details.push_back(describeValue(buffer, index, relation, expected));
+        mismatch.details.push_back(describeValue(buffer, index, relation + asExpected(buffer.type.valueAt(index)).text(expected)));
     }
     if (wrong == 0) return std::nullopt;
     mismatch.message = fmt::format("'{}' is wrong in {} of {} values", buffer.name, wrong, expect.patterns.size());
@@ -268,7 +270,7 @@ std::optional<Mismatch> compareBuffers(const Buffer& actual, const Buffer& expec
         for (size_t value = 0; !isPicture(actual) && value < type.values.size(); ++value) {
             const size_t index = element * type.values.size() + value;
             if (!agree(type.values[value], element))
-                details.push_back(describeValue(actual, index, "", expected.value(index)));
+                details.push_back(describeValue(actual, index, type.values[value].text(expected.value(index))));
         }
         if (details.size() == before)
             details.push_back(fmt::format("the element at byte {} differs in its padding", element * type.size));

@@ -94,6 +94,7 @@ Device& openDeviceFor(const Script& script, const Modules& modules, const Device
 
     const auto needAnyOf = [&](std::string_view ways, std::string_view purpose) {
         const auto names = split(ways, ' ');
+        if (lacking.contains(std::string(names[0]))) return;
         if (std::none_of(names.begin(), names.end(),
                          [&](std::string_view name) { return adapter.enable(name, extras); }))
             lacking.insert(fmt::format("{} (for {})", names[0].substr(names[0].find('.') + 1), purpose));

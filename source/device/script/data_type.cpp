@@ -49,14 +49,15 @@ double smallFloat(uint64_t pattern, uint32_t fractionBits) {
     return pattern >> (fractionBits + 5) ? -magnitude : magnitude;
 }
 
+/// Rounds toward zero, as Amber does: scripts with tight tolerances count on those inputs.
 uint64_t halfPattern(double value) {
     const uint64_t sign = std::signbit(value) ? 0x8000 : 0;
-    const double magnitude = std::abs(value);
+    const double magnitude = std::abs(static_cast<float>(value));
     if (std::isnan(value)) return sign | 0x7e00;
-    if (magnitude >= 65520) return sign | 0x7c00;
+    if (magnitude >= 65536) return sign | 0x7c00;
     const int exponent = magnitude < 0x1p-14 ? -14 : std::ilogb(magnitude);
-    // The leading 1, and a carry from rounding, spill into the exponent's bits.
-    const auto significand = static_cast<uint64_t>(std::nearbyint(std::ldexp(magnitude, 10 - exponent)));
+    // The leading 1 spills into the exponent's bits.
+    const auto significand = static_cast<uint64_t>(std::ldexp(magnitude, 10 - exponent));
     return sign | ((uint64_t(exponent + 14) << 10) + significand);
 }
 

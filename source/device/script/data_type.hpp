@@ -33,7 +33,7 @@ struct Component {
     double number(uint64_t pattern) const;
     /// The number that a shader sees.
     double shaderValue(uint64_t pattern) const;
-    /// For floating-point components of 16, 32 or 64 bits; rounds to the nearest.
+    /// For floating-point components of 16, 32 or 64 bits.
     uint64_t floatPattern(double value) const;
     std::string text(uint64_t pattern) const;
 };

@@ -159,7 +159,7 @@ double Lexer::real(std::string_view what) {
     return *number;
 }
 
-uint64_t Lexer::value(const Component& component) {
+uint64_t Lexer::value(const Component& component, std::vector<Diagnostic>* warnings) {
     if (component.isFloat()) return component.floatPattern(real("a value"));
     const std::string_view next = take("a value");
     const bool negative = next.starts_with('-');
@@ -169,9 +169,14 @@ uint64_t Lexer::value(const Component& component) {
     const auto magnitude = unsignedIn(digits);
     // Either reading of the bits will do: scripts write -1 for 0xffffffff, and the reverse.
     const uint64_t mask = ~uint64_t{0} >> (64 - component.bits);
-    if (!magnitude || *magnitude > (negative ? mask / 2 + 1 : mask))
-        fail(fmt::format("{} is not a {}-bit integer", shown(next), component.bits),
-             "correct the value or the data type, and close data with END");
+    if (!magnitude)
+        fail(fmt::format("{} is not an integer", shown(next)), "correct the value or the type, and close data with END");
+    if (*magnitude > (negative ? mask / 2 + 1 : mask)) {
+        const std::string message = fmt::format("{} doesn't fit in {} bits", shown(next), component.bits);
+        if (!warnings) fail(message, "correct the value or the type");
+        if (warnings->empty())
+            warnings->push_back({scriptRule, Severity::Warning, {path, wordLine, wordColumn}, message + ", so its low bits are used"});
+    }
     return (negative ? 0 - *magnitude : *magnitude) & mask;
 }
 

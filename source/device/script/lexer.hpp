@@ -38,8 +38,9 @@ public:
     double real(std::string_view what);
     float single(std::string_view what) { return static_cast<float>(real(what)); }
     bool onOrOff() { return oneOf({"off", "on"}) == 1; }
-    /// A number, as the bit pattern of this component.
-    uint64_t value(const Component& component);
+    /// A number, as the bit pattern of this component. Given `warnings`, an integer that is too large is cut to size,
+    /// as Amber does it, and the first of a script is noted there.
+    uint64_t value(const Component& component, std::vector<Diagnostic>* warnings = nullptr);
     uint64_t peekValue(const Component& component);
 
     /// The Vulkan enumerant whose name is the prefix and the next word.

@@ -141,7 +141,7 @@ ExpectValues parseExpectValues(Parser& parser, uint32_t buffer, uint32_t byteOff
     if (!expect.tolerances.empty() && expect.comparator != Comparator::Equal)
         lexer.fail("TOLERANCE only goes with EQ", "remove it");
     do {
-        expect.patterns.push_back(lexer.value(type.valueAt(expect.firstValue + expect.patterns.size())));
+        expect.patterns.push_back(lexer.value(asExpected(type.valueAt(expect.firstValue + expect.patterns.size()))));
     } while (!lexer.atEndOfLine());
     return expect;
 }

@@ -82,7 +82,8 @@ void parseValues(Parser& parser, Lexer& lexer, Buffer& buffer, bool fromFile) {
     parser.resize(buffer, 0);
     for (size_t index = 0; fromFile ? lexer.nextStatement() : lexer.inBlock("DATA", line); ++index) {
         if (index % type.values.size() == 0) parser.resize(buffer, static_cast<double>(buffer.elementCount() + 1));
-        type.valueAt(index).store(&buffer.bytes[type.elementOffset(index)], lexer.value(type.valueAt(index)));
+        const Component& component = type.valueAt(index);
+        component.store(&buffer.bytes[type.elementOffset(index)], lexer.value(component, &parser.script.warnings));
     }
 }
 

@@ -197,12 +197,18 @@ struct Tolerance {
 
 enum class Comparator : uint8_t { Equal, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual };
 
+/// A tolerance is measured from the number that the script gives, which 16 bits would move too far.
+inline Component asExpected(Component component) {
+    if (component.isFloat() && component.bits == 16) component.bits = 32;
+    return component;
+}
+
 struct ExpectValues {
     uint32_t buffer = 0;
     size_t firstValue = 0;
     Comparator comparator = Comparator::Equal;
     std::vector<Tolerance> tolerances{};
-    std::vector<uint64_t> patterns{};
+    std::vector<uint64_t> patterns{}; ///< Of 16-bit floats as 32-bit ones: see `asExpected`.
 };
 
 struct ExpectColor {
@@ -247,6 +253,7 @@ struct Script {
     std::vector<Sampler> samplers{};
     std::vector<Pipeline> pipelines{};
     std::vector<CommandGroup> groups{};
+    std::vector<Diagnostic> warnings{};
 };
 
 /// Files are found beside `path`. Throws a `Refusal` with the line of the first mistake.
