@@ -63,7 +63,8 @@ struct Judge {
     }
 
     Diagnostic explainCommonFailure() const {
-        if (at(baseline).kind == Kind::InternalError) return blameMuster("it fails before any shader runs");
+        if (at(baseline).kind == Kind::InternalError)
+            return blameMuster("it fails at every level, before any shader runs");
         if (!reachedDevice(at(baseline))) return blameScript("it is refused at every level", "see the errors above");
         if (comparison.runOnReference && comparison.runOnReference(baseline).passed())
             return blameDriver("the script fails alike at every level, but passes on lavapipe");
@@ -76,9 +77,8 @@ struct Judge {
         const Outcome& base = at(baseline);
         const Outcome& other = at(level);
         if (!reachedDevice(other) || !reachedDevice(base))
-            return blameMuster(fmt::format("the shaders run {}, but not {}",
-                                           phrase(reachedDevice(base) ? baseline : level),
-                                           phrase(reachedDevice(base) ? level : baseline)));
+            return blameMuster(fmt::format("the shaders fare differently {} and {} before they reach the device",
+                                           phrase(baseline), phrase(level)));
         if (!agree(comparison.runAgain(baseline), base) || !agree(comparison.runAgain(level), other))
             return blameScript("its results change from one run to the next",
                                "look for a race, or a read of something that was never written");
@@ -99,7 +99,8 @@ struct Judge {
 Outcome judge(const Comparison& comparison) {
     Judge judge{comparison};
     const Outcome& untouched = judge.at(Level::Untouched);
-    const bool validOnlyThroughMuster = untouched.kind == Kind::BadScript && reachedDevice(judge.at(Level::O0));
+    const bool validOnlyThroughMuster =
+        untouched.kind == Kind::BadScript && judge.at(Level::O0).kind != Kind::BadScript;
     if (comparison.linksLibraries || untouched.usesMusterApi || validOnlyThroughMuster) judge.baseline = Level::O0;
     const Outcome& base = judge.at(judge.baseline);
 

@@ -112,13 +112,7 @@ void compareSuite(std::span<const std::string> paths, const SuiteOptions& option
     if (hasSecondOpinion(options)) comparison.runOnReference = runOn("lavapipe");
 
     constexpr size_t levels = allLevels.size();
-    const auto jobAt = [&](size_t index) {
-        Job job = jobFor(paths[index / levels], allLevels[index % levels]);
-        if (const std::string prefix = picturePrefixFor(job.path, options); !prefix.empty())
-            job.options.picturePrefix =
-                fmt::format("{}.{}", prefix, index % levels ? fmt::format("O{}", index % levels - 1) : "untouched");
-        return job;
-    };
+    const auto jobAt = [&](size_t index) { return jobFor(paths[index / levels], allLevels[index % levels]); };
     double seconds = 0;
     runJobs(paths.size() * levels, options.pool, jobAt, [&](size_t index, TestResult result) {
         comparison.outcomes[index % levels] = std::move(result.outcome);

@@ -190,7 +190,8 @@ std::optional<Mismatch> verify(const Script& script, const ExpectValues& expect)
         const uint64_t expected = expect.patterns[offset];
         if (holds(expect, buffer.type, index, buffer.value(index), expected) || ++wrong > maxDetails) continue;
         const char* relation = expect.tolerances.empty() ? comparatorWords[size_t(expect.comparator)] : "about ";
-        mismatch.details.push_back(describeValue(buffer, index, relation + asExpected(buffer.type.valueAt(index)).text(expected)));
+        mismatch.details.push_back(
+            describeValue(buffer, index, relation + asExpected(buffer.type.valueAt(index)).text(expected)));
     }
     if (wrong == 0) return std::nullopt;
     mismatch.message = fmt::format("'{}' is wrong in {} of {} values", buffer.name, wrong, expect.patterns.size());

@@ -170,12 +170,14 @@ uint64_t Lexer::value(const Component& component, std::vector<Diagnostic>* warni
     // Either reading of the bits will do: scripts write -1 for 0xffffffff, and the reverse.
     const uint64_t mask = ~uint64_t{0} >> (64 - component.bits);
     if (!magnitude)
-        fail(fmt::format("{} is not an integer", shown(next)), "correct the value or the type, and close data with END");
+        fail(fmt::format("{} is not an integer", shown(next)),
+             "correct the value or the type, and close data with END");
     if (*magnitude > (negative ? mask / 2 + 1 : mask)) {
         const std::string message = fmt::format("{} doesn't fit in {} bits", shown(next), component.bits);
         if (!warnings) fail(message, "correct the value or the type");
         if (warnings->empty())
-            warnings->push_back({scriptRule, Severity::Warning, {path, wordLine, wordColumn}, message + ", so its low bits are used"});
+            warnings->push_back(
+                {scriptRule, Severity::Warning, {path, wordLine, wordColumn}, message + ", so its low bits are used"});
     }
     return (negative ? 0 - *magnitude : *magnitude) & mask;
 }

@@ -73,6 +73,11 @@ std::string bytesFromHex(const Parser& parser, const Shader& shader, std::string
     return bytes;
 }
 
+/// The front end heeds the version that a disassembler wrote, but in AmberScript only TARGET_ENV counts.
+void ignoreVersionComment(std::string& assembly) {
+    if (const size_t at = assembly.find("; Version:"); at != assembly.npos) assembly[at + 2] = 'v';
+}
+
 std::string parseVirtualPath(Parser& parser) {
     return canonicalPath(joinPath(folderOf(parser.script.path), parser.lexer.word("a virtual file's path")));
 }
@@ -124,6 +129,7 @@ void parseShader(Parser& parser) {
         source.contents = lexer.textBlock("SHADER");
         shader.isEmbedded = true;
     }
+    if (format == ShaderFormat::Assembly) ignoreVersionComment(*source.contents);
     if (format == ShaderFormat::Hex) source.contents = bytesFromHex(parser, shader, *source.contents);
     parser.script.shaders.push_back(std::move(shader));
 }

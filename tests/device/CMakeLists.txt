@@ -1,0 +1,2 @@
+muster_tests(device PRIVATE muster muster_device)
+add_dependencies(muster_device_tests muster_command)
