@@ -16,13 +16,14 @@ namespace {
 constexpr const char* usage = R"(usage: muster_random_tests FIRST_SEED COUNT [SIZE]
 The first failure of each kind is shrunk, and saved as random-SEED.comp and random-SEED.spv.
 )";
-constexpr double timeoutSeconds = 120;
+constexpr double timeoutSeconds = 60;
+constexpr const char* hang = "a hang";
 
 const std::vector<Level> allLevels{Level::O0, Level::O1, Level::O2};
 
 Failure failureOf(const JobOutcome& outcome) {
     if (outcome.kind == JobOutcome::Kind::Done) return wire::unpack<Failure>(outcome.message);
-    return {outcome.kind == JobOutcome::Kind::Crashed ? "a crash" : "a hang", outcome.message, allLevels};
+    return {outcome.kind == JobOutcome::Kind::Crashed ? "a crash" : hang, outcome.message, allLevels};
 }
 
 Failure runApart(const Trial& trial, const std::string& text, const std::vector<Level>& levels) {
@@ -36,8 +37,9 @@ Failure runApart(const Trial& trial, const std::string& text, const std::vector<
 
 void shrinkAndSave(uint64_t seed, unsigned size, Failure failure) {
     Trial trial(seed, size);
+    trial.input("#version 460\nvoid main() {}"); // Each worker inherits a front end that has started.
     shrink(trial.shader.syntax, [&](const std::string& text) {
-        if (trial.input(text).empty()) return false;
+        if (failure.kind == hang) return false; // Each try would take the whole timeout.
         Failure again = runApart(trial, text, failure.levels);
         if (again.kind != failure.kind) return false;
         failure = std::move(again);
@@ -45,9 +47,11 @@ void shrinkAndSave(uint64_t seed, unsigned size, Failure failure) {
     });
     const std::string text = print(trial.shader.syntax);
     writeFile(fmt::format("random-{}.comp", seed), text);
-    writeFile(fmt::format("random-{}.spv", seed), asBytes(trial.input(text)));
     fmt::print("\nseed {}, shrunk: {}: {}\n{}\n{}", seed, failure.kind, failure.detail, trial.describe(), text);
-    if (!runApart(trial, text, {}).kind.empty()) fmt::print("It fails without muster's passes too.\n");
+    if (!runApart(trial, text, {}).kind.empty())
+        fmt::print("It fails without muster's passes too.\n");
+    else
+        writeFile(fmt::format("random-{}.spv", seed), asBytes(trial.input(text)));
 }
 
 int runSeeds(uint64_t first, size_t count, unsigned size) {

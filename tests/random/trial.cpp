@@ -55,8 +55,6 @@ std::string firstDifference(const std::vector<Words>& expected, const std::vecto
 
 Trial::Trial(uint64_t seed, unsigned size) : shader(generateShader(seed, size)) {
     Dice dice(~seed);
-    // glslang's conversions of specialization constants need SPIR-V 1.4.
-    targetEnv = dice.oneOf({shader.specValues.empty() ? "vulkan1.1" : "vulkan1.2", "vulkan1.2", "vulkan1.3"});
     debugInfo = dice.percent(15);
     freezeSpecValues = dice.percent(40);
     if (dice.percent(35))
@@ -66,7 +64,7 @@ Trial::Trial(uint64_t seed, unsigned size) : shader(generateShader(seed, size)) 
 }
 
 std::string Trial::describe() const {
-    std::string text = "--target-env " + targetEnv + (debugInfo ? " -g" : "");
+    std::string text = "--target-env " + shader.targetEnv + (debugInfo ? " -g" : "");
     if (!shader.specValues.empty())
         text +=
             fmt::format("; specialization constants {}{}", shader.specValues, freezeSpecValues ? ", frozen at -O" : "");
@@ -75,16 +73,19 @@ std::string Trial::describe() const {
 }
 
 Words Trial::input(const std::string& text) const {
-    const Options options{
-        .level = Level::Untouched, .targetEnv = targetEnv, .check = false, .validate = false, .debugInfo = debugInfo};
+    const Options options{.level = Level::Untouched,
+                          .targetEnv = shader.targetEnv,
+                          .check = false,
+                          .validate = false,
+                          .debugInfo = debugInfo};
     const Words words = compile({.path = "random.comp", .contents = text}, options).spirv;
     if (words.empty() || reshaping.empty()) return words;
-    spvtools::Optimizer optimizer(environmentNamed(targetEnv));
+    spvtools::Optimizer optimizer(environmentNamed(shader.targetEnv));
     optimizer.SetMessageConsumer([](auto&&...) {});
     optimizer.RegisterPassesFromFlags(reshaping);
     Words reshaped;
-    const bool usable =
-        optimizer.Run(words.data(), words.size(), &reshaped, {}, true) && validationError(reshaped, targetEnv).empty();
+    const bool usable = optimizer.Run(words.data(), words.size(), &reshaped, {}, true) &&
+                        validationError(reshaped, shader.targetEnv).empty();
     return usable ? reshaped : words;
 }
 
@@ -97,7 +98,7 @@ Failure Trial::run(const std::string& text, const std::vector<Level>& levels) co
     std::vector<Words> outputs;
     for (Level level : levels) {
         Options options{.level = level,
-                        .targetEnv = targetEnv,
+                        .targetEnv = shader.targetEnv,
                         .check = level == Level::O1,
                         .validate = false,
                         .debugInfo = debugInfo};
@@ -116,8 +117,8 @@ Failure Trial::run(const std::string& text, const std::vector<Level>& levels) co
             return {fmt::format("{} reports {}", flagOf(level), result.diagnostics.at(0).rule),
                     result.diagnostics[0].message,
                     {level}};
-        if (std::string error = validationError(result.spirv, targetEnv); !error.empty()) {
-            if (std::string inherited = validationError(original, targetEnv); !inherited.empty())
+        if (std::string error = validationError(result.spirv, shader.targetEnv); !error.empty()) {
+            if (std::string inherited = validationError(original, shader.targetEnv); !inherited.empty())
                 return {"the front end's output is invalid", inherited, {level}};
             return {fmt::format("{} gives invalid SPIR-V", flagOf(level)), error, {level}};
         }

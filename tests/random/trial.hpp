@@ -23,7 +23,6 @@ struct Trial {
     std::string describe() const;
 
     Shader shader;
-    std::string targetEnv;
     bool debugInfo;
     bool freezeSpecValues; ///< At -O.
     /// spirv-opt's passes that give the input a form that glslang never does: phis, merged blocks, selects.

@@ -77,8 +77,7 @@ Syntax Expressions::compose(const Type& type, unsigned depth) {
             descend(part, outer, type, false, depth);
             return part;
         }
-    const unsigned traits = traitsOf(type) | (subgroupOperations ? patterns::Subgroup : patterns::Any);
-    return expand(pickPattern(patterns::values, traits, dice), type, depth, type.bits == 16 ? 1 : 2);
+    return expand(pickPattern(patterns::values, traitsOf(type) | features, dice), type, depth, type.bits == 16 ? 1 : 2);
 }
 
 Syntax Expressions::construct(const Type& type, unsigned depth) {

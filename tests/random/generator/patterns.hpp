@@ -28,6 +28,7 @@ enum Needs : unsigned {
     Basic = 1 << 9,
     Aggregate = 1 << 10,
     Subgroup = 1 << 11,
+    Spirv14 = 1 << 12,
 };
 
 struct Pattern {
@@ -37,8 +38,9 @@ struct Pattern {
 
 constexpr Pattern values[] = {
     {Basic, "($b ? $T : $T)"},
-    // With a constant condition, glslang's selection is invalid before SPIR-V 1.4, or crashes lavapipe.
-    {Aggregate, "($b != (ID > 99u) ? $T : $T)"},
+    // Between two constants, glslang's selection is invalid before SPIR-V 1.4. If all three are, it crashes lavapipe.
+    {Aggregate, "($b != (ID > 99u) ? $T : (0, $T))"},
+    {Aggregate | Spirv14, "($b != (ID > 99u) ? $T : $T)"},
     {Basic, "mix($T, $T, $B)"},
 
     {Bool | Scalar, "($T && $T)"},

@@ -1,5 +1,6 @@
 #include "random_shader.hpp"
 
+#include "patterns.hpp"
 #include "statements.hpp"
 
 #include <fmt/format.h>
@@ -22,8 +23,12 @@ public:
         inputPercent = dice.oneOf({3, 15, 30});
         loops = dice.percent(75);
         atomics = dice.percent(10);
-        specConstants = dice.percent(30);
+        const unsigned vulkanMinor = dice.between(1, 3);
+        if (vulkanMinor > 1) features |= patterns::Spirv14;
+        // glslang's conversions of specialization constants need SPIR-V 1.4.
+        specConstants = vulkanMinor > 1 && dice.percent(45);
         subgroupOperations = dice.percent(8);
+        if (subgroupOperations) features |= patterns::Subgroup;
         // Which invocations run a case together is open, even under maximal reconvergence.
         switches = !subgroupOperations && dice.percent(50);
 
@@ -37,12 +42,14 @@ public:
                    << "#extension GL_KHR_shader_subgroup_vote : require\n";
         source << fmt::format("#define ID gl_LocalInvocationIndex\nlayout(local_size_x = {}) in;\n", invocations);
         chooseTypes();
+        // glslang can loop for ever when it traces `precise` through a struct.
+        precise = std::none_of(palette.begin(), palette.end(), [](auto* type) { return type->shape == Shape::Struct; });
         declareBuffers();
         declareGlobals();
         for (unsigned n = dice.between(0, 2 + scale); n > 0; --n) defineFunction();
         defineMain();
 
-        Shader shader{.syntax = std::move(source)};
+        Shader shader{.syntax = std::move(source), .targetEnv = fmt::format("vulkan1.{}", vulkanMinor)};
         for (unsigned words : {invocations * inputsPerInvocation, 128U, 1024U}) {
             for (uint32_t& word : shader.buffers.emplace_back(words))
                 word = static_cast<uint32_t>(dice.percent(40) ? dice.below(8) : dice.bits());
@@ -188,6 +195,7 @@ private:
 
     unsigned scale;
     Syntax source;
+    bool subgroupOperations = false;
     const Type* tileType = nullptr;
 };
 

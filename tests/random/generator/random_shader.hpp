@@ -8,9 +8,10 @@
 
 namespace muster::random {
 
-/// Dispatch one workgroup, with Vulkan 1.2 or later.
+/// Dispatch one workgroup.
 struct Shader {
     Syntax syntax;
+    std::string targetEnv; ///< It compiles for later versions of Vulkan too.
     /// What the storage buffers at set 0, bindings 0 and up, hold before the dispatch. All of it is defined after.
     std::vector<std::vector<uint32_t>> buffers;
     /// The value to dispatch with for each `SpecId`, from 0. They differ from the defaults.

@@ -61,7 +61,7 @@ Syntax Statements::block(unsigned size, bool mayJump) {
 Syntax Statements::declaration(const Type& type) {
     const std::string name = newName('v');
     Syntax node = Syntax::statement();
-    if (type.isBasic() && type.number == Number::Float && dice.percent(15)) node << "precise ";
+    if (precise && type.isBasic() && type.number == Number::Float && dice.percent(15)) node << "precise ";
     node << type.name << " " << name;
     if (type.shape != Shape::Scalar && dice.percent(30)) {
         node << ";\n";

@@ -13,6 +13,7 @@ struct Statements : Expressions {
     bool loops = false;
     bool switches = false;
     bool atomics = false;
+    bool precise = false;
     bool specConstants = false;
 
     /// Statements of about this total size. What they declare stays in scope.
