@@ -32,7 +32,9 @@ public:
         const bool needsSizeIds = mergeWorkgroupSizes();
         if (used.size() < inputs.size()) dropUnusedInputs();
         mergeVersions(needsSizeIds, maxVersion);
-        if (inputs.size() > 1) mergeModels();
+        if (inputs.size() == 1) return;
+        mergeModels();
+        mergeSources();
     }
 
 private:
@@ -179,6 +181,14 @@ private:
                               "build both as Vulkan shaders", {.file = path(input)});
         }
         return chosen;
+    }
+
+    void mergeSources() {
+        for (const Id inst : module.children(Id::Sources)) {
+            const bool hasText =
+                module.op(inst) == OpSourceContinued || (module.op(inst) == OpSource && module.count(inst) > 2);
+            if (!hasText && module.internExisting(inst) != inst) module.erase(inst);
+        }
     }
 
     void mergeModels() {

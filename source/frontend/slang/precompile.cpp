@@ -1,25 +1,61 @@
 #include "frontend/slang/precompile.hpp"
 
-#include "frontend/slang/session.hpp"
-
 namespace muster::frontend {
+namespace {
 
-ISlangBlob* precompileModule(slang::ICompileRequest& compiler, std::string& log) {
-    using Service = slang::IModulePrecompileService_Experimental;
-    slang::IModule* found = nullptr;
-    if (SLANG_FAILED(compiler.getModule(0, &found))) return nullptr;
-    const SlangPointer<slang::IModule> module(found);
-    void* queried = nullptr;
-    if (SLANG_FAILED(module->queryInterface(Service::getTypeGuid(), &queried))) return nullptr;
-    const SlangPointer<Service> service(static_cast<Service*>(queried));
-
-    ISlangBlob* messages = nullptr;
-    ISlangBlob* code = nullptr;
-    if (SLANG_SUCCEEDED(service->precompileForTarget(SLANG_SPIRV, &messages)))
-        service->getPrecompiledTargetCode(SLANG_SPIRV, &code);
+void appendMessages(std::string& log, ISlangBlob* messages) {
     if (const SlangPointer<ISlangBlob> text{messages})
         log.append(static_cast<const char*>(text->getBufferPointer()), text->getBufferSize());
-    return code;
+}
+
+SlangPointer<slang::ISession> createLibrarySession(const SlangSession& global, ISlangFileSystem& files,
+                                                   std::span<const char* const> arguments) {
+    slang::SessionDesc description;
+    ISlangUnknown* allocated = nullptr;
+    if (SLANG_FAILED(global->parseCommandLineArguments(static_cast<int>(arguments.size()), arguments.data(),
+                                                       &description, &allocated)))
+        return nullptr;
+    const SlangPointer<ISlangUnknown> storage(allocated);
+
+    // Precompiling makes a target of its own from the session's options, so the profile and layout have to be there.
+    const slang::TargetDesc& target = description.targets[0];
+    std::vector entries(description.compilerOptionEntries,
+                        description.compilerOptionEntries + description.compilerOptionEntryCount);
+    entries.insert(entries.end(), target.compilerOptionEntries,
+                   target.compilerOptionEntries + target.compilerOptionEntryCount);
+    description.compilerOptionEntries = entries.data();
+    description.compilerOptionEntryCount = static_cast<uint32_t>(entries.size());
+    description.defaultMatrixLayoutMode = SLANG_MATRIX_LAYOUT_COLUMN_MAJOR; // slangc's default, which isn't the API's.
+    description.fileSystem = &files;
+    slang::ISession* session = nullptr;
+    global->createSession(description, &session);
+    return SlangPointer<slang::ISession>(session);
+}
+
+} // namespace
+
+SlangPointer<ISlangBlob> precompileModule(const Request& request, const SlangSession& global, ISlangFileSystem& files,
+                                          std::span<const char* const> arguments, std::string& log) {
+    const auto session = createLibrarySession(global, files, arguments);
+    if (!session) {
+        log += "Slang doesn't take these flags\n";
+        return nullptr;
+    }
+    ISlangBlob* messages = nullptr;
+    slang::IModule* module =
+        session->loadModuleFromSourceString("muster_library", request.path.c_str(), request.text().c_str(), &messages);
+    appendMessages(log, messages);
+
+    using Service = slang::IModulePrecompileService_Experimental;
+    void* queried = nullptr;
+    if (module == nullptr || SLANG_FAILED(module->queryInterface(Service::getTypeGuid(), &queried))) return nullptr;
+    const SlangPointer<Service> service(static_cast<Service*>(queried));
+    ISlangBlob* code = nullptr;
+    messages = nullptr;
+    if (SLANG_SUCCEEDED(service->precompileForTarget(SLANG_SPIRV, &messages)))
+        service->getPrecompiledTargetCode(SLANG_SPIRV, &code);
+    appendMessages(log, messages);
+    return SlangPointer<ISlangBlob>(code);
 }
 
 } // namespace muster::frontend

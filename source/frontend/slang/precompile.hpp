@@ -1,13 +1,15 @@
 #pragma once
 
-#include <slang.h>
+#include "frontend/languages.hpp"
+#include "frontend/slang/session.hpp"
 
-#include <string>
+#include <slang.h>
 
 namespace muster::frontend {
 
-/// The SPIR-V of a compiled request's module, with each of its functions that isn't generic as an export. Null on
-/// failure; messages are added to `log`.
-ISlangBlob* precompileModule(slang::ICompileRequest& compiler, std::string& log);
+/// The SPIR-V of the request's module under slangc's `arguments`, with each function that isn't generic as an export.
+/// Null on failure; messages are added to `log`.
+SlangPointer<ISlangBlob> precompileModule(const Request& request, const SlangSession& global, ISlangFileSystem& files,
+                                          std::span<const char* const> arguments, std::string& log);
 
 } // namespace muster::frontend

@@ -69,6 +69,24 @@ bool holds(const std::vector<std::string>& arguments, std::string_view word) {
     return std::find(arguments.begin(), arguments.end(), word) != arguments.end();
 }
 
+SlangPointer<ISlangBlob> compileEntryPoints(const SlangSession& session, ISlangFileSystem& files,
+                                            std::span<const char* const> arguments, std::string& log) {
+    slang::ICompileRequest* created = nullptr;
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations" // It is what slangc itself uses.
+    if (SLANG_FAILED(session->createCompileRequest(&created))) return nullptr;
+#pragma GCC diagnostic pop
+    const SlangPointer<slang::ICompileRequest> compiler(created);
+    compiler->setFileSystem(&files);
+    compiler->setDiagnosticCallback([](const char* text, void* to) { static_cast<std::string*>(to)->append(text); },
+                                    &log);
+    ISlangBlob* code = nullptr;
+    if (SLANG_SUCCEEDED(compiler->processCommandLineArguments(arguments.data(), static_cast<int>(arguments.size()))) &&
+        SLANG_SUCCEEDED(compiler->compile()) && SLANG_FAILED(compiler->getTargetCodeBlob(0, &code)))
+        compiler->getEntryPointCodeBlob(0, 0, &code);
+    return SlangPointer<ISlangBlob>(code);
+}
+
 Translation runInSession(const Request& request, const std::vector<std::string>& arguments, bool withGlslModule) {
     std::vector<const char*> pointers;
     pointers.reserve(arguments.size());
@@ -76,29 +94,13 @@ Translation runInSession(const Request& request, const std::vector<std::string>&
 
     const SlangSession session(withGlslModule);
     SlangFileSystem fileSystem(request.files);
-    slang::ICompileRequest* created = nullptr;
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations" // It is what slangc itself uses.
-    if (SLANG_FAILED(session->createCompileRequest(&created))) return {};
-#pragma GCC diagnostic pop
-    const SlangPointer<slang::ICompileRequest> compiler(created);
-    compiler->setFileSystem(&fileSystem);
     std::string log;
-    compiler->setDiagnosticCallback([](const char* text, void* to) { static_cast<std::string*>(to)->append(text); },
-                                    &log);
-
+    const auto code = request.role == Role::Library ? precompileModule(request, session, fileSystem, pointers, log)
+                                                    : compileEntryPoints(session, fileSystem, pointers, log);
     Translation result;
-    if (SLANG_SUCCEEDED(compiler->processCommandLineArguments(pointers.data(), static_cast<int>(pointers.size()))) &&
-        SLANG_SUCCEEDED(compiler->compile())) {
-        ISlangBlob* code = nullptr;
-        if (request.role == Role::Library)
-            code = precompileModule(*compiler, log);
-        else if (SLANG_FAILED(compiler->getTargetCodeBlob(0, &code)))
-            compiler->getEntryPointCodeBlob(0, 0, &code);
-        if (const SlangPointer<ISlangBlob> blob{code})
-            result.words = wordsOfBinary({static_cast<const char*>(blob->getBufferPointer()), blob->getBufferSize()},
-                                         request.path);
-    }
+    if (code)
+        result.words =
+            wordsOfBinary({static_cast<const char*>(code->getBufferPointer()), code->getBufferSize()}, request.path);
     if (fileSystem.failure) std::rethrow_exception(fileSystem.failure);
     result.diagnostics = parseSlangLog(log, request.path);
     return result;
@@ -135,12 +137,11 @@ Translation runSlangc(const Request& request, const std::vector<std::string>& ar
 
 Translation translateSlang(const Request& request) {
     std::vector<std::string> arguments = slangcArguments(request);
-    arguments.insert(arguments.end(), {"-lang", request.language == Language::Hlsl ? "hlsl" : "slang",
-                                       request.path.starts_with('-') ? "./" + request.path : request.path});
+    if (request.role == Role::Shader)
+        arguments.insert(arguments.end(), {"-lang", request.language == Language::Hlsl ? "hlsl" : "slang",
+                                           request.path.starts_with('-') ? "./" + request.path : request.path});
     const std::vector<std::string>& flags = request.options.frontEnd.flags;
-    if (request.role == Role::Library) {
-        arguments.emplace_back("-no-codegen");
-    } else if (!holds(flags, "-entry") && namesOneEntryPoint(request)) {
+    if (request.role == Role::Shader && !holds(flags, "-entry") && namesOneEntryPoint(request)) {
         arguments.insert(arguments.end(), {"-entry", request.entry.empty() ? "main" : request.entry});
         if (request.stage != Stage::Unknown)
             arguments.insert(arguments.end(), {"-stage", std::string(nameOfStage(request.stage))});
