@@ -110,7 +110,10 @@ private:
 
     bool staysListed(Id variable) const {
         const StorageClass storage = storageClassOf(module, variable);
-        if (storage == StorageClass::Private || storage == StorageClass::Workgroup) return false;
+        // Workgroup blocks overlay each other, so the initializer of one clears the others too.
+        if (storage == StorageClass::Workgroup)
+            return module.count(variable) > (module.op(variable) == OpVariable ? 1 : 2);
+        if (storage == StorageClass::Private) return false;
         if (storage == StorageClass::Input) return preserved.interface || enablesSampleShading(module, variable);
         return !isResource(storage) || preserved.interface;
     }

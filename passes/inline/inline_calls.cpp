@@ -1,9 +1,9 @@
 #include "passes/inline/inline_calls.hpp"
 
 #include "ir/builder.hpp"
-#include "ir/cfg.hpp"
 #include "ir/cloner.hpp"
 #include "ir/decorations.hpp"
+#include "passes/cfg/loop_headers.hpp"
 #include "passes/cfg/prune_blocks.hpp"
 #include "passes/inline/inline_limits.hpp"
 #include "passes/inline/single_return.hpp"
@@ -11,70 +11,6 @@
 
 namespace muster {
 namespace {
-
-void renamePredecessor(Module& module, Id block, Id from, Id to) {
-    for (const Id phi : module.phis(block))
-        for (uint32_t i = 1; i < module.count(phi); i += 2)
-            if (module.arg(phi, i) == from) module.setOperand(phi, i, to);
-}
-
-bool holdsCall(const Module& module, Id block) {
-    for (const Id inst : module.children(block))
-        if (module.op(inst) == OpFunctionCall) return true;
-    return false;
-}
-
-/// A loop whose header is its continue target gets a continue block of its own, so that callees land in its body.
-void separateContinueTarget(Module& module, const Cfg& cfg, uint32_t header) {
-    const Id label = cfg[header].label;
-    const Id latch = cfg[cfg.predecessors(header).back()].label;
-    const Id terminator = module.terminator(latch);
-    const Id continueBlock = addBlockAfter(module, latch);
-    Builder::atEnd(module, continueBlock, terminator).branch(label);
-    forEachTargetOperand(module, terminator, [&](uint32_t i) {
-        if (module.arg(terminator, i) == label) module.setOperand(terminator, i, continueBlock);
-    });
-    renamePredecessor(module, label, latch, continueBlock);
-    module.setOperand(module.mergeInstruction(label), 1, continueBlock);
-}
-
-/// OpLoopMerge has to stay in the block that the back edge goes to, so all else but the phis leaves it.
-void emptyLoopHeader(Module& module, Id header) {
-    const Id merge = module.mergeInstruction(header);
-    const Id terminator = module.terminator(header);
-    const Id body = addBlockAfter(module, header);
-    moveTail(module, module.skip(module.first(header), OpPhi), body);
-    module.append(header, merge);
-    Builder::atEnd(module, header, merge).branch(body);
-    bool leavesBody = module.op(terminator) != OpBranchConditional;
-    forEachTargetOperand(module, terminator, [&](uint32_t i) {
-        const Id target = module.arg(terminator, i);
-        renamePredecessor(module, target, header, body);
-        leavesBody |= target == module.arg(merge, 0) || target == module.arg(merge, 1);
-    });
-    if (leavesBody) return;
-    // Only a loop header may fork without a selection of its own.
-    const Id never = addBlockAfter(module, body);
-    Builder::atEnd(module, never).emit(OpUnreachable);
-    Builder::before(module, terminator).emit(OpSelectionMerge, {never, spv::SelectionControlMask::MaskNone});
-}
-
-void moveCallsOutOfLoopHeaders(Module& module, Id function) {
-    std::vector<Id> headers;
-    bool anyIsOwnContinue = false;
-    for (const Id block : module.blocks(function)) {
-        const Id merge = module.mergeInstruction(block);
-        if (module.op(merge) != OpLoopMerge) continue;
-        anyIsOwnContinue |= module.arg(merge, 1) == block;
-        if (holdsCall(module, block)) headers.push_back(block);
-    }
-    if (anyIsOwnContinue) {
-        const Cfg cfg(module, function);
-        for (uint32_t block = 0; block < cfg.size(); ++block)
-            if (cfg[block].continueTarget == block) separateContinueTarget(module, cfg, block);
-    }
-    for (const Id header : headers) emptyLoopHeader(module, header);
-}
 
 /// Expands the calls of one root in place. The copies' own calls join the work list, so each instruction of the output
 /// is copied once, however deep the chain of calls.
@@ -220,7 +156,7 @@ std::vector<Id> functionsThatStay(const Module& module, const CallGraph& graph, 
 void inlineCalls(Module& module, std::span<const Id> roots, uint64_t maxInstructions) {
     for (const Id function : module.children(Id::Functions)) {
         pruneBlocks(module, function);
-        moveCallsOutOfLoopHeaders(module, function);
+        moveOutOfLoopHeaders(module, function, [&](Id inst) { return module.op(inst) == OpFunctionCall; });
     }
     CallGraph graph(module);
     IdSet wrappers;

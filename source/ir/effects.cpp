@@ -27,29 +27,34 @@ Id basePointer(const Module& module, Id pointer) {
 Effects::Effects(const Module& source) : module(source) {
     for (const Id global : module.children(Id::Globals)) {
         hasCooperativeMatrices |= isCooperativeMatrixType(module, global);
-        bool isVolatile = volatileGlobals.contains(module.type(global));
-        for (Id link = module[global].decorations; link != Id::None; link = module[link].decorations) {
-            const spv::Decoration kind = decorationKind(module, link);
-            // HelperInvocation changes at a demote, and older modules don't say so.
-            isVolatile |= kind == spv::Decoration::Volatile ||
-                          (kind == spv::Decoration::BuiltIn && module.op(link) == OpDecorate &&
-                           module.literal<spv::BuiltIn>(link, 1) == spv::BuiltIn::HelperInvocation);
-        }
-        if (hasVolatileGlobals && has(factsOf(module.op(global)), Fact::Type))
-            module.forEachArg(global, [&](Id part) { isVolatile |= volatileGlobals.contains(part); });
-        if (isVolatile) volatileGlobals.insert(global);
-        hasVolatileGlobals |= isVolatile;
+        note(volatiles, global);
+        note(coherents, global);
+        // HelperInvocation changes at a demote, and older modules don't say so.
+        if (decorationValue(module, global, spv::Decoration::BuiltIn) ==
+            static_cast<uint32_t>(spv::BuiltIn::HelperInvocation))
+            volatiles.isUsed |= volatiles.globals.insert(global);
     }
 }
 
-bool Effects::isVolatileMemory(Id pointer) const {
+void Effects::note(Qualified& qualified, Id global) {
+    bool applies = qualified.globals.contains(module.type(global));
+    for (Id link = module[global].decorations; link != Id::None; link = module[link].decorations)
+        applies |= decorationKind(module, link) == qualified.kind;
+    if (qualified.isUsed && has(factsOf(module.op(global)), Fact::Type))
+        module.forEachArg(global, [&](Id part) { applies |= qualified.globals.contains(part); });
+    if (applies) qualified.isUsed |= qualified.globals.insert(global);
+}
+
+bool Effects::pointsTo(const Qualified& qualified, Id pointer) const {
     const Id base = basePointer(module, pointer);
-    if (hasDecoration(module, base, spv::Decoration::Volatile)) return true;
-    if (!hasVolatileGlobals) return false;
-    if (isVariable(module.op(base))) return volatileGlobals.contains(base);
+    if (hasDecoration(module, base, qualified.kind)) return true;
+    if (!qualified.isUsed) return false;
+    if (isVariable(module.op(base))) return qualified.globals.contains(base);
     // It could point anywhere.
     return !isPointer(module, base) || storageClassOf(module, base) != spv::StorageClass::Function;
 }
+
+bool Effects::isCoherent(Id pointer) const { return pointsTo(coherents, pointer); }
 
 bool Effects::isVolatileAccess(Id inst) const {
     const auto maskHas = [&](uint32_t at, auto bit) {

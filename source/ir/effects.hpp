@@ -16,13 +16,23 @@ public:
     bool hasSideEffects(Id inst) const { return has(of(inst), Fact::Writes | Fact::Synchronizes | Fact::NonSemantic); }
     /// By its memory operands, or by a decoration of the variable or of a member in it.
     bool isVolatileAccess(Id inst) const;
+    /// Whether the variable, or a member in it, is decorated `Coherent`.
+    bool isCoherent(Id pointer) const;
 
 private:
-    bool isVolatileMemory(Id pointer) const;
+    /// The variables that have a decoration, and the types with such a member somewhere in them.
+    struct Qualified {
+        spv::Decoration kind;
+        IdSet globals{0};
+        bool isUsed = false;
+    };
+    void note(Qualified& qualified, Id global);
+    bool pointsTo(const Qualified& qualified, Id pointer) const;
+    bool isVolatileMemory(Id pointer) const { return pointsTo(volatiles, pointer); }
 
     const Module& module;
-    IdSet volatileGlobals; ///< Variables, and types with a volatile member somewhere in them.
-    bool hasVolatileGlobals = false;
+    Qualified volatiles{spv::Decoration::Volatile};
+    Qualified coherents{spv::Decoration::Coherent};
     bool hasCooperativeMatrices = false;
 };
 

@@ -2,13 +2,17 @@
 
 #include "frontend/target.hpp"
 #include "ir/call_graph.hpp"
+#include "ir/types.hpp"
 #include "passes/dead/remove_dead_code.hpp"
 #include "passes/debug/debug_scopes.hpp"
 #include "passes/debug/strip_debug_info.hpp"
 #include "passes/fold/propagate_constants.hpp"
+#include "passes/fold/spec_constants.hpp"
 #include "passes/inline/inline_calls.hpp"
+#include "passes/inline/spread_non_uniform.hpp"
 #include "passes/link/link.hpp"
 #include "passes/link/resources.hpp"
+#include "passes/optimize/optimize.hpp"
 #include "passes/ssa/promote_variables.hpp"
 #include "passes/ssa/repair_dominance.hpp"
 #include "passes/stage/specialize_stages.hpp"
@@ -39,6 +43,31 @@ void flatten(Module& module, const Options& options, PassRunner& runner) {
         runner.run("promote", module, [&] { promoted = promoteVariables(module); });
         if (round == 0 || promoted) runner.run("propagate", module, propagateConstants);
     }
+    if (hasCapability(module, spv::Capability::ShaderNonUniform))
+        runner.run("spread-non-uniform", module, spreadNonUniform);
+}
+
+void optimize(Module& module, const Options& options, PassRunner& runner) {
+    runner.run("fold-globals", module, foldGlobals);
+    runner.run("simplify", module, simplify);
+    runner.run("dead-instructions", module, removeDeadInstructions);
+    // Each round unrolls one level of a nest of loops.
+    constexpr int maxUnrollRounds = 8;
+    int rounds = 0;
+    for (bool unrolled = true; unrolled && rounds < maxUnrollRounds; rounds += unrolled ? 1 : 0) {
+        runner.run("unroll", module, [&] { unrolled = unrollLoops(module, options.maxInstructions); });
+        if (unrolled) runner.run("propagate", module, propagateConstants);
+    }
+    bool promoted = false;
+    runner.run("promote", module, [&] { promoted = promoteVariables(module); });
+    if (promoted || rounds > 0) runner.run("simplify", module, simplify);
+    runner.run("array-copies", module, forwardArrayCopies);
+    runner.run("dead-components", module, removeDeadComponents);
+    runner.run("merge-blocks", module, mergeBlocks);
+    runner.run("convert-selections", module, convertSelections);
+    runner.run("simplify", module, simplify);
+    runner.run("dead-instructions", module, removeDeadInstructions);
+    runner.run("merge-blocks", module, mergeBlocks);
 }
 
 void checkBarriers(Module& /*module*/, const Options& /*options*/, PassRunner& /*runner*/, Result& /*result*/) {}
@@ -54,6 +83,8 @@ Preserved preservedBy(const Options& options) {
 void runPasses(Module& module, std::span<const LinkInput> inputs, const Options& options, Goal goal, PassRunner& runner,
                Result& result) {
     linkAndSpecialize(module, inputs, options, runner);
+    if (!options.frozenSpecValues.empty())
+        runner.run("freeze", module, [&] { freezeSpecConstants(module, options.frozenSpecValues); });
     if (goal == Goal::Check || options.level >= Level::O1) {
         flatten(module, options, runner);
         if (goal == Goal::Check || options.check) checkBarriers(module, options, runner, result);
@@ -64,10 +95,11 @@ void runPasses(Module& module, std::span<const LinkInput> inputs, const Options&
     }
     if (goal == Goal::Check || result.status != Status::Ok || options.level == Level::Untouched) return;
 
-    if (options.level >= Level::O1) {
+    if (options.level == Level::O2)
+        optimize(module, options, runner);
+    else if (options.level == Level::O1)
         runner.run("dead-instructions", module, removeDeadInstructions);
-        runner.run("localize-handles", module, localizeHandles);
-    }
+    if (options.level >= Level::O1) runner.run("localize-handles", module, localizeHandles);
     if (options.strip) runner.run("strip", module, stripDebugInfo);
     runner.run("dead-globals", module, [&] { removeDeadGlobals(module, preservedBy(options)); });
     runner.run("debug-scopes", module, emitDebugScopes);

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "ir/module.hpp"
+
+namespace muster {
+
+/// `NonUniform` has to be on the very pointer or handle that an access uses. A callee couldn't know that its argument
+/// had it, so after inlining this carries it from pointers and handles to those that are made from them.
+void spreadNonUniform(Module& module);
+
+} // namespace muster

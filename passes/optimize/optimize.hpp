@@ -1,0 +1,28 @@
+// The passes of -O. They expect pruned functions, and leave them so.
+#pragma once
+
+#include "ir/module.hpp"
+
+namespace muster {
+
+/// One walk down each dominator tree that folds, applies the rewrite rules, numbers values, forwards loads and stores,
+/// and removes stores that are overwritten.
+void simplify(Module& module);
+
+/// Unrolls the loops that ask for it and whose trip count is constant and small, one level of a nest at a time.
+/// Returns whether it unrolled any.
+bool unrollLoops(Module& module, uint64_t maxInstructions);
+
+/// Reads from the original where a local array is only a copy of read-only memory or of a constant.
+void forwardArrayCopies(Module& module);
+
+/// Stops computing the components of vectors that nothing reads.
+void removeDeadComponents(Module& module);
+
+/// Turns selections whose arms are short and harmless into selects.
+void convertSelections(Module& module);
+
+/// Removes loops and switches that are entered once and left at their end, then joins straight runs of blocks.
+void mergeBlocks(Module& module);
+
+} // namespace muster

@@ -1,0 +1,229 @@
+#include "ir/call_graph.hpp"
+#include "ir/decorations.hpp"
+#include "passes/cfg/prune_blocks.hpp"
+#include "passes/optimize/memory_writes.hpp"
+#include "passes/optimize/optimize.hpp"
+#include "passes/optimize/rewriter.hpp"
+#include "passes/optimize/value_table.hpp"
+#include "passes/ssa/forward_value.hpp"
+
+namespace muster {
+namespace {
+
+class Simplifier {
+public:
+    explicit Simplifier(Module& target)
+        : module(target), effects(target), folder(target), rewriter{target, folder}, memory(target, effects) {}
+
+    void run(Id function) {
+        const Cfg graph(module, function);
+        ValueTable values(module, graph);
+        cfg = &graph;
+        table = &values;
+        memory.analyze(graph);
+        foldsBranch = false;
+        for (const uint32_t number : graph.dominatorOrder()) {
+            block = number;
+            if (!graph[block].reachable) continue;
+            enterBlock();
+            for (const Id inst : module.children(graph[block].label)) visit(inst);
+        }
+        for (const Id key : keys) known[key] = {};
+        keys.clear();
+        if (foldsBranch)
+            pruneBlocks(module, function);
+        else
+            removeTrivialPhis(module, graph);
+    }
+
+private:
+    /// By pointer: its latest load or store. By condition: its value. `outer` was known before, higher in the tree.
+    struct Knowledge {
+        Id fact = Id::None;
+        uint32_t block = 0;
+        uint32_t time = 0;
+        uint32_t outer = 0;
+    };
+
+    Knowledge recall(Id key) {
+        Knowledge& entry = known[key];
+        while (entry.fact != Id::None && !cfg->dominates(entry.block, block)) entry = shadowed[entry.outer];
+        return entry;
+    }
+
+    void learn(Id key, Id fact) {
+        const Knowledge before = recall(key);
+        uint32_t outer = before.outer;
+        if (before.fact == Id::None) {
+            keys.push_back(key);
+        } else if (before.block != block) {
+            outer = static_cast<uint32_t>(shadowed.size());
+            shadowed.push_back(before);
+        }
+        known[key] = {fact, block, ++clock, outer};
+    }
+
+    void enterBlock() {
+        anythingReadAt = ++clock;
+        if (cfg->predecessors(block).size() != 1) return;
+        const Id branch = module.terminator((*cfg)[cfg->predecessors(block)[0]].label);
+        if (module.op(branch) != OpBranchConditional || module.arg(branch, 1) == module.arg(branch, 2)) return;
+        learn(module.arg(branch, 0), boolConstant(module, module.arg(branch, 1) == (*cfg)[block].label));
+    }
+
+    void visit(Id inst) {
+        switch (module.op(inst)) {
+        case OpPhi: visitPhi(inst); return;
+        case OpLoad: visitLoad(inst); return;
+        case OpStore: visitStore(inst); return;
+        case OpBranchConditional:
+            rewriter.rewrite(inst);
+            useKnownCondition(inst);
+            [[fallthrough]];
+        case OpSwitch: foldsBranch |= module.count(inst) > 2 && isConstant(module, module.arg(inst, 0)); return;
+        case OpSelect: useKnownCondition(inst); break;
+        default: break;
+        }
+        const Fact facts = effects.of(inst);
+        if (isPure(facts)) {
+            visitComputation(inst);
+        } else if (isRepeatable(inst, facts)) {
+            // Among the same invocations only.
+            number(inst, has(facts, Fact::Convergent));
+        } else if (has(facts, Fact::Reads | Fact::Writes | Fact::Synchronizes | Fact::Subgroup)) {
+            anythingReadAt = ++clock;
+        }
+    }
+
+    /// Gives the same again: nothing writes a sampled image while a shader reads it.
+    bool isRepeatable(Id inst, Fact facts) const {
+        if (has(facts, Fact::Writes | Fact::Synchronizes | Fact::Subgroup | Fact::Unknown) ||
+            module.type(inst) == Id::None)
+            return false;
+        if (!has(facts, Fact::Reads)) return has(facts, Fact::Convergent);
+        const Op op = module.op(inst);
+        return op != OpImageRead && op != OpImageSparseRead && isHandleType(module, module.type(module.arg(inst, 0)));
+    }
+
+    void useKnownCondition(Id inst) {
+        if (const Id value = recall(module.arg(inst, 0)).fact; value != Id::None) module.setOperand(inst, 0, value);
+    }
+
+    void number(Id inst, bool sameBlock) {
+        if (const Id equal = table->findOrAdd(inst, block, sameBlock); equal != inst) module.replace(inst, equal);
+    }
+
+    void visitComputation(Id inst) {
+        constexpr int maxRewrites = 8;
+        for (int round = 0; round < maxRewrites; ++round) {
+            Id result = hasOnlyGlobalOperands(inst) ? folder.fold(inst) : Id::None;
+            if (result == Id::None) result = rewriter.rewrite(inst);
+            if (result == Id::None) break;
+            if (result == inst) continue;
+            forwardValue(module, inst, result);
+            if (!module.isAlive(inst)) return;
+        }
+        number(inst, false);
+    }
+
+    bool hasOnlyGlobalOperands(Id inst) const {
+        if (module.op(inst) == OpLogicalAnd || module.op(inst) == OpLogicalOr) return true;
+        for (uint32_t i = isExtended(module.op(inst)) ? 2 : 0; i < module.count(inst); ++i)
+            if (module.isIdAt(inst, i) && !isConstant(module, module.arg(inst, i))) return false;
+        return true;
+    }
+
+    void visitPhi(Id phi) {
+        Id only = Id::None;
+        for (uint32_t i = 0; i < module.count(phi) && only != phi; i += 2) {
+            const Id value = module.arg(phi, i);
+            if (value != phi && value != only && module.op(value) != OpUndef) only = only == Id::None ? value : phi;
+        }
+        if (only == Id::None) only = undefined(module, module.type(phi));
+        const bool isLocal = module.op(module.parent(only)) == OpLabel;
+        const bool isAvailable = !isLocal || (cfg->blockOf(only) != block && cfg->dominates(cfg->blockOf(only), block));
+        if (isAvailable && !hasDecoration(module, phi, spv::Decoration::NonUniform))
+            module.replace(phi, only);
+        else
+            number(phi, true);
+    }
+
+    /// Not volatile, not coherent, and with no memory operand that orders it.
+    bool isPlainAccess(Id inst, uint32_t maskAt) const {
+        constexpr auto harmless = static_cast<uint32_t>(spv::MemoryAccessMask::Aligned) |
+                                  static_cast<uint32_t>(spv::MemoryAccessMask::Nontemporal);
+        if (module.count(inst) > maskAt && (module.literal(inst, maskAt) & ~harmless) != 0) return false;
+        return isHandleType(module, module.type(inst)) ||
+               (!effects.isVolatileAccess(inst) && !effects.isCoherent(module.arg(inst, 0)));
+    }
+
+    /// What `pointer` is known to hold at `access`, or None.
+    Id contentOf(Id pointer, MemoryWrites::Region region, Id access) {
+        const Id latest = recall(pointer).fact;
+        if (latest == Id::None) return Id::None;
+        const bool wasStored = module.op(latest) == OpStore;
+        // A store past a buffer's end may be dropped, and then the load gives zero.
+        if (wasStored && region.kind == MemoryWrites::Kind::Buffer) return Id::None;
+        if (!memory.isUnchanged(pointer, latest, access)) return Id::None;
+        return wasStored ? module.arg(latest, 1) : latest;
+    }
+
+    void visitLoad(Id load) {
+        const Id pointer = module.arg(load, 0);
+        const MemoryWrites::Region region = memory.regionOf(pointer);
+        if (region.kind == MemoryWrites::Kind::Untracked || !isPlainAccess(load, 1)) {
+            anythingReadAt = ++clock;
+            return;
+        }
+        const Id value = contentOf(pointer, region, load);
+        constexpr auto relaxed = spv::Decoration::RelaxedPrecision;
+        if (value != Id::None && (!hasDecoration(module, value, relaxed) || hasDecoration(module, load, relaxed))) {
+            forwardValue(module, load, value);
+            return;
+        }
+        if (region.kind != MemoryWrites::Kind::ReadOnly) readAt[region.key] = ++clock;
+        learn(pointer, load);
+    }
+
+    void visitStore(Id store) {
+        const Id pointer = module.arg(store, 0);
+        const MemoryWrites::Region region = memory.regionOf(pointer);
+        if (region.kind == MemoryWrites::Kind::Untracked || !isPlainAccess(store, 2)) {
+            anythingReadAt = ++clock;
+            return;
+        }
+        if (region.kind == MemoryWrites::Kind::Own && contentOf(pointer, region, store) == module.arg(store, 1)) {
+            module.erase(store);
+            return;
+        }
+        const Knowledge latest = recall(pointer);
+        if (module.op(latest.fact) == OpStore && latest.time > std::max(anythingReadAt, readAt.get(region.key)))
+            module.erase(latest.fact);
+        learn(pointer, store);
+    }
+
+    Module& module;
+    const Effects effects;
+    ConstantFolder folder;
+    Rewriter rewriter;
+    MemoryWrites memory;
+    const Cfg* cfg = nullptr;
+    ValueTable* table = nullptr;
+    uint32_t block = 0;
+    bool foldsBranch = false;
+    IdMap<Knowledge> known;
+    std::vector<Knowledge> shadowed{1};
+    std::vector<Id> keys;
+    uint32_t clock = 0;
+    uint32_t anythingReadAt = 0; ///< No store from before this is known to be unread.
+    IdMap<uint32_t> readAt;      ///< The same by a region's key.
+};
+
+} // namespace
+
+void simplify(Module& module) {
+    Simplifier simplifier(module);
+    for (const Id function : definedFunctions(module)) simplifier.run(function);
+}
+
+} // namespace muster
