@@ -77,3 +77,14 @@ function(muster_tests area)
     add_test(NAME ${area} COMMAND muster_${area}_tests)
     set_tests_properties(${area} PROPERTIES TIMEOUT 600)
 endfunction()
+
+# muster_script_tests(AREA): every test_*.py of this folder, as the tests AREA.NAME. See tests/support/harness.py.
+function(muster_script_tests area)
+    file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+    foreach(script IN LISTS scripts)
+        string(REGEX REPLACE "^.*/test_(.*)\\.py$" "${area}.\\1" name "${script}")
+        add_test(NAME ${name} COMMAND Python3::Interpreter -B "${script}")
+        set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
+            "PYTHONPATH=${muster_SOURCE_DIR}/tests/support;MUSTER_BINARY_DIR=${muster_BINARY_DIR};MUSTER_DEPENDENCY_DIR=${MUSTER_SPIRV_GRAMMAR_DIR}/../../..;CMAKE=${CMAKE_COMMAND}")
+    endforeach()
+endfunction()

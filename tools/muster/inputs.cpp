@@ -2,6 +2,7 @@
 
 #include "diagnostics/refusal.hpp"
 #include "frontend/frontend.hpp"
+#include "frontend/target.hpp"
 #include "support/files.hpp"
 #include "tools/muster/spellings.hpp"
 
@@ -37,6 +38,15 @@ void setTargetEnv(Options& options, const std::string& name) {
         options.frontEnd.flags.push_back("--target-spv=spv" + name.substr(5)); // glslang's
     else
         options.targetEnv = name == "vulkan" ? "vulkan1.0" : name;
+}
+
+/// Other compilers let --target-spv go past what the Vulkan version promises, so validation has to follow it.
+void reconcileTargets(Options& options) {
+    const auto target = frontend::requestedTarget(options);
+    if (!options.targetEnv.starts_with("vulkan") || target->spirv <= frontend::vulkanTarget(target->vulkan).spirv)
+        return;
+    options.targetEnv =
+        target->spirv == 4 ? "vulkan1.1spv1.4" : fmt::format("vulkan1.{}", frontend::spirvTarget(target->spirv).vulkan);
 }
 
 /// One entry point goes with the source. Several are slangc's business, each with the stage that follows it.
@@ -92,7 +102,10 @@ void addInputFlags(Command& command, InputSettings& settings) {
          {"-x", "LANGUAGE", "slang, hlsl, glsl, spirv or spirv-asm, whatever the extension",
           [&](Value name) { settings.prototype.language = parseLanguage(name); }},
          {"--target-env", "ENV", "vulkan1.0 to vulkan1.4, or spv1.0 to spv1.6",
-          [&](Value name) { setTargetEnv(options, name); }},
+          [&](Value name) {
+              setTargetEnv(options, name);
+              reconcileTargets(options);
+          }},
          {"--link", "LIBRARY", "Resolve imported functions from this library, source or SPIR-V",
           [&](Value path) { options.libraries.push_back({.path = path}); }},
          {"--spec", "ID=VALUE", "Freeze a specialization constant",
@@ -101,7 +114,10 @@ void addInputFlags(Command& command, InputSettings& settings) {
           [&](Value count) { options.maxInstructions = parseCount("--max-instructions", count, 1, UINT64_MAX); }},
          {"--no-validate", "", "Skip the validator; for trusted input only", setTo(options.validate, false)},
          {"--time-passes", "", "Print the time that each pass took", setTo(options.timePasses, true)},
-         {std::string(frontEndFlag), "WORD", "", appendTo(options.frontEnd.flags)}});
+         {std::string(frontEndFlag), "WORD", "", [&](Value word) {
+              options.frontEnd.flags.push_back(word);
+              reconcileTargets(options);
+          }}});
     addPoolFlags(command, settings.pool);
 }
 

@@ -111,6 +111,9 @@ Translation runInSession(const Request& request, const std::vector<std::string>&
 std::vector<std::string> slangcArguments(const Request& request) {
     const Options& options = request.options;
     std::vector<std::string> arguments{"-enable-machine-readable-diagnostics", "-target", "spirv", "-O0"};
+    // slangc's default, which is not the API's.
+    if (!holds(options.frontEnd.flags, "-matrix-layout-row-major"))
+        arguments.emplace_back("-matrix-layout-column-major");
     if (request.wantsLines()) arguments.emplace_back(options.debugInfo ? "-g2" : "-g1");
     if (const auto target = requestedTarget(options))
         arguments.insert(arguments.end(), {holds(options.frontEnd.flags, "-profile") ? "-capability" : "-profile",

@@ -1,0 +1,145 @@
+#include <muster/muster.h>
+#include <muster/muster.hpp>
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+#include <thread>
+
+namespace muster {
+namespace {
+
+constexpr const char* glslKernel = R"(#version 450
+#include "value.h"
+layout(local_size_x = 8) in;
+layout(binding = 0) buffer Data { uint data[]; };
+void main() {
+    if (gl_LocalInvocationIndex > LIMIT) return;
+    barrier();
+    data[0] = VALUE;
+})";
+
+constexpr const char* slangKernel = R"(#include "value.h"
+RWStructuredBuffer<uint> data;
+[shader("compute")] [numthreads(1, 1, 1)] void main() { data[0] = VALUE; })";
+
+Options optionsGiving(uint32_t value) {
+    const auto include = [value](const std::string& path) {
+        return path == "memory/value.h" ? std::optional("#define VALUE " + std::to_string(value) + "\n") : std::nullopt;
+    };
+    return {.frontEnd = {.defines = {{"LIMIT", "3"}}, .includeDirectories = {"memory"}, .include = include},
+            .check = false};
+}
+
+bool holdsWord(std::span<const uint32_t> words, uint32_t word) {
+    return std::find(words.begin(), words.end(), word) != words.end();
+}
+
+TEST(Api, CompilesFromMemoryThroughTheIncludeCallback) {
+    for (const Source& source : {Source{"a.comp", glslKernel}, Source{"a.slang", slangKernel}}) {
+        const Result result = compile(source, optionsGiving(123456));
+        EXPECT_EQ(result.status, Status::Ok) << source.path;
+        EXPECT_TRUE(holdsWord(result.spirv, 123456));
+        EXPECT_EQ(result.dependencies, std::vector<std::string>{"memory/value.h"});
+    }
+}
+
+TEST(Api, FailsWithDataAndPrintsNothing) {
+    testing::internal::CaptureStdout();
+    testing::internal::CaptureStderr();
+    std::vector<Result> results;
+    for (const char* path : {"a.comp", "a.slang", "a.spv", "a.spvasm", "a.unknown"})
+        results.push_back(compile({path, "nonsense"}));
+    results.push_back(compile({"a.slang", slangKernel}, {.frontEnd = {.flags = {"-profile", "nonsense"}}}));
+    results.push_back(compile({"a.comp", glslKernel}, {.frontEnd = {.flags = {"-nonsense"}}}));
+    results.push_back(compile(std::span<const Source>()));
+    EXPECT_EQ(testing::internal::GetCapturedStdout() + testing::internal::GetCapturedStderr(), "");
+    for (const Result& result : results) {
+        EXPECT_EQ(result.status, Status::BadInput);
+        ASSERT_FALSE(result.diagnostics.empty());
+        EXPECT_NE(result.diagnostics.back().fix, "");
+    }
+}
+
+TEST(Api, ThreadsGiveWhatOneThreadGives) {
+    constexpr uint32_t threadCount = 4;
+    const auto work = [](uint32_t seed) {
+        std::vector<std::vector<uint32_t>> modules;
+        for (const Level level : {Level::O0, Level::O1, Level::O2}) {
+            Options options = optionsGiving(1000 + seed);
+            options.level = level;
+            modules.push_back(compile({"a.comp", glslKernel}, options).spirv);
+            modules.push_back({static_cast<uint32_t>(check({"a.comp", glslKernel}, options).diagnostics.size())});
+            if (seed < 2) modules.push_back(compile({"a.slang", slangKernel}, options).spirv);
+        }
+        return modules;
+    };
+    std::vector<decltype(work(0))> together(threadCount);
+    {
+        std::vector<std::jthread> threads;
+        threads.reserve(threadCount);
+        for (uint32_t seed = 0; seed < threadCount; ++seed)
+            threads.emplace_back([&, seed] { together[seed] = work(seed); });
+    }
+    for (uint32_t seed = 0; seed < threadCount; ++seed) {
+        EXPECT_TRUE(holdsWord(together[seed][0], 1000 + seed));
+        EXPECT_EQ(together[seed], work(seed));
+    }
+}
+
+using OwnedResult = std::unique_ptr<muster_result, decltype(&muster_free_result)>;
+
+const char* includeFromC(void* userData, const char* path, size_t* size) {
+    const auto* text = static_cast<const std::string*>(userData);
+    *size = text->size();
+    return std::strcmp(path, "memory/value.h") == 0 ? text->data() : nullptr;
+}
+
+TEST(CApi, GivesModulesAndFindings) {
+    std::string header = "#define VALUE 77\n";
+    const char* const defines[] = {"LIMIT=3", nullptr};
+    const char* const folders[] = {"memory", nullptr};
+    const muster_source source{.path = "a.txt",
+                               .contents = glslKernel,
+                               .size = std::strlen(glslKernel),
+                               .language = MUSTER_LANGUAGE_GLSL,
+                               .stage = 0x20};
+    muster_options options{.struct_size = sizeof options,
+                           .switches = MUSTER_NO_CHECK,
+                           .defines = defines,
+                           .include_directories = folders,
+                           .include = includeFromC,
+                           .include_user_data = &header};
+
+    const OwnedResult compiled(muster_compile(&source, 1, &options), muster_free_result);
+    ASSERT_EQ(compiled->status, MUSTER_OK);
+    EXPECT_EQ(std::vector(compiled->spirv, compiled->spirv + compiled->word_count),
+              compile({"a.comp", glslKernel}, optionsGiving(77)).spirv);
+    ASSERT_EQ(compiled->dependency_count, 1U);
+    EXPECT_STREQ(compiled->dependencies[0], "memory/value.h");
+
+    options.switches = 0;
+    const OwnedResult checked(muster_check(&source, &options), muster_free_result);
+    ASSERT_EQ(checked->status, MUSTER_FINDINGS);
+    const muster_diagnostic& finding = checked->diagnostics[0];
+    EXPECT_STREQ(finding.rule, "divergent-barrier");
+    EXPECT_EQ(finding.location.line, 7U);
+    ASSERT_GT(finding.note_count, 0U);
+    EXPECT_EQ(finding.notes[0].location.line, 6U);
+}
+
+TEST(CApi, RefusesMisuse) {
+    const muster_source source{.path = "a.comp"};
+    const muster_options unsized{};
+    for (muster_result* each :
+         {muster_check(nullptr, nullptr), muster_compile(&source, 1, &unsized), muster_compile(nullptr, 0, nullptr)}) {
+        const OwnedResult result(each, muster_free_result);
+        EXPECT_EQ(result->status, MUSTER_BAD_INPUT);
+        EXPECT_STREQ(result->diagnostics[0].rule, "usage");
+    }
+}
+
+} // namespace
+} // namespace muster

@@ -1,0 +1,146 @@
+"""Inputs, outputs and diagnostics of `muster compile`."""
+
+import os
+import pty
+import re
+import struct
+import subprocess
+import unittest
+
+from harness import EXAMPLES, MUSTER, CommandTest, kernel, slang_kernel, words
+
+
+class Outputs(CommandTest):
+    def test_out_dir_names_each_output_after_its_input(self) -> None:
+        self.write("src/a.comp", kernel())
+        self.write("src/deep/b.comp.glsl", kernel())
+        self.write("src/include.glsl", "not a shader")
+        self.muster("compile", "src/a.comp", "-o", "c.spv")
+        self.muster("compile", "src", "c.spv", "./c.spv", "--out-dir", "out")
+        self.assertEqual(self.files("out"), ["a.comp.spv", "c.spv", "deep/b.comp.glsl.spv"])
+
+    def test_bytes_do_not_depend_on_jobs_or_order(self) -> None:
+        names = [self.write(f"{n}.comp", kernel(f"data[0] = {n};")).name for n in range(6)]
+        names += [self.write(f"{n}.slang", slang_kernel(f"data[id] = {n};")).name for n in range(2)]
+        self.muster("compile", *names, "--out-dir", "one", "-j1")
+        self.muster("compile", *reversed(names), "--out-dir", "many", "-j", "3")
+        for name in names:
+            self.assertEqual(self.read(f"one/{name}.spv"), self.read(f"many/{name}.spv"))
+
+    def test_standard_streams(self) -> None:
+        self.write("a.comp", kernel())
+        self.muster("compile", "a.comp", "-o", "a.spv")
+        piped = subprocess.check_output([MUSTER, "compile", "-", "--stage", "comp", "-o", "-"], input=kernel().encode())
+        self.assertEqual(piped, self.read("a.spv"))
+
+    def test_text_forms_hold_the_same_words(self) -> None:
+        self.write("a.comp", kernel())
+        self.muster("a.comp", "-o", "a.spv")
+        for flags, start in (("-mfmt=c", "{0x"), ("-mfmt=num", "0x"), ("--emit=header", "#pragma once")):
+            text = self.muster("a.comp", flags, "-o", "-")
+            self.assertTrue(text.startswith(start))
+            self.assertEqual(tuple(int(n, 16) for n in re.findall("0x[0-9a-f]+", text)), words(self.read("a.spv")))
+        self.assertIn("uint32_t _2d_x____[]", self.muster("a.comp", "--vn", '2d-x"; /', "-o", "-"))
+        self.assertIn("OpEntryPoint GLCompute", self.muster("a.comp", "-S", "-o", "-"))
+
+    def test_depfile_escapes_paths_and_leaves_out_built_in_files(self) -> None:
+        self.write("a b.comp", kernel("data[0] = N;", '#include <muster.glsl>\n#include "n.glsl"'))
+        self.write("i#$/n.glsl", "#define N 3")
+        self.muster("a b.comp", "-Ii#$", "-o", "a b.spv", "-MD")
+        self.assertEqual(self.read("a b.spv.d"), b"a\\ b.spv: a\\ b.comp i\\#$$/n.glsl\n")
+        self.assertEqual(self.muster("-M", "a b.comp", "-Ii#$", "-MT", "x"), "x: a\\ b.comp i\\#$$/n.glsl\n")
+        self.muster(EXAMPLES / "grid.slang", "-o", "g.spv", "-depfile", "g.d")
+        self.assertRegex(self.read("g.d"), rb"^g.spv: .*grid.slang .*grid_lines.slang\n$")
+
+    def test_debug_information_only_with_g(self) -> None:
+        for name, text in (("a.comp", kernel()), ("a.slang", slang_kernel())):
+            self.write(name, text)
+            self.assertNotRegex(self.muster(name, "-S", "-o", "-"), "OpLine|OpString")
+            self.assertIn(f'OpString "{name}"', self.muster(name, "-S", "-g", "-o", "-"))
+
+    def test_glsl_gets_the_oldest_target_that_compiles_it(self) -> None:
+        self.write("old.comp", kernel())
+        self.write("new.comp", kernel("data[0] = subgroupAdd(1u);", "#extension GL_KHR_shader_subgroup_arithmetic : require"))
+        self.assertIn("Version: 1.0", self.muster("old.comp", "-S", "-o", "-"))
+        self.assertIn("Version: 1.3", self.muster("new.comp", "-S", "-o", "-"))
+        self.refused("source-error", "requires SPIR-V 1.3", "new.comp", "--target-env=vulkan1.0", "-o", "x.spv")
+
+
+class Diagnostics(CommandTest):
+    def test_errors_point_into_the_include(self) -> None:
+        self.write("c:d/bad.h", "\nuint f() { return nothing; }\n")
+        for name, text in (("a.comp", kernel), ("a.slang", slang_kernel)):
+            self.write(name, text("data[0] = f();", '#include "c:d/bad.h"'))
+            report = self.refused("source-error", "nothing", "compile", name, "-o", "a.spv")
+            self.assertRegex(report, r"^c:d/bad.h:2:19: error: .*\n +2 \| uint f.*\n +\| {19}\^\n")
+
+    def test_a_finding_has_its_line_and_writes_nothing(self) -> None:
+        report = self.muster("compile", EXAMPLES / "difference_with_bug.comp", "-o", "a.spv", status=1)
+        self.assertRegex(report, r"difference_with_bug.comp:15:5: error: .* \[divergent-barrier\]")
+        self.assertEqual(self.files(), [])
+
+    def test_colour_only_on_a_terminal(self) -> None:
+        self.write("a.comp", kernel("\x1b[2J"))
+        self.assertNotIn("\x1b", self.muster("a.comp", "-o", "a.spv", status=2))
+        reader, terminal = pty.openpty()
+        subprocess.run([MUSTER, "a.comp", "-o", "a.spv"], cwd=self.folder, stderr=terminal, env={})
+        self.assertIn(b"\x1b[1;31merror:", os.read(reader, 4096))
+
+    def test_bad_input_names_its_cause(self) -> None:
+        self.write("good.comp", kernel())
+        self.muster("good.comp", "-o", "good.spv")
+        for name, contents, rule, cause in (
+            ("empty.spv", b"", "invalid-spirv", "is empty"),
+            ("text.spv", b"#version 450", "invalid-spirv", "magic number"),
+            ("cut.spv", self.read("good.spv")[:-1], "invalid-spirv", "not a whole"),
+            ("a.spvasm", b"OpCapability Shader\nOpNonsense", "invalid-spirv", "a.spvasm:2:1"),
+            ("a.txt", b"words", "usage", "language"),
+            ("a.glsl", kernel().encode(), "usage", "stage"),
+            ("wide.comp", kernel().encode("utf-16"), "source-error", "UTF-16"),
+            ("no_main.comp", b"#version 450\n", "no-entry-point", "--library"),
+            ("self.comp", kernel("", '#include "self.glsl"').encode(), "limit", "nested"),
+        ):
+            with self.subTest(name):
+                self.write("self.glsl", '#include "self.glsl"\n')
+                self.write(name, contents)
+                self.refused(rule, cause, "compile", name, "-o", "out.spv")
+        self.refused("io", "No such file", "compile", "missing.comp", "-o", "out.spv")
+        os.truncate(self.write("huge.spv", b""), (256 << 20) + 4)
+        self.refused("limit", "256 MiB", "compile", "huge.spv", "-o", "out.spv")
+
+
+class FilesAsSaved(CommandTest):
+    def test_text_variants_give_the_same_bytes(self) -> None:
+        macro = "#define SEVEN \\\n  7 // café"
+        self.write("a.comp", kernel())
+        texts = {
+            "comp": kernel("data[0] = SEVEN;", '#include "INCLUDE"'),
+            "slang": slang_kernel("data[0] = SEVEN;", '#include "INCLUDE"'),
+            "spvasm": self.muster("a.comp", "-S", "-o", "-"),
+        }
+        variants = {
+            "clean": lambda text: text,
+            "bom": lambda text: "\ufeff" + text,
+            "crlf": lambda text: text.replace("\n", "\r\n"),
+            "unended": lambda text: text.rstrip("\n"),
+        }
+        for variant, change in variants.items():
+            self.write(f"in/{variant}.h", change(macro + "\n"))
+            for extension, text in texts.items():
+                self.write(f"in/{variant}.{extension}", change(text.replace("INCLUDE", f"{variant}.h")))
+                self.write(f"in/Mon déjà.{extension.upper()}", text.replace("INCLUDE", "clean.h"))
+        self.muster("compile", "in", "--out-dir", "out", "-j1")
+        for extension in texts:
+            outputs = [self.read(f"out/{name}") for name in self.files("out") if f".{extension}." in name.lower()]
+            self.assertEqual((len(outputs), len(set(outputs))), (5, 1), extension)
+
+    def test_byte_swapped_spirv(self) -> None:
+        self.write("a.comp", kernel())
+        self.muster("a.comp", "-o", "little.spv")
+        module = words(self.read("little.spv"))
+        self.write("BIG.SPV", struct.pack(f">{len(module)}I", *module))
+        self.muster("compile", "little.spv", "BIG.SPV", "--out-dir", "out")
+        self.assertEqual(self.read("out/BIG.SPV"), self.read("out/little.spv"))
+
+
+unittest.main()

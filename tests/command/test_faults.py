@@ -1,0 +1,140 @@
+"""When the machine or a front end fails, the message names the cause and nothing is lost."""
+
+import ctypes
+import os
+import resource
+import signal
+import subprocess
+import time
+import unittest
+from pathlib import Path
+
+from harness import MUSTER, CommandTest, kernel, slang_kernel
+
+
+def obey_permissions() -> None:
+    """Gives up the right to override file modes, which root has."""
+    drop_from_bounding_set, dac_override = 24, 1
+    ctypes.CDLL(None).prctl(drop_from_bounding_set, dac_override, 0, 0, 0)
+
+
+class Faults(CommandTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.write("a.comp", kernel())
+        self.write("out/a.spv", "the old output")
+
+    def assert_nothing_lost(self) -> None:
+        self.assertEqual(self.files("out"), ["a.spv"])
+        self.assertEqual(self.read("out/a.spv"), b"the old output")
+
+    def test_failed_compile(self) -> None:
+        self.write("bad.comp", kernel("oops"))
+        self.refused("source-error", "oops", "compile", "bad.comp", "-o", "out/a.spv")
+        self.assert_nothing_lost()
+
+    def test_full_disk(self) -> None:
+        def leave_little_room() -> None:
+            resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+        self.refused("io", "free some space", "compile", "a.comp", "-o", "out/a.spv", preexec_fn=leave_little_room)
+        self.assert_nothing_lost()
+        self.refused("io", "No space left", "compile", "a.comp", "-o", "/dev/full")
+
+    def test_read_only_folder(self) -> None:
+        (self.folder / "out").chmod(0o555)
+        self.refused("io", "Permission denied", "compile", "a.comp", "-o", "out/a.spv", preexec_fn=obey_permissions)
+        self.assert_nothing_lost()
+
+    def test_two_inputs_with_one_output(self) -> None:
+        self.write("other/a.comp", kernel("data[0] = 8;"))
+        self.write("b.comp", kernel())
+        self.refused("usage", "would both be written", "compile", "a.comp", "other/a.comp", "b.comp", "--out-dir", "new")
+        self.assertEqual(self.files("new"), ["b.comp.spv"])
+
+    def test_output_that_is_an_input(self) -> None:
+        self.write("b.comp", kernel("", '#include "b.glsl"'))
+        self.write("b.glsl", "// mine\n")
+        (self.folder / "link.spv").symlink_to("a.comp")
+        self.muster("a.comp", "-o", "a.spv")
+        before = self.stamps(".")
+        for arguments in ("a.comp -o ./a.comp", "a.comp -o link.spv", "a.spv --out-dir .", "b.comp -o b.glsl", "b.comp -o b.spv -MF b.comp"):
+            self.refused("usage", "also an input", "compile", *arguments.split())
+        self.assertEqual(self.stamps("."), before)
+
+    def test_missing_slang_costs_only_slang_files(self) -> None:
+        self.write("b.slang", slang_kernel())
+        environment = {**os.environ, "MUSTER_SLANG_LIBRARY": "/nowhere/libslang.so"}
+        self.refused("missing-library", "/nowhere/libslang.so", "compile", "b.slang", "a.comp", "--out-dir", "new", env=environment)
+        self.assertEqual(self.files("new"), ["a.comp.spv"])
+
+    def test_spirv_input_loads_no_front_end_and_no_vulkan(self) -> None:
+        self.muster("a.comp", "-o", "a.spv")
+        loaded = self.muster("compile", "a.spv", "-o", "b.spv", env={"LD_DEBUG": "files"})
+        self.assertIn("libc.so", loaded)
+        self.assertNotRegex(loaded, "file=[^ ]*lib(slang|glslang|vulkan)")
+
+    def test_front_end_crash_costs_one_file(self) -> None:
+        def shrink_stack() -> None:
+            resource.setrlimit(resource.RLIMIT_STACK, (1 << 20, 1 << 20))
+
+        # glslang recurses on the depth of an expression.
+        self.write("deep.comp", kernel("uint x = data[0]; data[0] = x" + "+x" * 30_000 + ";"))
+        self.write("z.comp", kernel())
+        self.refused("front-end-crash", "deep.comp: error", "compile", "a.comp", "deep.comp", "z.comp", "--out-dir", "new", "-j1", preexec_fn=shrink_stack)
+        self.assertEqual(self.files("new"), ["a.comp.spv", "z.comp.spv"])
+
+    def test_hang_costs_one_file(self) -> None:
+        os.mkfifo(self.folder / "stuck.spv")
+        self.refused("limit", "stuck.spv: error: no result after", "compile", "stuck.spv", "a.comp", "--out-dir", "new", "--timeout", "3")
+        self.assertEqual(self.files("new"), ["a.comp.spv"])
+
+    def test_own_crash_says_how_to_report_it(self) -> None:
+        pipe = self.folder / "slow.spv"
+        os.mkfifo(pipe)
+        command = subprocess.Popen([MUSTER, "compile", pipe, "-o", self.folder / "out/a.spv"], stderr=subprocess.PIPE)
+        with pipe.open("wb"):  # Opens once the worker has begun to read.
+            worker = int(Path(f"/proc/{command.pid}/task/{command.pid}/children").read_text())
+            pipe.unlink()
+            os.kill(worker, signal.SIGKILL)
+        report = command.communicate()[1].decode()
+        self.assertEqual(command.returncode, 3)
+        self.assertRegex(report, r"muster crashed .*\[internal-error\]\nfix: report")
+        self.assert_nothing_lost()
+
+
+class InterruptedBuilds(CommandTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.write("a.comp", kernel("data[0] = N;"))
+        self.write("muster.toml", f'version = 1\n[[shader]]\nsources = ["a.comp"]\npermutations = {{ N = {list(range(60))} }}')
+        self.muster("build", "--out-dir", "whole", "--cache-dir", "other cache")
+
+    def start(self) -> "subprocess.Popen[bytes]":
+        return subprocess.Popen([MUSTER, "build", "-q", "-j2"], cwd=self.folder, start_new_session=True)
+
+    def assert_all_whole(self) -> None:
+        for name in self.files("spv"):
+            self.assertEqual(self.read(f"spv/{name}"), self.read(f"whole/{name}"))
+
+    def test_killed_builds_leave_no_partial_file_and_the_next_finishes(self) -> None:
+        for outputs in range(1, 50, 12):
+            build = self.start()
+            while len(self.files("spv")) < outputs and build.poll() is None:
+                time.sleep(0.002)
+            if build.poll() is None:
+                os.killpg(build.pid, signal.SIGKILL)
+            build.wait()
+            self.assert_all_whole()
+        self.muster("build")
+        self.assertEqual(self.files("spv"), self.files("whole"))
+        self.assert_all_whole()
+
+    def test_two_builds_into_one_folder(self) -> None:
+        builds = [self.start(), self.start()]
+        self.assertEqual([build.wait() for build in builds], [0, 0])
+        self.assertEqual(self.files("spv"), self.files("whole"))
+        self.assert_all_whole()
+
+
+unittest.main()

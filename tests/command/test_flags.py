@@ -1,0 +1,130 @@
+"""The flags that builds already use, and the record of those that are promised."""
+
+import os
+import re
+import shlex
+import unittest
+from pathlib import Path
+
+from harness import EXAMPLES, CommandTest, kernel
+
+RESOURCES_GLSL = """#version 450
+layout(binding = 1) uniform Matrices { mat3x4 transform; };
+uniform sampler2D picture;
+in vec2 uv;
+out vec4 colour;
+void main() { colour = transform * texture(picture, uv).xyz; }
+"""
+
+RESOURCES_HLSL = """
+cbuffer Constants : register(b1) { float3 tint; float3x4 transform; };
+Texture2D picture : register(t2);
+SamplerState state : register(s2, space1);
+float4 shade(float2 uv : TEXCOORD0) : SV_Target { return mul(tint, transform) * picture.Sample(state, uv); }
+"""
+
+
+class Flags(CommandTest):
+    def interface(self, name: str) -> list[str]:
+        """The version, entry points and layout decorations, without the ids that they apply to."""
+        wanted = re.compile(r'Version.*|OpEntryPoint \w+|(?:Binding|DescriptorSet|Location|Offset|MatrixStride) \d+|\w+Major')
+        return sorted(wanted.findall(self.assembly(name)))
+
+    def assert_same_as(self, tool: str, *command_lines: str) -> None:
+        seen = []
+        for line in command_lines:
+            with self.subTest(line):
+                self.tool(tool, *line.split(), "-o", "theirs.spv")
+                self.muster(*line.split(), "-o", "ours.spv")
+                seen.append(self.interface("theirs.spv"))
+                self.assertEqual(self.interface("ours.spv"), seen[-1])
+        self.assertEqual(len(set(map(tuple, seen))), len(command_lines), "each line should make a difference")
+
+    def test_glslang_command_lines(self) -> None:
+        self.write("a.glsl", RESOURCES_GLSL)
+        self.write("a.frag", RESOURCES_GLSL)
+        common = "-V --amb --aml"
+        self.assert_same_as(
+            "glslang",
+            f"{common} -S frag a.glsl",
+            f"{common} a.frag --shift-UBO-binding frag 10 --shift-ssbo-binding 3 --target-env vulkan1.2",
+            f"{common} a.frag --shift-UBO-binding vert 10 --target-env vulkan1.1 --target-env spirv1.4",
+        )
+
+    def test_slangc_command_lines(self) -> None:
+        self.write("a.hlsl", RESOURCES_HLSL)
+        common = "a.hlsl -target spirv -entry shade -stage fragment"
+        self.assert_same_as(
+            "slangc",
+            common,
+            f"{common} -matrix-layout-row-major -profile spirv_1_4 -fvk-use-scalar-layout -fvk-t-shift 16 0 -fvk-s-shift 32 all",
+        )
+
+    def test_several_entry_points(self) -> None:
+        text = self.muster(EXAMPLES / "grid.slang", *"-entry vertexMain -stage vertex -entry computeMain -S -o -".split())
+        self.assertEqual(re.findall(r"OpEntryPoint (\w+)", text), ["Vertex", "GLCompute"])
+
+    def test_glslc_command_lines(self) -> None:
+        self.write("a.glsl", kernel("data[0] = N;"))
+        text = self.muster(*"-fshader-stage=compute --target-env=vulkan1.2 --target-spv=spv1.4 a.glsl -O -DN=1 -D N=41 -S -o -".split())
+        self.assertRegex(text, r"(?s)Version: 1.4.*OpConstant %uint 41")
+        self.write("b.glsl", kernel(header="#pragma shader_stage(compute)"))
+        self.muster("-c", "b.glsl")
+        self.assertIn("GLCompute", self.assembly("b.glsl.spv"))
+
+    def test_warning_flags(self) -> None:
+        self.write("a.comp", kernel(header="#extension GL_EXT_unheard_of : enable"))
+        self.assertIn("a.comp:2:", self.muster("a.comp", "-o", "a.spv"))
+        self.assertEqual(self.muster("a.comp", "-w", "-o", "a.spv"), "")
+        self.muster("a.comp", "-Werror", "-o", "a.spv", status=2)
+
+    def test_response_files_and_the_environment(self) -> None:
+        self.write("[a, b] c.comp", kernel("data[0] = N + M;"))
+        self.write("outer", "\ufeff'[a, b] c.comp'\r\n@inner -S\r\n")
+        self.write("inner", '-DN="(40 + 1)" -o -')
+        self.assertIn("OpConstant %uint 43", self.muster("compile", "@outer", env={**os.environ, "MUSTER_FLAGS": "-DM=2"}))
+        self.write("loop", "@loop")
+        self.refused("usage", "without end", "compile", "@loop")
+
+    def test_values_stay_text(self) -> None:
+        self.write("a.comp", kernel())
+        for name in ("[x,y]", "-g", "a b", "%%", "++"):
+            self.muster("compile", "a.comp", "-o", name)
+            self.assertIn(name, self.files())
+
+    def test_mistakes(self) -> None:
+        self.write("a.comp", kernel())
+        for line, cause in (
+            ("compil a.comp", "did you mean 'compile'?"),
+            ("compile a.comp --outdir x", "did you mean '--out-dir'?"),
+            ("compile a.comp -matrix-layout-rowmajor", "did you mean '-matrix-layout-row-major'?"),
+            ("compile a.comp -gfoo", "unknown flag '-gfoo'"),
+            ("compile a.comp -o", "-o lacks its value"),
+            ("compile a.comp -fvk-b-shift 1", "-fvk-b-shift N SPACE"),
+            ("compile a.comp", "no output"),
+            ("compile -o a.spv", "no input"),
+            ("compile a.comp -o a.spv --out-dir b", "exclude each other"),
+            ("compile a.comp -o a.spv -O7", "0, 1, 2, 3, s"),
+            ("compile a.comp -o a.spv -j many", "whole number"),
+            ("compile a.comp -o a.spv --spec 3", "3=64"),
+            ("compile a.comp -o a.spv --stage shiny", "unknown stage"),
+            ("compile a.comp -o a.spv --target-env opengl", "vulkan1.0"),
+            ("compile a.comp -o a.spv -target dxil", "bin, asm"),
+        ):
+            with self.subTest(line):
+                self.refused("usage", cause, *shlex.split(line))
+
+    def test_version_names_the_dependencies(self) -> None:
+        self.assertRegex(self.muster("--version"), r"^muster \d.*\nSPIRV-Tools \d.*\nglslang \d.*\nSlang \d")
+
+    def test_no_promised_flag_has_gone(self) -> None:
+        record = (Path(__file__).parent / "promised_flags.txt").read_text()
+        sections = re.findall(r"^muster (\S+)\n((?: .*\n)*)", record, re.MULTILINE)
+        self.assertGreater(len(sections), 3)
+        for command, flags in sections:
+            listed, examples = self.muster(command, "--help").split("Examples:")
+            self.assertIn(f"muster {command}", examples)
+            self.assertEqual(set(flags.split()) - set(re.split(r"[\s,]+", listed)), set(), command)
+
+
+unittest.main()

@@ -1,0 +1,63 @@
+"""muster inside an unmodified slangc."""
+
+import os
+import unittest
+from pathlib import Path
+from typing import Any
+
+from harness import DEPENDENCY_DIR, EXAMPLES, SOURCE_DIR, Argument, CommandTest, slang_kernel
+
+BUG = slang_kernel("if (id > data[0]) return;\nGroupMemoryBarrierWithGroupSync(); data[id + 1] = 1;")
+
+
+class Plugin(CommandTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.plugin = Path(self.muster("plugin-dir", "--slangc", DEPENDENCY_DIR / "bin/slangc").strip())
+
+    def slangc(self, *arguments: Argument, **options: Any) -> str:
+        return self.tool("slangc", *arguments, "-target", "spirv", "-spirv-opt-path", self.plugin, "-o", "out.spv", **options)
+
+    def assert_specialized(self, derivatives: int) -> None:
+        text = self.assembly("out.spv")
+        self.assertEqual([text.count(word) for word in ("OpEntryPoint", "OpFwidth", "OpFunctionCall", "SpecId")], [3, derivatives, 0, 0])
+
+    def test_specializes_and_inlines(self) -> None:
+        self.slangc(EXAMPLES / "grid.slang", "-I", SOURCE_DIR / "shaders")
+        self.assert_specialized(2)
+
+    def test_precompiled_modules_are_linked(self) -> None:
+        self.write("grid.slang", (EXAMPLES / "grid.slang").read_text())
+        api = SOURCE_DIR / "shaders"
+        self.tool("slangc", EXAMPLES / "grid_lines.slang", "-I", api, "-O0", "-target", "spirv", "-embed-downstream-ir", "-incomplete-library", "-o", "grid_lines.slang-module")
+        self.slangc("grid.slang", "-I", api)
+        self.assert_specialized(2)
+
+    def test_refuses_a_barrier_bug(self) -> None:
+        self.write("bug.slang", BUG)
+        self.assertRegex(self.slangc("bug.slang", status=255), r"(?s)error.*\[divergent-barrier\].*fix: .*-g1")
+        self.assertRegex(self.slangc("bug.slang", "-g1", status=255), r"bug.slang\(5\): error.*\[divergent-barrier\]")
+        self.assertEqual(self.files(), ["bug.slang"])
+
+    def test_options_pass_through(self) -> None:
+        self.write("bug.slang", BUG)
+        self.slangc("bug.slang", "-Xspirv-opt", "--no-check")
+        self.slangc("bug.slang", env={**os.environ, "MUSTER_FLAGS": "--no-check"})
+
+    def test_exports_only_its_entry_points_and_needs_only_libc(self) -> None:
+        library = self.plugin / "libslang-glslang.so"
+        exported = self.execute("nm", "-D", "--defined-only", "--format=just-symbols", library).split()
+        self.assertEqual([name for name in exported if not name.startswith("glslang_")], [])
+        self.assertLessEqual({"glslang_compile_1_2", "glslang_compile_1_3"}, set(exported))
+        self.assertNotRegex(self.execute("readelf", "-d", library), r"NEEDED.*(SPIRV|stdc|fmt)")
+
+    def test_folder_follows_the_version(self) -> None:
+        slangc = self.write("slangc", "#!/bin/sh\necho v2026.1-52-gc8ddf20bb >&2\n")
+        slangc.chmod(0o755)
+        self.muster("plugin-dir", "--out-dir", "plugin", env={"PATH": str(self.folder)})
+        self.assertEqual(self.files("plugin"), ["libslang-glslang-2026.1.so", "libslang-glslang.so"])
+        for version in ("2023.1", "unknown"):
+            self.refused("unsupported-version", version, "plugin-dir", "--slang-version", version)
+
+
+unittest.main()

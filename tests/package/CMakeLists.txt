@@ -1,0 +1,3 @@
+if(MUSTER_INSTALL)
+    muster_script_tests(package)
+endif()
