@@ -13,11 +13,9 @@ std::vector<Note> callChainNotes(const Module& module, std::span<const Id> path)
     for (size_t i = path.size(); i-- > 0;) {
         for (Id site = path[i]; site != Id::None; site = module[site].inlinedAt) {
             if (inner != Id::None) {
-                Location place = locate(module, site);
-                const std::string callee = locate(module, inner).function;
-                // A stub's wrapper and a library's initializer give calls that the source doesn't have.
-                if (!place.function.empty())
-                    notes.push_back({place, "'" + place.function + "' calls '" + callee + "' here"});
+                const Location place = locate(module, site);
+                notes.push_back(
+                    {place, "'" + place.function + "' calls '" + locate(module, inner).function + "' here"});
             }
             inner = site;
         }

@@ -1,4 +1,5 @@
 #include "diagnostics/refusal.hpp"
+#include "frontend/call_errors.hpp"
 #include "frontend/flags.hpp"
 #include "frontend/languages.hpp"
 #include "frontend/library.hpp"
@@ -48,6 +49,7 @@ Translation translateText(const Request& request) {
                                                                      : translateSlang(request);
     result.fromSource = request.language != Language::SpirvAssembly;
     result.dependencies = request.files.included();
+    nameCallErrors(request, result.diagnostics);
     applyWarningFlags(result.diagnostics, request.options.frontEnd.flags);
     if (result.words.empty() && std::none_of(result.diagnostics.begin(), result.diagnostics.end(), isError))
         result.diagnostics.push_back(

@@ -5,6 +5,26 @@
 
 namespace muster {
 
+static Id fileOf(const Module& module, const Origin& origin) {
+    if (origin.line != Id::None) return module.arg(origin.line, 0);
+    const Id source = module.count(origin.debugLine) > 5 ? module.arg(origin.debugLine, 2) : Id::None;
+    return module.count(source) > 2 ? module.arg(source, 2) : Id::None;
+}
+
+/// Slang inlines muster.slang's functions with their own lines. The nearest other line stands for the call's.
+static const Origin& originInUsersCode(const Module& module, Id inst) {
+    const auto isBuiltIn = [&](Id file) { return module.string(file, 0).ends_with("/muster.slang"); };
+    const Origin& own = module.origin(inst);
+    if (!isBuiltIn(fileOf(module, own))) return own;
+    for (const int step : {-1, 1}) {
+        for (uint32_t at = module[inst].origin;
+             at < module.origins.size() && module.origins[at].function == own.function; at += step)
+            if (const Id file = fileOf(module, module.origins[at]); file != Id::None && !isBuiltIn(file))
+                return module.origins[at];
+    }
+    return own;
+}
+
 std::string functionName(const Module& module, Id function) {
     const std::string name = nameOf(module, function);
     if (!name.empty()) return name.substr(0, name.find('('));
@@ -14,7 +34,7 @@ std::string functionName(const Module& module, Id function) {
 }
 
 Location locate(const Module& module, Id inst) {
-    const Origin& origin = module.origin(inst);
+    const Origin& origin = originInUsersCode(module, inst);
     Location location{.wordOffset = origin.wordOffset};
     if (origin.input < module.inputs.size()) location.file = module.inputs[origin.input].path;
     if (origin.function != Id::None) location.function = functionName(module, origin.function);
@@ -26,10 +46,9 @@ Location locate(const Module& module, Id inst) {
     };
     if (origin.line != Id::None) {
         place(module.arg(origin.line, 0), module.literal(origin.line, 1), module.literal(origin.line, 2));
-    } else if (const Id line = origin.debugLine; line != Id::None && module.count(line) > 5) {
-        const Id source = module.arg(line, 2);
+    } else if (const Id line = origin.debugLine; fileOf(module, origin) != Id::None) {
         const auto number = [&](uint32_t i) { return constantBits(module, module.arg(line, i)).value_or(0); };
-        if (module.count(source) > 2) place(module.arg(source, 2), number(3), number(5));
+        place(fileOf(module, origin), number(3), number(5));
     }
     return location;
 }

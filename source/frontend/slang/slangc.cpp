@@ -42,7 +42,9 @@ std::vector<Diagnostic> parseSlangLog(std::string_view log, const std::string& p
             .file = std::string(fields[2]), .line = fieldNumber(fields[3]), .column = fieldNumber(fields[4])};
         if (location.line == 0) location = {.file = path};
         if (location.file == "command line") location = {};
-        if (message.empty()) continue;
+        const bool onlyConcludes =
+            message.starts_with("import of module 'muster_library'") || message == "compilation ceased";
+        if (message.empty() || (onlyConcludes && !diagnostics.empty())) continue;
         if (kind == "span" && latest) { // The same place, in more words.
             *latest = message.size() >= latest->size() ? std::string(message) : fmt::format("{}: {}", *latest, message);
         } else if ((kind.starts_with("note") || kind.starts_with("span")) && !diagnostics.empty()) {
