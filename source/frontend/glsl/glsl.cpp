@@ -197,7 +197,8 @@ Translation compileGlsl(const Request& request, Stage stage, Target target) {
 
 bool needsNewerTarget(const Translation& translation, Target target) {
     // glslang emits these for any target, and the validator then rejects the module.
-    constexpr std::pair<std::string_view, unsigned> oldestSpirv[] = {{"SPV_KHR_vulkan_memory_model", 3},
+    constexpr std::pair<std::string_view, unsigned> oldestSpirv[] = {{"SPV_EXT_descriptor_heap", 2},
+                                                                     {"SPV_KHR_vulkan_memory_model", 3},
                                                                      {"SPV_KHR_workgroup_memory_explicit_layout", 4},
                                                                      {"SPV_NV_shader_invocation_reorder", 4},
                                                                      {"SPV_KHR_ray_query", 4}};
