@@ -111,6 +111,30 @@ RUN pipeline 1 1 1)");
     EXPECT_TRUE(outcome.passed()) << outcome.text();
 }
 
+TEST(Runner, TakesCompiledShadersAndBinaryData) {
+    const TemporaryFolder folder;
+    const Result compiled =
+        compile({.path = "a.comp",
+                 .contents = "#version 450\nlayout(binding = 0) buffer B { uint x; };\nvoid main() { x += 1; }"});
+    writeFile(folder / "a.spv", asBytes(compiled.spirv));
+    writeFile(folder / "data.bin", std::string("\1\2\0\0", 4));
+    std::string hex;
+    for (const char byte : asBytes(compiled.spirv)) hex += fmt::format("{:#04x} ", static_cast<uint8_t>(byte));
+    for (const std::string& shader : {std::string("SPIRV-BIN FILE a.spv"), "SPIRV-HEX\n" + hex + "\nEND"}) {
+        const std::string script = "#!amber\nSHADER compute s " + shader + R"(
+            BUFFER b DATA_TYPE uint32 SIZE 1 FILE BINARY data.bin
+            PIPELINE compute p
+              ATTACH s
+              BIND BUFFER b AS storage DESCRIPTOR_SET 0 BINDING 0
+            END
+            RUN TIMED_EXECUTION p 1 1 1
+            EXPECT b IDX 0 EQ 0x202)";
+        const Outcome outcome = device::runScript(folder / "a.amber", script, onLavapipe());
+        EXPECT_TRUE(outcome.passed()) << outcome.text();
+        EXPECT_EQ(outcome.timings.size(), 1U);
+    }
+}
+
 TEST(Runner, ASkipNamesWhatIsMissing) {
     const std::pair<std::string, const char*> skips[] = {
         {skippedScript, "lacks VK_MUSTER_imaginary"},

@@ -30,9 +30,7 @@ inline const std::string passingScript = kernelScript("data[id] *= 2;", "EXPECT 
 inline const std::string failingScript = kernelScript("data[id] *= 2;", "EXPECT data IDX 4 EQ 4 7 8");
 inline const std::string skippedScript = passingScript + "DEVICE_EXTENSION VK_MUSTER_imaginary\n";
 
-/// lavapipe ends each loop after 65,535 rounds, so this takes many workgroups too, and then outlasts any machine.
-inline const std::string endlessScript =
-    kernelScript("while (data[3] != 0) atomicAdd(data[0], 1u);", "RUN pipeline 65535 65535 1");
+inline const std::string endlessScript = kernelScript("while (data[3] != 0) atomicAdd(data[0], 1u);", "");
 
 inline device::RunOptions onLavapipe() { return {.device = {.selector = "lavapipe", .validation = true}}; }
 

@@ -23,7 +23,7 @@ DrawRectangle parseRectangle(Lexer& lexer, bool isGrid) {
     rectangle.height = lexer.single("a height");
     if (isGrid) {
         lexer.expect("CELLS");
-        rectangle.cells = {lexer.integer("a number of columns", 1, 4096), lexer.integer("a number of rows", 1, 4096)};
+        rectangle.cells = {lexer.integer("a number of columns", 1, 2048), lexer.integer("a number of rows", 1, 2048)};
     }
     return rectangle;
 }
@@ -68,6 +68,11 @@ DrawArray parseDrawArray(Parser& parser, const Pipeline& pipeline) {
         lexer.fail(
             fmt::format("this draws past the pipeline's {} {}", *available, draw.indexed ? "indices" : "vertices"),
             "lower START_IDX or COUNT");
+    for (const auto& [location, input] : state.vertexInputs)
+        if (input.rate == VK_VERTEX_INPUT_RATE_INSTANCE &&
+            size_t{draw.firstInstance} + draw.instanceCount > itemsIn(parser.script, input))
+            lexer.fail(fmt::format("this draws past the instance data at location {}", location),
+                       "lower START_INSTANCE or INSTANCE_COUNT");
     draw.count = count ? *count : static_cast<uint32_t>(*available - draw.first);
     return draw;
 }
