@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace muster::device {
 namespace {
@@ -44,16 +45,17 @@ Result compileShader(const Script& script, const Shader& shader, const Source& s
 
 } // namespace
 
-CompiledShaders compileShaders(const Script& script, const Options& options) {
+CompiledShaders compileShaders(Script& script, const Options& options) {
     CompiledShaders compiled;
     std::map<std::tuple<uint32_t, Stage, std::string>, Words> done;
-    for (const Pipeline& pipeline : script.pipelines) {
+    for (Pipeline& pipeline : script.pipelines) {
         std::vector<Words>& modules = compiled.modules.emplace_back();
-        for (const AttachedShader& attached : pipeline.shaders) {
+        for (AttachedShader& attached : pipeline.shaders) {
             const Shader& shader = script.shaders[attached.shader];
             Source source = shader.source;
             const bool picksEntryPoint = source.language == Language::Slang || source.language == Language::Hlsl;
-            if (picksEntryPoint) source.entry = attached.entry;
+            // Slang calls a lone entry point "main".
+            if (picksEntryPoint) source.entry = std::exchange(attached.entry, "main");
             if (source.language != Language::Glsl) source.stage = picksEntryPoint ? attached.stage : Stage::Unknown;
             const auto [module, isNew] = done.try_emplace({attached.shader, source.stage, source.entry});
             if (isNew) {

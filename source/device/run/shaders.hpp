@@ -10,7 +10,7 @@ struct CompiledShaders {
     std::vector<Diagnostic> diagnostics{}; ///< An embedded shader's have the script's own lines.
 };
 
-/// Compiles each attached shader once.
-CompiledShaders compileShaders(const Script& script, const Options& options);
+/// Compiles each attached shader once, and gives its entry point the name that it has in the module.
+CompiledShaders compileShaders(Script& script, const Options& options);
 
 } // namespace muster::device
