@@ -8,7 +8,7 @@ namespace muster::frontend {
 namespace {
 
 template <class... Interfaces>
-bool isOneOf(const SlangUUID& id) {
+bool namesInterface(const SlangUUID& id) {
     for (const SlangUUID& candidate : {Interfaces::getTypeGuid()...})
         if (std::memcmp(&id, &candidate, sizeof id) == 0) return true;
     return false;
@@ -47,11 +47,11 @@ SlangResult SlangFileSystem::queryInterface(const SlangUUID& id, void** object) 
 }
 
 void* SlangFileSystem::castAs(const SlangUUID& id) noexcept {
-    return isOneOf<ISlangUnknown, ISlangCastable, ISlangFileSystem, ISlangFileSystemExt>(id) ? this : nullptr;
+    return namesInterface<ISlangUnknown, ISlangCastable, ISlangFileSystem, ISlangFileSystemExt>(id) ? this : nullptr;
 }
 
 SlangResult SlangFileSystem::Blob::queryInterface(const SlangUUID& id, void** object) noexcept {
-    *object = isOneOf<ISlangUnknown, ISlangBlob>(id) ? this : nullptr;
+    *object = namesInterface<ISlangUnknown, ISlangBlob>(id) ? this : nullptr;
     return *object ? SLANG_OK : SLANG_E_NO_INTERFACE;
 }
 
