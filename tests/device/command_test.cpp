@@ -44,6 +44,12 @@ TEST_F(TestCommand, AWrongExpectationFailsAndTheReportHasEveryScript) {
                       HasSubstr("<failure message=\"'data' is wrong in 1 of 3 values\">")));
 }
 
+TEST_F(TestCommand, TheReportNeverReplacesAScript) {
+    add("a.amber", passingScript);
+    EXPECT_EQ(run({"--junit", folder / "a.amber"}).exitCode, 2);
+    EXPECT_EQ(readFile(folder / "a.amber"), passingScript);
+}
+
 TEST_F(TestCommand, SkipsFailOnlyWhenAllAreRequired) {
     add("a.amber", skippedScript);
     EXPECT_EQ(run({}).exitCode, 0);

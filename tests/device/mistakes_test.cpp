@@ -96,7 +96,7 @@ TEST(ScriptMistakes, DataThatIsTooWideIsCutWithAWarning) {
 }
 
 TEST(ScriptMistakes, DamagedScriptsAreReadOrRefused) {
-    std::mt19937 random(1);
+    std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed)
     size_t refused = 0;
     for (const char* name : {"buffers", "descriptors", "depth_stencil_blend", "vertices", "mip_levels"}) {
         const std::string path = sourcePath(fmt::format("tests/device/scripts/{}.amber", name));

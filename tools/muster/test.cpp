@@ -126,6 +126,9 @@ private:
 Status runTests(TestSettings& settings) {
     settings.suite.run.compile = settings.shaders.options;
     const std::vector<std::string> scripts = selectScripts(settings);
+    if (extension(settings.junitPath) == ".amber")
+        refuseUsage(fmt::format("the report would replace the script '{}'", settings.junitPath),
+                    "give --junit a file of its own, such as results.xml");
     const device::DeviceInfo info = device::probeDevice(settings.suite.run.device, settings.suite.pool);
     fmt::print("device: {}, driver {}\n", info.name, info.driver);
     std::fflush(stdout);

@@ -79,7 +79,7 @@ Adapter::Adapter(VkPhysicalDevice device) : handle(device) {
         queue = families[index];
     }
 
-    VkPhysicalDeviceDriverProperties driver{};
+    VkPhysicalDeviceDriverProperties driver{}; // NOLINT(bugprone-invalid-enum-default-initialization): 0 for unknown.
     driver.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES;
     subgroupSizes.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES;
     Extras unused;

@@ -30,7 +30,7 @@ namespace muster::device {
 
 struct Api {
 #define MUSTER_DECLARE(name) PFN_vk##name name;
-    MUSTER_VULKAN_FUNCTIONS(MUSTER_DECLARE)
+    MUSTER_VULKAN_FUNCTIONS(MUSTER_DECLARE) // NOLINT(readability-identifier-naming): Vulkan's own names.
 #undef MUSTER_DECLARE
 };
 

@@ -127,7 +127,7 @@ def way_to_enable(enable: Element) -> str:
         if bit in SUBGROUP_OPERATIONS:
             return f"SubgroupSupportedOperations.{camel_back(bit)}"
         return enable.attrib["requires"].replace(",", " ")
-    return enable.get("member") or enable.get("extension") or enable.get("version", "")
+    return enable.get("member") or enable.get("extension") or enable.get("version") or ""
 
 
 def main(registry_path: str, grammar_path: str, output_path: str) -> None:
