@@ -77,7 +77,7 @@ public:
         if (foldBranches()) cfg = Cfg(module, function);
         if (removeUnreachable()) cfg = Cfg(module, function);
         for (uint32_t block = 0; block < cfg.size(); ++block) {
-            module.append(function, cfg[block].label);
+            if (!cfg.matchesList()) module.append(function, cfg[block].label);
             for (const Id phi : module.phis(cfg[block].label)) updatePhi(phi, block);
         }
         for (const Id label : removed) module.erase(label);

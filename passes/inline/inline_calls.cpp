@@ -8,43 +8,66 @@
 #include "passes/inline/inline_limits.hpp"
 #include "passes/inline/single_return.hpp"
 #include "passes/inline/wrap_aborts.hpp"
+#include "passes/ssa/promote_variables.hpp"
 
 namespace muster {
 namespace {
 
-/// Expands the calls of one root in place. The copies' own calls join the work list, so each instruction of the output
-/// is copied once, however deep the chain of calls.
+/// Expands the calls of one root in place, from front to back. The copies' own calls join the work list, so each
+/// instruction of the output is copied once, however deep the chain of calls.
 class Expander {
 public:
     Expander(Module& target, const IdSet& kept) : module(target), wrappers(kept), cloner(target) {}
 
+    /// Ends the block after each call that will bring blocks of its own. Callees come first.
+    void splitAtCalls(Id function, std::span<const CallGraph::Edge> edges) {
+        bool splitAny = false;
+        // Backwards, so that no instruction moves twice.
+        for (size_t i = edges.size(); i-- > 0;) {
+            const Id call = edges[i].site;
+            if (!isInlined(call) || straight.contains(edges[i].callee)) continue;
+            const Id head = module.parent(call);
+            const Id tail = addBlockAfter(module, head);
+            moveTail(module, module.next(call), tail);
+            Builder::atEnd(module, head, call).branch(tail);
+            if (lastPiece.get(head) == Id::None) lastPiece[head] = tail;
+            splitAny = true;
+        }
+        const Id entry = module.entryBlock(function);
+        if (module.next(entry) == Id::None && isReturn(module.op(module.terminator(entry)))) straight.insert(function);
+        if (!splitAny) return;
+        for (const Id block : module.blocks(function))
+            for (const Id phi : module.phis(block))
+                for (uint32_t i = 1; i < module.count(phi); i += 2)
+                    if (const Id end = lastPiece.get(module.arg(phi, i)); end != Id::None)
+                        module.setOperand(phi, i, end);
+    }
+
     void expand(Id function) {
         root = function;
-        for (const Id block : module.blocks(root)) collectCalls(block);
-        if (calls.empty()) return;
-        // The last call of a block comes first, so no instruction is moved more than once as a block's tail.
+        blocks = blocksOf(module, root);
+        collectCalls();
+        leavesDeadBlocks = false;
         while (!calls.empty()) {
             const Id call = calls.back();
             calls.pop_back();
             inlineCall(call);
         }
-        module.forEachInstruction(root, [&](Id inst) {
-            if (module.op(inst) != OpPhi) return;
-            for (uint32_t i = 1; i < module.count(inst); i += 2)
-                if (const Id end = lastPiece.get(module.arg(inst, i)); end != Id::None) module.setOperand(inst, i, end);
-        });
-        for (const Id block : splitBlocks) lastPiece[block] = Id::None;
-        splitBlocks.clear();
-        pruneBlocks(module, root);
+        if (leavesDeadBlocks) pruneBlocks(module, root);
     }
 
 private:
-    void collectCalls(Id block) {
-        for (const Id inst : module.children(block)) {
-            if (module.op(inst) != OpFunctionCall) continue;
-            const Id callee = module.arg(inst, 0);
-            if (module.entryBlock(callee) != Id::None && !wrappers.contains(callee)) calls.push_back(inst);
-        }
+    bool isInlined(Id inst) const {
+        return module.op(inst) == OpFunctionCall && module.entryBlock(module.arg(inst, 0)) != Id::None &&
+               !wrappers.contains(module.arg(inst, 0));
+    }
+
+    void collectCalls() {
+        const auto known = static_cast<ptrdiff_t>(calls.size());
+        for (const Id block : blocks)
+            for (const Id inst : module.children(block))
+                if (isInlined(inst)) calls.push_back(inst);
+        std::reverse(calls.begin() + known, calls.end());
     }
 
     void inlineCall(Id call) {
@@ -60,9 +83,13 @@ private:
         Id exit = Id::None;
         for (Id& copy : blocks) {
             copy = cloner.substituteOf(copy);
-            collectCalls(copy);
-            if (isReturn(module.op(module.terminator(copy)))) exit = module.terminator(copy);
+            const Op ending = module.op(module.terminator(copy));
+            if (isReturn(ending)) exit = module.terminator(copy);
+            // In a continue construct, an unreachable merge block has to lead on.
+            leavesDeadBlocks |= ending == OpUnreachable;
         }
+        leavesDeadBlocks |= exit == Id::None;
+        collectCalls();
         hoistVariables(blocks.front());
         Id result = Id::None;
         if (module.op(exit) == OpReturnValue)
@@ -70,10 +97,10 @@ private:
         else if (module.op(module.type(call)) != OpTypeVoid)
             result = undefined(module, module.type(call));
 
-        if (blocks.size() == 1 && exit != Id::None)
+        if (straight.contains(callee))
             spliceBlock(call, blocks.front());
         else
-            splitAround(call, exit);
+            connect(call, exit);
         if (result == Id::None)
             module.erase(call);
         else
@@ -116,15 +143,13 @@ private:
         module.erase(body);
     }
 
-    void splitAround(Id call, Id exit) {
-        const Id head = module.parent(call);
-        const Id tail = addBlockAfter(module, blocks.back());
-        moveTail(module, call, tail);
-        Builder::atEnd(module, head, call).branch(blocks.front());
+    /// The call moves on to the start of what follows it, where its result is.
+    void connect(Id call, Id exit) {
+        const Id branch = module.next(call);
+        const Id tail = module.arg(branch, 0);
+        module.setOperand(branch, 0, blocks.front());
+        module.prepend(tail, call);
         if (exit != Id::None) module.rewrite(exit, OpBranch, {tail});
-        if (lastPiece.get(head) != Id::None) return;
-        lastPiece[head] = tail;
-        splitBlocks.push_back(head);
     }
 
     Module& module;
@@ -133,8 +158,9 @@ private:
     Id root = Id::None;
     std::vector<Id> calls;
     std::vector<Id> blocks;
-    IdMap<Id> lastPiece; ///< Of a block that was split: the predecessor that phis have to name in the end.
-    std::vector<Id> splitBlocks;
+    IdSet straight;      ///< Functions that are one block even after inlining.
+    IdMap<Id> lastPiece; ///< Of a block that was split: the predecessor that phis have to name.
+    bool leavesDeadBlocks = false;
 };
 
 /// `roots`, with the functions that an instruction other than a call names.
@@ -151,6 +177,22 @@ std::vector<Id> functionsThatStay(const Module& module, const CallGraph& graph, 
     return reached;
 }
 
+/// Does once per callee what would otherwise be done to each copy.
+void prepareCallees(Module& module, const CallGraph& graph, std::span<const Id> reached) {
+    IdMap<uint32_t> sites;
+    std::vector<Id> copiedOften;
+    for (const Id function : reached) {
+        for (const CallGraph::Edge& edge : graph.edges(function)) {
+            if (module.entryBlock(edge.callee) == Id::None) continue;
+            if (++sites[edge.callee] == 1)
+                makeSingleReturn(module, edge.callee);
+            else if (sites[edge.callee] == 2)
+                copiedOften.push_back(edge.callee);
+        }
+    }
+    if (!copiedOften.empty()) promoteVariables(module, copiedOften);
+}
+
 } // namespace
 
 void inlineCalls(Module& module, std::span<const Id> roots, uint64_t maxInstructions) {
@@ -159,21 +201,20 @@ void inlineCalls(Module& module, std::span<const Id> roots, uint64_t maxInstruct
         moveOutOfLoopHeaders(module, function, [&](Id inst) { return module.op(inst) == OpFunctionCall; });
     }
     CallGraph graph(module);
+    if (graph.isEmpty()) return;
     IdSet wrappers;
     if (wrapAbortsInContinueConstructs(module, graph, graph.reachedFrom(roots), wrappers)) graph = CallGraph(module);
 
-    IdSet prepared;
-    for (const Id function : graph.reachedFrom(roots)) {
-        for (const CallGraph::Edge& edge : graph.edges(function)) {
-            if (module.op(edge.site) == OpFunctionCall && module.entryBlock(edge.callee) != Id::None &&
-                prepared.insert(edge.callee))
-                makeSingleReturn(module, edge.callee);
-        }
-    }
     const std::vector<Id> expanded = functionsThatStay(module, graph, roots);
+    std::vector<Id> reached = graph.reachedFrom(roots);
+    std::erase_if(reached, [&](Id function) { return module.entryBlock(function) == Id::None; });
+    prepareCallees(module, graph, reached);
+    // That may have moved calls, or found them unreachable.
+    graph = CallGraph(module);
     const uint64_t size = checkInliningLimits(module, graph, expanded, maxInstructions);
-    module.reserve(size + size / 2, 4 * size);
+    module.reserve(2 * size, 5 * size);
     Expander expander(module, wrappers);
+    for (const Id function : reached) expander.splitAtCalls(function, graph.edges(function));
     for (const Id root : expanded) expander.expand(root);
 }
 

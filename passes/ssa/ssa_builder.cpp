@@ -12,21 +12,35 @@ void SsaBuilder::push(uint32_t& list, uint32_t block) {
     list = static_cast<uint32_t>(links.size() - 1);
 }
 
+void SsaBuilder::noteAccess(Slot& state, uint32_t block) const {
+    if (!cfg.dominates(state.reset, block)) state.reset = 0;
+    if (!cfg.dominates(state.home, block)) state.home = state.reset;
+}
+
 void SsaBuilder::noteRead(uint32_t slot, Id type, uint32_t block) {
     Slot& state = slots[slot];
     state.type = type;
+    state.isAccessed = true;
     state.lastRead = block;
-    if (!cfg.dominates(state.home, block)) state.home = 0;
+    noteAccess(state, block);
 }
 
 void SsaBuilder::noteWrite(uint32_t slot, Id type, uint32_t block) {
     Slot& state = slots[slot];
-    if (state.type == Id::None)
-        state.home = block;
-    else if (!cfg.dominates(state.home, block))
-        state.home = 0;
+    if (!state.isAccessed) state.home = block;
     state.type = type;
+    state.isAccessed = true;
+    noteAccess(state, block);
     if (state.writes == 0 || links[state.writes].block != block) push(state.writes, block);
+}
+
+void SsaBuilder::noteReset(uint32_t slot, Id type, uint32_t block) {
+    Slot& state = slots[slot];
+    const bool isFirst = state.type == Id::None;
+    noteWrite(slot, type, block);
+    if (!isFirst) return;
+    state.reset = block;
+    state.isAccessed = false;
 }
 
 void SsaBuilder::findFrontiers() {
@@ -53,7 +67,7 @@ void SsaBuilder::placePhis() {
 void SsaBuilder::placePhisOf(uint32_t slot) {
     const Slot& state = slots[slot];
     for (uint32_t link = state.writes; link != 0; link = links[link].next)
-        if (links[link].block != state.home) pending.push_back(links[link].block);
+        if (links[link].block > state.home) pending.push_back(links[link].block);
     if (pending.empty()) return;
     // The last read comes round again in each loop that doesn't pass through the slot's home.
     uint32_t liveUntil = state.lastRead;

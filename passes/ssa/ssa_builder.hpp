@@ -14,6 +14,8 @@ public:
     // First, all accesses in structured order.
     void noteRead(uint32_t slot, Id type, uint32_t block);
     void noteWrite(uint32_t slot, Id type, uint32_t block);
+    /// A write of an undefined value, as at the start of an inlined call.
+    void noteReset(uint32_t slot, Id type, uint32_t block);
     void placePhis();
 
     struct Phi {
@@ -33,7 +35,9 @@ private:
     struct Slot {
         Id type = Id::None;
         Id value = Id::None;
-        uint32_t home = 0; ///< A block that writes the slot before anything else accesses it, or else the entry.
+        uint32_t home = 0;  ///< A block that writes the slot before anything else accesses it, or else the entry.
+        uint32_t reset = 0; ///< The next best home.
+        bool isAccessed = false;
         uint32_t lastRead = Cfg::none;
         uint32_t writes = 0; ///< A list in `links`.
     };
@@ -48,6 +52,7 @@ private:
     };
 
     void push(uint32_t& list, uint32_t block);
+    void noteAccess(Slot& state, uint32_t block) const;
     void findFrontiers();
     void placePhisOf(uint32_t slot);
     void addPhi(uint32_t slot, uint32_t block);

@@ -20,6 +20,7 @@ public:
         const Span span = spans.get(function);
         return {edgeList.data() + span.first, span.count};
     }
+    bool isEmpty() const { return edgeList.empty(); }
     /// Every function, each after all that it mentions.
     std::span<const Id> calleesFirst() const { return order; }
     /// `roots` and all that they reach, each after all that it mentions.

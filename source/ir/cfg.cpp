@@ -16,65 +16,103 @@ Id takenTarget(const Module& module, Id terminator, uint64_t bits) {
     return module.arg(terminator, 1);
 }
 
+/// The function's edges by each block's place in its list. The rest works on this, which is far more compact.
+struct Cfg::Outline {
+    struct Entry {
+        Id label;
+        uint32_t firstTarget;
+        uint32_t merge = none;
+        uint32_t continueTarget = none;
+        uint32_t number = none;
+        bool isSwitch = false;
+    };
+
+    Outline(const Module& module, Id function) {
+        for (const Id label : module.blocks(function)) {
+            module.numberLabel(label, static_cast<uint32_t>(entries.size()));
+            Entry& entry = entries.emplace_back(Entry{label, static_cast<uint32_t>(targets.size())});
+            const Id terminator = module.terminator(label);
+            entry.isSwitch = module.op(terminator) == OpSwitch;
+            forEachTargetOperand(module, terminator,
+                                 [&](uint32_t i) { targets.push_back(indexOf(module.arg(terminator, i))); });
+            const Id merge = module.mergeInstruction(label);
+            if (merge != Id::None) entry.merge = indexOf(module.arg(merge, 0));
+            if (module.op(merge) == OpLoopMerge) entry.continueTarget = indexOf(module.arg(merge, 1));
+        }
+        entries.push_back({Id::None, static_cast<uint32_t>(targets.size())});
+        const auto toPlace = [&](uint32_t& label) {
+            if (label != none) label = module[static_cast<Id>(label)].first;
+        };
+        for (uint32_t place = 0; place + 1 < entries.size(); ++place) {
+            toPlace(entries[place].merge);
+            toPlace(entries[place].continueTarget);
+            for (uint32_t& target : targetsOf(place)) toPlace(target);
+        }
+    }
+
+    std::span<uint32_t> targetsOf(uint32_t place) {
+        return {targets.data() + entries[place].firstTarget, targets.data() + entries[place + 1].firstTarget};
+    }
+
+    /// Reverse post-order, of a search that goes to a header's merge block and continue target first.
+    void search() {
+        constexpr uint32_t finished = 1U << 31;
+        List stack{0};
+        order.reserve(entries.size());
+        while (!stack.empty()) {
+            const uint32_t place = stack.back();
+            if ((place & finished) != 0) order.push_back(place & ~finished);
+            if ((place & finished) != 0 || entries[place].number != none) {
+                stack.pop_back();
+                continue;
+            }
+            entries[place].number = 0;
+            stack.back() |= finished;
+            for (const uint32_t target : targetsOf(place)) stack.push_back(target);
+            for (const uint32_t target : {entries[place].continueTarget, entries[place].merge})
+                if (target != none) stack.push_back(target);
+        }
+        std::reverse(order.begin(), order.end());
+        for (uint32_t number = 0; number < order.size(); ++number) entries[order[number]].number = number;
+    }
+
+    std::vector<Entry> entries;
+    List targets;
+    List order;
+};
+
 Cfg::Cfg(const Module& module, Id function) : source(&module) {
-    orderBlocks(function);
-    findEdges();
-    findConstructs();
+    Outline outline(module, function);
+    outline.search();
+    blocks.resize(outline.order.size());
+    inListOrder = size() + 1 == outline.entries.size();
+    for (uint32_t block = 0; block < size(); ++block) {
+        blocks[block].label = outline.entries[outline.order[block]].label;
+        if (outline.order[block] == block) continue;
+        module.numberLabel(blocks[block].label, block);
+        inListOrder = false;
+    }
+    findEdges(outline);
+    findConstructs(outline);
     findDominators();
 }
 
-// Reverse post-order, of a search that goes to a header's merge block and continue target first.
-void Cfg::orderBlocks(Id function) {
-    const Module& module = *source;
-    constexpr uint32_t seen = none - 1;
-    size_t total = 0;
-    for (const Id label : module.blocks(function)) {
-        module.numberLabel(label, none);
-        ++total;
-    }
-    struct Visit {
-        Id label;
-        bool finished;
-    };
-    std::vector<Visit> stack{{module.entryBlock(function), false}};
-    blocks.reserve(total);
-    while (!stack.empty()) {
-        const Visit visit = stack.back();
-        stack.pop_back();
-        if (visit.finished) blocks.push_back({.label = visit.label});
-        if (module[visit.label].first != none) continue;
-        module.numberLabel(visit.label, seen);
-        stack.push_back({visit.label, true});
-        const Id terminator = module.terminator(visit.label);
-        forEachTargetOperand(module, terminator,
-                             [&](uint32_t i) { stack.push_back({module.arg(terminator, i), false}); });
-        if (const Id merge = module.mergeInstruction(visit.label); merge != Id::None) {
-            if (module.op(merge) == OpLoopMerge) stack.push_back({module.arg(merge, 1), false});
-            stack.push_back({module.arg(merge, 0), false});
-        }
-    }
-    std::reverse(blocks.begin(), blocks.end());
-    for (uint32_t block = 0; block < size(); ++block) module.numberLabel(blocks[block].label, block);
-}
-
-void Cfg::findEdges() {
-    const Module& module = *source;
+void Cfg::findEdges(Outline& outline) {
     List latestSource(size(), none);
     predecessorStart.assign(size() + 2, 0);
     successorStart.reserve(size() + 1);
-    successorList.reserve(size_t{2} * size());
+    successorList.reserve(outline.targets.size());
     blocks[0].reachable = true;
     for (uint32_t block = 0; block < size(); ++block) {
         successorStart.push_back(static_cast<uint32_t>(successorList.size()));
-        const Id terminator = module.terminator(blocks[block].label);
-        forEachTargetOperand(module, terminator, [&](uint32_t i) {
-            const uint32_t target = module[module.arg(terminator, i)].first;
-            if (latestSource[target] == block) return;
+        for (const uint32_t place : outline.targetsOf(outline.order[block])) {
+            const uint32_t target = outline.entries[place].number;
+            if (latestSource[target] == block) continue;
             latestSource[target] = block;
             successorList.push_back(target);
             ++predecessorStart[target + 2];
             blocks[target].reachable |= blocks[block].reachable;
-        });
+        }
     }
     successorStart.push_back(static_cast<uint32_t>(successorList.size()));
     for (uint32_t block = 0; block < size(); ++block) predecessorStart[block + 2] += predecessorStart[block + 1];
@@ -83,8 +121,7 @@ void Cfg::findEdges() {
         for (const uint32_t target : successors(block)) predecessorList[predecessorStart[target + 1]++] = block;
 }
 
-void Cfg::findConstructs() {
-    const Module& module = *source;
+void Cfg::findConstructs(const Outline& outline) {
     uint32_t open = none;
     for (uint32_t number = 0; number < size(); ++number) {
         Block& block = blocks[number];
@@ -92,20 +129,20 @@ void Cfg::findConstructs() {
         block.construct = open;
         if (open != none) {
             const Block& header = blocks[open];
-            const bool canBreak = header.isLoopHeader() || module.op(module.terminator(header.label)) == OpSwitch;
+            const bool canBreak = header.isLoopHeader() || outline.entries[outline.order[open]].isSwitch;
             block.breakable = canBreak ? open : header.breakable;
             block.loop = header.loop;
             block.depth = header.depth + 1;
             block.inContinue = header.inContinue || (header.isLoopHeader() && number >= header.continueTarget);
         }
-        const Id merge = module.mergeInstruction(block.label);
-        if (merge == Id::None) continue;
+        const Outline::Entry& entry = outline.entries[outline.order[number]];
+        if (entry.merge == none) continue;
         open = number;
-        block.merge = module[module.arg(merge, 0)].first;
+        block.merge = outline.entries[entry.merge].number;
         blocks[block.merge].dominator = number;
-        if (module.op(merge) != OpLoopMerge) continue;
+        if (entry.continueTarget == none) continue;
         block.loop = number;
-        block.continueTarget = module[module.arg(merge, 1)].first;
+        block.continueTarget = outline.entries[entry.continueTarget].number;
         if (block.continueTarget == number)
             block.inContinue = true;
         else

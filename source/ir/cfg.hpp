@@ -48,6 +48,8 @@ public:
 
     uint32_t size() const { return static_cast<uint32_t>(blocks.size()); }
     const Block& operator[](uint32_t block) const { return blocks[block]; }
+    /// Whether the function lists just these blocks, in this order.
+    bool matchesList() const { return inListOrder; }
     /// `none` for a block that is left out, or newer than this.
     uint32_t number(Id label) const {
         const uint32_t block = (*source)[label].first;
@@ -81,13 +83,14 @@ private:
     static std::span<const uint32_t> slice(const List& list, const List& start, uint32_t block) {
         return {list.data() + start[block], list.data() + start[block + 1]};
     }
-    void orderBlocks(Id function);
-    void findEdges();
-    void findConstructs();
+    struct Outline;
+    void findEdges(Outline& outline);
+    void findConstructs(const Outline& outline);
     void findDominators();
 
     const Module* source;
     std::vector<Block> blocks;
+    bool inListOrder = false;
     List successorStart, successorList, predecessorStart, predecessorList, preordered;
 };
 
