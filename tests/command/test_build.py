@@ -107,6 +107,7 @@ class Build(CommandTest):
             ("out_dir", "outdir", 2, "did you mean 'out_dir'?"),
             ("permutations", "permutation", 7, "did you mean 'permutations'?"),
             ("[8, 16]", "[8, 16", 7, "TOML"),
+            ("out_dir", "d\u00e9p\u00f4t", 2, "TOML"),
             ("[8, 16]", "[]", 7, "no values"),
             ("{ TILE = 8", "{ TILES = 8", 8, "did you mean 'TILE'?"),
             ("{ TILE = 8", "{ TILE = 9", 8, "never 9"),

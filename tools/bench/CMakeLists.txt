@@ -1,3 +1,1 @@
-if(MUSTER_BUILD_TESTS)
-    muster_executable(muster_time PRIVATE muster muster_support SPIRV-Tools-opt SPIRV-Tools-link)
-endif()
+muster_executable(muster_time PRIVATE muster muster_support SPIRV-Tools-opt SPIRV-Tools-link)

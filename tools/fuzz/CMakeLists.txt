@@ -1,10 +1,10 @@
 option(MUSTER_FUZZ "Link muster_fuzz with libFuzzer; tools/fuzz/run sets this" OFF)
-set(libraries muster muster_ir muster_spirv_tools muster_support)
+set(libraries muster muster_device muster_ir muster_project muster_spirv_tools muster_support)
 if(MUSTER_FUZZ)
     muster_executable(muster_fuzz PRIVATE ${libraries})
     target_link_options(muster_fuzz PRIVATE -fsanitize=fuzzer)
     set_source_files_properties(spirv_mutator.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
-elseif(MUSTER_BUILD_TESTS)
+else()
     # Compiled with every build, so that it keeps up with what it calls.
     muster_library(muster_fuzz PRIVATE ${libraries})
     target_compile_options(muster_fuzz PRIVATE -O0)

@@ -1,8 +1,10 @@
 // libFuzzer's entry points. MUSTER_FUZZ_TARGET names what they fuzz. A refusal is fine; any other exception is a
 // finding.
+#include "device/script/script.hpp"
 #include "diagnostics/refusal.hpp"
 #include "ir/reader.hpp"
 #include "ir/writer.hpp"
+#include "project/manifest.hpp"
 #include "spirv_mutator.hpp"
 #include "support/files.hpp"
 #include "support/os.hpp"
@@ -44,6 +46,14 @@ void fuzzPipeline(std::string_view bytes) {
     if (result.status == Status::InternalError) throw std::logic_error(result.diagnostics.back().message);
 }
 
+void fuzzAmber(std::string_view text) {
+    // A script may name files. Those stay inside a folder that isn't there.
+    if (text.find("FILE") != std::string_view::npos && text.find('/') != std::string_view::npos) return;
+    device::parseScript("no such folder/fuzzed.amber", text);
+}
+
+void fuzzManifest(std::string_view text) { project::parseManifest(text, "muster.toml"); }
+
 struct Target {
     void (*run)(std::string_view bytes);
     unsigned structuredPercent = 0; ///< How many of the mutations know SPIR-V.
@@ -53,6 +63,8 @@ const Target& target() {
     static const std::map<std::string, Target> targets{
         {"reader", {fuzzReader, 20}},
         {"pipeline", {fuzzPipeline, 90}},
+        {"amber", {fuzzAmber}},
+        {"manifest", {fuzzManifest}},
     };
     static const Target& chosen = targets.at(os::environmentVariable("MUSTER_FUZZ_TARGET"));
     return chosen;
