@@ -25,6 +25,23 @@
 layout(constant_id = 1398030663) const uint muster_stageMarker = 0u;
 #define muster_currentStage() muster_stageMarker
 
+// Gives x, and tells the barrier check that it is the same for the whole workgroup. MUSTER_DECLARE_ASSUME_UNIFORM adds
+// it for another scalar or vector type, such as uint64_t.
+layout(constant_id = 1398030664) const bool muster_uniformMarker = false;
+#define MUSTER_DECLARE_ASSUME_UNIFORM(T) T muster_assumeUniform(T x) { return muster_uniformMarker ? T(0) : x; }
+#define MUSTER_ASSUME_UNIFORM(P, T) P T muster_assumeUniform(P T x) { return muster_uniformMarker ? T(0) : x; }
+#define MUSTER_ASSUME_UNIFORM_EACH(P, T1, T2, T3, T4)                                                                  \
+    MUSTER_ASSUME_UNIFORM(P, T1) MUSTER_ASSUME_UNIFORM(P, T2) MUSTER_ASSUME_UNIFORM(P, T3) MUSTER_ASSUME_UNIFORM(P, T4)
+MUSTER_DECLARE_ASSUME_UNIFORM(bool)
+MUSTER_DECLARE_ASSUME_UNIFORM(bvec2)
+MUSTER_DECLARE_ASSUME_UNIFORM(bvec3)
+MUSTER_DECLARE_ASSUME_UNIFORM(bvec4)
+MUSTER_ASSUME_UNIFORM_EACH(highp, int, ivec2, ivec3, ivec4)
+MUSTER_ASSUME_UNIFORM_EACH(highp, uint, uvec2, uvec3, uvec4)
+MUSTER_ASSUME_UNIFORM_EACH(highp, float, vec2, vec3, vec4)
+#undef MUSTER_ASSUME_UNIFORM_EACH
+#undef MUSTER_ASSUME_UNIFORM
+
 // Makes the enclosing function a stub, whose real body is in a library.
 layout(constant_id = 1398030665) const int muster_importMarker = 0;
 spirv_instruction(id = 83) int muster_useMarker(int marker);

@@ -3,6 +3,8 @@ module muster;
 
 [vk::constant_id(1398030663)]
 internal const uint muster_stageMarker = 0;
+[vk::constant_id(1398030664)]
+internal const bool muster_uniformMarker = false;
 [vk::constant_id(1398030665)]
 internal const int muster_importMarker = 0;
 
@@ -30,6 +32,17 @@ public enum Stage : uint {
 /// The stage that runs this code.
 [ForceInline]
 public Stage currentStage() { return Stage(muster_stageMarker); }
+
+/// Gives x, and tells the barrier check that it is the same for the whole workgroup.
+[ForceInline]
+public T assumeUniform<T : __BuiltinType>(T x) {
+    return spirv_asm { %zero:$$T = OpConstantNull; result:$$T = OpSelect $muster_uniformMarker %zero $x };
+}
+[ForceInline]
+public vector<T, N> assumeUniform<T : __BuiltinType, let N : int>(vector<T, N> x) {
+    let marker = vector<bool, N>(muster_uniformMarker);
+    return spirv_asm { %zero:$$vector<T, N> = OpConstantNull; result:$$vector<T, N> = OpSelect $marker %zero $x };
+}
 
 /// Makes the enclosing function a stub, whose real body is in a library.
 [ForceInline]

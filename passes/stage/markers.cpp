@@ -31,7 +31,7 @@ void forgetDescriptionsOf(Module& module, const IdSet& ids) {
     for (const Id global : module.children(Id::Globals)) {
         if (!isDebug(module, global, DebugOp::GlobalVariable) || module.count(global) <= subjectOperand) continue;
         const Id subject = module.arg(global, subjectOperand);
-        if (module.op(subject) == OpSpecConstant && ids.contains(subject)) module.erase(global);
+        if (has(factsOf(module.op(subject)), Fact::SpecConstant) && ids.contains(subject)) module.erase(global);
     }
 }
 

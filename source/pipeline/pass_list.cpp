@@ -3,6 +3,7 @@
 #include "frontend/target.hpp"
 #include "ir/call_graph.hpp"
 #include "ir/types.hpp"
+#include "passes/barriers/check_barriers.hpp"
 #include "passes/dead/remove_dead_code.hpp"
 #include "passes/debug/debug_scopes.hpp"
 #include "passes/debug/strip_debug_info.hpp"
@@ -16,6 +17,7 @@
 #include "passes/ssa/promote_variables.hpp"
 #include "passes/ssa/repair_dominance.hpp"
 #include "passes/stage/specialize_stages.hpp"
+#include "passes/uniformity/assume_uniform.hpp"
 
 namespace muster {
 namespace {
@@ -70,7 +72,9 @@ void optimize(Module& module, const Options& options, PassRunner& runner) {
     runner.run("merge-blocks", module, mergeBlocks);
 }
 
-void checkBarriers(Module& /*module*/, const Options& /*options*/, PassRunner& /*runner*/, Result& /*result*/) {}
+void checkBarriers(const Module& module, const Options& options, PassRunner& runner, Result& result) {
+    runner.step("check", [&] { checkBarriers(module, options, result); });
+}
 
 /// Only -O counts as asking for the removal of what an application can see.
 Preserved preservedBy(const Options& options) {
@@ -95,6 +99,7 @@ void runPasses(Module& module, std::span<const LinkInput> inputs, const Options&
     }
     if (goal == Goal::Check || result.status != Status::Ok || options.level == Level::Untouched) return;
 
+    if (!options.library) runner.run("remove-assertions", module, removeUniformAssertions);
     if (options.level == Level::O2)
         optimize(module, options, runner);
     else if (options.level == Level::O1)

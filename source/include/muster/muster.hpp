@@ -85,6 +85,8 @@ struct Options {
     bool library = false; ///< Compile a library: exports are kept and stage queries stay open.
     bool check = true;
     Assumptions assumptions{};
+    /// Fingerprints of findings that are known. Those come back as notes, and don't fail the compile.
+    std::vector<std::string> acceptedFindings{};
     bool validate = true; ///< Turn it off for trusted input only.
     bool debugInfo = false;
     bool strip = false;

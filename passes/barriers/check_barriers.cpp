@@ -1,0 +1,105 @@
+#include "passes/barriers/check_barriers.hpp"
+
+#include "ir/call_graph.hpp"
+#include "ir/decorations.hpp"
+#include "ir/location.hpp"
+#include "ir/types.hpp"
+#include "passes/barriers/findings.hpp"
+#include "passes/fold/propagate_constants.hpp"
+#include "passes/fold/spec_constants.hpp"
+#include "passes/ssa/promote_variables.hpp"
+#include "passes/stage/stage_rules.hpp"
+
+#include <fmt/format.h>
+
+namespace muster {
+namespace {
+
+/// Those of the statements that bear on the module. A value that doesn't fit its constant is refused.
+std::vector<std::string> describeStatements(const Module& module, const Assumptions& stated) {
+    std::vector<std::string> lines;
+    if (stated.subgroupSize != 0) lines.push_back(fmt::format("a subgroup has {} invocations", stated.subgroupSize));
+    if (stated.oneWorkgroup) lines.emplace_back("one workgroup is dispatched");
+    for (const SpecValue& value : stated.specValues) {
+        bool exists = false;
+        for (const Id global : module.children(Id::Globals)) {
+            if (decorationValue(module, global, spv::Decoration::SpecId) != value.id) continue;
+            specValueBits(module, module.type(global), value);
+            exists = true;
+        }
+        if (exists) lines.push_back(fmt::format("specialization constant {} is {}", value.id, value.value));
+    }
+    return lines;
+}
+
+/// A copy in which what the user states is constant.
+Module withStatements(Module module, const Assumptions& stated) {
+    freezeSpecConstants(module, stated.specValues);
+    for (const Id function : module.children(Id::Functions)) {
+        module.forEachInstruction(function, [&](Id inst) {
+            if (stated.subgroupSize != 0 && module.op(inst) == OpLoad &&
+                uniform::builtInOf(module, module.arg(inst, 0)) == spv::BuiltIn::SubgroupSize)
+                module.replace(inst, makeConstant(module, module.type(inst), stated.subgroupSize));
+        });
+    }
+    propagateConstants(module);
+    if (promoteVariables(module)) propagateConstants(module);
+    return module;
+}
+
+void describeReliance(const Module& module, const uniform::Uniformity::Reliance& reliance,
+                      std::vector<std::string>& lines) {
+    if (reliance.separateBindings) lines.emplace_back("different bindings don't overlap");
+    if (reliance.ownLocations)
+        lines.emplace_back("no other workgroup writes a location whose address depends on this one");
+    if (reliance.deviceBarriers)
+        lines.emplace_back("a memory barrier before a control barrier orders buffers and images both ways");
+    std::vector<std::string> assertions;
+    for (Id assertion : reliance.assertions) {
+        // In GLSL it is a function, and the call is what the user wrote.
+        const bool isCalled = nameOf(module, module.origin(assertion).function).starts_with("muster_assumeUniform");
+        if (isCalled && module[assertion].inlinedAt != Id::None) assertion = module[assertion].inlinedAt;
+        const Location at = locate(module, assertion);
+        assertions.push_back(at.line != 0 ? fmt::format("assumeUniform holds at {}:{}", at.file, at.line)
+                                          : fmt::format("assumeUniform holds at word {}", at.wordOffset));
+    }
+    std::sort(assertions.begin(), assertions.end());
+    std::unique_copy(assertions.begin(), assertions.end(), std::back_inserter(lines));
+}
+
+} // namespace
+
+void checkBarriers(const Module& module, const Options& options, Result& result) {
+    const Assumptions& stated = options.assumptions;
+    const std::vector<std::string> statements = describeStatements(module, stated);
+    std::optional<Module> narrowed;
+    uniform::Findings findings;
+    for (const Id entryPoint : module.children(Id::EntryPoints)) {
+        Verdict verdict{.entryPoint = entryName(module, entryPoint), .stage = stageOfEntry(module, entryPoint)};
+        uniform::EntryPointFaults found = uniform::findFaults(module, entryPoint, 0, false);
+        verdict.barriers = found.barriers;
+        // A proof that needs no statement lists none.
+        const bool needsStatements = !found.faults.empty() && !statements.empty();
+        if (needsStatements) {
+            if (!narrowed) narrowed = withStatements(module, stated);
+            found = uniform::findFaults(*narrowed, entryPoint, stated.subgroupSize, stated.oneWorkgroup);
+            verdict.assumptions = statements;
+        }
+        const Module& checked = needsStatements ? *narrowed : module;
+        describeReliance(checked, found.reliance, verdict.assumptions);
+        for (const uniform::Fault& fault : found.faults) findings.add(checked, fault);
+        if (!verdict.assumptions.empty()) verdict.kind = Verdict::Kind::ProvedUnderAssumptions;
+        if (!found.faults.empty()) verdict.kind = Verdict::Kind::Findings;
+        result.verdicts.push_back(std::move(verdict));
+    }
+    const std::vector<std::string>& accepted = options.acceptedFindings;
+    for (Diagnostic& finding : findings.take()) {
+        if (std::find(accepted.begin(), accepted.end(), finding.fingerprint) != accepted.end())
+            finding.severity = Severity::Note;
+        else
+            result.status = Status::Findings;
+        result.diagnostics.push_back(std::move(finding));
+    }
+}
+
+} // namespace muster

@@ -1,0 +1,28 @@
+// Finds the branches that keep part of a workgroup from a barrier.
+#pragma once
+
+#include "passes/uniformity/reconvergence.hpp"
+#include "passes/uniformity/uniformity.hpp"
+
+namespace muster::uniform {
+
+struct Fault {
+    Id barrier = Id::None; ///< The nearest one at risk.
+    Id branch = Id::None;
+    Reconvergence::Exit way = Reconvergence::Exit::None;
+    Id exit = Id::None;         ///< The return, break or continue, if the barrier isn't simply under the branch.
+    bool isInLoop = false;      ///< The barrier is missed in a later iteration of a loop around the branch.
+    Id specConstant = Id::None; ///< One whose value might rule the fault out.
+    Explanation why{};
+};
+
+struct EntryPointFaults {
+    uint32_t barriers = 0;
+    std::vector<Fault> faults{};
+    Uniformity::Reliance reliance{};
+};
+
+/// A branch that splits the workgroup only because another fault does is left out.
+EntryPointFaults findFaults(const Module& module, Id entryPoint, uint32_t subgroupSize, bool isOneWorkgroup);
+
+} // namespace muster::uniform

@@ -1,0 +1,34 @@
+// What an entry point says about its workgroup, and the instructions that concern all of it.
+#pragma once
+
+#include "ir/facts.hpp"
+
+#include <array>
+#include <optional>
+
+namespace muster::uniform {
+
+/// In a tessellation control shader the patch is the workgroup.
+struct Workgroup {
+    Workgroup(const Module& module, Id entryPoint);
+
+    /// The number of invocations; 0 if it is unknown.
+    uint64_t invocations() const { return uint64_t{size[0]} * size[1] * size[2]; }
+
+    spv::ExecutionModel model;
+    bool exists;                     ///< False for stages whose invocations can't wait for each other.
+    std::array<uint32_t, 3> size{};  ///< 0 where it is unknown.
+    std::array<Id, 3> specialized{}; ///< The specialization constant, where one gives the size.
+
+    // What the user states.
+    uint32_t subgroupSize = 0;
+    bool isOnlyOne = false;
+};
+
+/// The built-in that a variable is, if it is one as a whole.
+std::optional<spv::BuiltIn> builtInOf(const Module& module, Id variable);
+
+/// A control barrier, or either half of a split one, that certainly waits for the whole workgroup.
+bool isWorkgroupBarrier(const Module& module, Id inst);
+
+} // namespace muster::uniform

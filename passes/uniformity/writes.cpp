@@ -1,0 +1,194 @@
+#include "passes/uniformity/writes.hpp"
+
+#include "ir/decorations.hpp"
+#include "ir/types.hpp"
+
+namespace muster::uniform {
+namespace {
+
+// Regions on the device have the top bit set. Small numbers stand for all of a space.
+constexpr uint64_t deviceRegions = uint64_t{1} << 63;
+constexpr uint64_t addressedRegion = deviceRegions | uint64_t{1} << 62;
+constexpr uint64_t sharedBlocksRegion = uint64_t{1} << 32;
+
+uint32_t fieldOf(const std::vector<std::optional<Sum>>& indices) {
+    const bool isKnown = !indices.empty() && indices[0] && indices[0]->isConstant();
+    return isKnown ? static_cast<uint32_t>(indices[0]->constant) : Index::any;
+}
+
+} // namespace
+
+Writes::Writes(const Module& source, const Cfg& graph, Integers& numbers, Memory& accesses, Intervals& stretches)
+    : module(source), cfg(graph), integers(numbers), memory(accesses), intervals(stretches),
+      writeOfEvent(accesses.events().size(), Cfg::none) {
+    for (uint32_t event = 0; event < memory.events().size(); ++event) {
+        const Memory::Event& access = memory.events()[event];
+        if (access.kind == Memory::Event::Write && isCommon(access.space))
+            writes.push_back(locate(event, memory.placeOf(access)));
+    }
+    std::stable_sort(writes.begin(), writes.end(),
+                     [](const auto& a, const auto& b) { return a.interval < b.interval; });
+    for (uint32_t i = 0; i < writes.size(); ++i) {
+        writeOfEvent[writes[i].event] = i;
+        Region& region = regions[writes[i].region];
+        region.object = region.byField.empty() || region.object == writes[i].object ? writes[i].object : 0;
+        region.byField[fieldOf(writes[i].indices)].push_back(i);
+    }
+}
+
+uint64_t Writes::regionOf(const Place& place) const {
+    if (place.root == Id::None) return anyRegion(place.space);
+    if (!isVariable(module.op(place.root))) return addressedRegion;
+    if (!isOnDevice(place.space)) {
+        const Id type = pointeeOf(module, place.root);
+        const bool isBlock = type == Id::None || hasDecoration(module, type, spv::Decoration::Block);
+        return isBlock && place.space == Space::Shared ? sharedBlocksRegion : indexOf(place.root);
+    }
+    const auto binding = decorationValue(module, place.root, spv::Decoration::Binding);
+    if (!binding || hasDecoration(module, place.root, spv::Decoration::Aliased)) return anyRegion(place.space);
+    const uint64_t set = decorationValue(module, place.root, spv::Decoration::DescriptorSet).value_or(0);
+    return deviceRegions | (set & 0xFFFFFF) << 32 | *binding;
+}
+
+Writes::Located Writes::locate(uint32_t event, const Place& place) {
+    const Memory::Event& access = memory.events()[event];
+    Located located{.event = event, .region = regionOf(place), .isOpaque = access.target == Id::None};
+    located.interval = intervals.numberOf(event, place.space);
+    for (const Index& index : place.indices) {
+        if (index.constant != Index::any)
+            located.indices.emplace_back(Sum(index.constant));
+        else if (index.value.value == Id::None)
+            located.indices.emplace_back();
+        else
+            located.indices.emplace_back(integers.sumAt(index.value, access.block));
+    }
+    if (isVariable(module.op(place.root))) {
+        located.object = indexOf(place.root);
+        const Id type = pointeeOf(module, place.root);
+        located.isReadOnly =
+            hasDecoration(module, place.root, spv::Decoration::NonWritable) ||
+            findMemberDecoration(module, type, fieldOf(located.indices), spv::Decoration::NonWritable) != Id::None ||
+            module.op(module.type(access.target)) == OpTypeSampledImage || module.op(access.inst) == OpImageFetch;
+    } else if (place.root != Id::None && access.through == access.inst) {
+        // The same address has the same fields, if it is seen as the same type and is made only once.
+        const bool isCast = module.op(place.root) == OpBitcast || module.op(place.root) == OpConvertUToPtr;
+        const Sum address = integers.sumOf({isCast ? module.arg(place.root, 0) : place.root});
+        const bool isSymbol = address.terms().size() == 1 && address.constant == 0 && address.terms()[0].factor == 1;
+        if (isSymbol && integers[address.terms()[0].symbol].kind == Symbol::Kind::Fixed)
+            located.object = uint64_t{indexOf(module.type(place.root))} << 32 | address.terms()[0].symbol;
+    }
+    return located;
+}
+
+bool Writes::mayOverlap(const Located& read, const Located& write, const Integers::Drift& drift) const {
+    const uint64_t everywhere = anyRegion(memory.events()[read.event].space);
+    if (anyRegion(memory.events()[write.event].space) != everywhere || (write.isOpaque && read.isReadOnly))
+        return false;
+    if (read.region != write.region && read.region != everywhere && write.region != everywhere) return false;
+    if (read.object == 0 || read.object != write.object) return true;
+    for (size_t i = 0; i < std::min(read.indices.size(), write.indices.size()); ++i)
+        if (read.indices[i] && write.indices[i] && integers.differ(*read.indices[i], *write.indices[i], drift))
+            return false;
+    return true;
+}
+
+const Writes::Located* Writes::findWrite(const Located& read, bool inIntervalOnly, const Integers::Drift& drift) const {
+    const auto inList = [&](const std::vector<uint32_t>& list) -> const Located* {
+        auto each = std::partition_point(list.begin(), list.end(), [&](uint32_t write) {
+            return inIntervalOnly && writes[write].interval < read.interval;
+        });
+        for (; each != list.end() && (!inIntervalOnly || writes[*each].interval == read.interval); ++each)
+            if (mayOverlap(read, writes[*each], drift)) return &writes[*each];
+        return nullptr;
+    };
+    const auto inRegion = [&](const Region& region) -> const Located* {
+        const uint32_t field = fieldOf(read.indices);
+        if (field != Index::any && region.object != 0 && region.object == read.object) {
+            for (const uint32_t key : {field, Index::any})
+                if (const auto list = region.byField.find(key); list != region.byField.end())
+                    if (const Located* found = inList(list->second)) return found;
+            return nullptr;
+        }
+        for (const auto& [key, list] : region.byField)
+            if (const Located* found = inList(list)) return found;
+        return nullptr;
+    };
+    const uint64_t everywhere = anyRegion(memory.events()[read.event].space);
+    if (read.region == everywhere) {
+        for (const auto& [key, region] : regions)
+            if (const Located* found = inRegion(region)) return found;
+        return nullptr;
+    }
+    for (const uint64_t key : {read.region, everywhere})
+        if (const auto region = regions.find(key); region != regions.end())
+            if (const Located* found = inRegion(region->second)) return found;
+    return nullptr;
+}
+
+Id Writes::anyWrite(uint32_t read, const Place& place) {
+    const Located* found = findWrite(locate(read, place), false, [&](const Symbol& symbol) {
+        const auto isFixed = [&](uint32_t factor) { return integers[factor].kind == Symbol::Kind::Fixed; };
+        return std::all_of(symbol.factors.begin(), symbol.factors.end(), isFixed) ? std::optional<int64_t>(0)
+                                                                                  : std::nullopt;
+    });
+    return found ? memory.events()[found->event].inst : Id::None;
+}
+
+/// The innermost loop around the read that changes its address.
+uint32_t Writes::loopOfAddress(const Located& read) const {
+    uint32_t innermost = Cfg::none;
+    const auto consider = [&](const Term& term) {
+        for (const uint32_t factor : integers[term.symbol].factors) {
+            const uint32_t loop = integers[factor].block != Cfg::none ? cfg[integers[factor].block].loop : Cfg::none;
+            if (loop == Cfg::none || !cfg.contains(loop, memory.events()[read.event].block)) continue;
+            if (innermost == Cfg::none || loop > innermost) innermost = loop;
+        }
+    };
+    for (const std::optional<Sum>& index : read.indices) {
+        for (const Term& term : index ? index->terms() : std::span<const Term>()) {
+            consider(term);
+            for (const Term& inner : integers[term.symbol].residue.terms()) consider(inner);
+        }
+    }
+    return innermost;
+}
+
+// The read's address is uniform, so the writer had the same values in it. They stay until they are made again.
+std::optional<int64_t> Writes::driftOf(const Symbol& symbol, uint32_t loop, Intervals::Route route) const {
+    if (symbol.kind == Symbol::Kind::Lap && symbol.block == loop && route.laps == 1) return route.isLater ? 1 : -1;
+    for (const uint32_t number : symbol.factors) {
+        const Symbol& factor = integers[number];
+        if (factor.kind == Symbol::Kind::Fixed || factor.kind == Symbol::Kind::WorkgroupId) continue;
+        if (factor.block == Cfg::none) return std::nullopt;
+        const uint32_t maker = cfg[factor.block].loop;
+        if (maker == Cfg::none) continue;
+        if (loop == Cfg::none || !cfg.contains(maker, loop) || route.laps > (maker == loop ? 0 : 1))
+            return std::nullopt;
+    }
+    return 0;
+}
+
+std::optional<Writes::Race> Writes::raceWith(uint32_t read, const Place& place) {
+    const Located located = locate(read, place);
+    // Each space has its own intervals, and buffers and images that are declared aliased may meet across them.
+    const bool crossesSpaces = isOnDevice(place.space) && (located.region == 0 || regions.contains(0));
+    if (!findWrite(located, !crossesSpaces, [&](const Symbol& symbol) { return driftOf(symbol, Cfg::none, {}); }))
+        return std::nullopt;
+    const uint32_t loop = loopOfAddress(located);
+    const auto found = intervals.findUnordered(read, loop, [&](uint32_t event, Intervals::Route route) {
+        return writeOfEvent[event] != Cfg::none &&
+               mayOverlap(located, writes[writeOfEvent[event]],
+                          [&](const Symbol& symbol) { return driftOf(symbol, loop, route); });
+    });
+    if (!found) return std::nullopt;
+    return Race{memory.events()[found->first].inst, found->second};
+}
+
+bool Writes::hasOtherBindings(const Place& place) const {
+    const uint64_t own = regionOf(place);
+    for (auto region = regions.lower_bound(deviceRegions); region != regions.end(); ++region)
+        if (region->first != own) return own != anyRegion(place.space);
+    return false;
+}
+
+} // namespace muster::uniform
