@@ -4,6 +4,13 @@
 
 #extension GL_EXT_spirv_intrinsics : require
 
+// Desktop GLSL warns about a precision qualifier, and OpenGL ES may need one.
+#ifdef GL_ES
+#define MUSTER_HIGHP highp
+#else
+#define MUSTER_HIGHP
+#endif
+
 // The values of VkShaderStageFlagBits.
 #define MUSTER_STAGE_UNKNOWN 0x0u
 #define MUSTER_STAGE_VERTEX 0x1u
@@ -21,7 +28,7 @@
 #define MUSTER_STAGE_INTERSECTION 0x1000u
 #define MUSTER_STAGE_CALLABLE 0x2000u
 
-// The stage that runs this code. It is a constant expression, so it may size an array.
+// The stage that runs this code. It is a constant expression.
 layout(constant_id = 1398030663) const uint muster_stageMarker = 0u;
 #define muster_currentStage() muster_stageMarker
 
@@ -50,10 +57,10 @@ spirv_instruction(id = 83) int muster_useMarker(int marker);
 // Stage-only operations that compile in any stage. Call them behind a test of muster_currentStage().
 
 #define MUSTER_DERIVATIVE(instruction, name)                                                                           \
-    instruction highp float name(highp float p);                                                                       \
-    instruction highp vec2 name(highp vec2 p);                                                                         \
-    instruction highp vec3 name(highp vec3 p);                                                                         \
-    instruction highp vec4 name(highp vec4 p);
+    instruction MUSTER_HIGHP float name(MUSTER_HIGHP float p);                                                         \
+    instruction MUSTER_HIGHP vec2 name(MUSTER_HIGHP vec2 p);                                                           \
+    instruction MUSTER_HIGHP vec3 name(MUSTER_HIGHP vec3 p);                                                           \
+    instruction MUSTER_HIGHP vec4 name(MUSTER_HIGHP vec4 p);
 MUSTER_DERIVATIVE(spirv_instruction(id = 207), muster_dFdx)
 MUSTER_DERIVATIVE(spirv_instruction(id = 208), muster_dFdy)
 MUSTER_DERIVATIVE(spirv_instruction(id = 209), muster_fwidth)
@@ -66,9 +73,11 @@ MUSTER_DERIVATIVE(spirv_instruction(capabilities = [51], id = 215), muster_fwidt
 #undef MUSTER_DERIVATIVE
 
 #define MUSTER_SAMPLE(Sampler, Coordinate)                                                                             \
-    spirv_instruction(id = 87) highp vec4 muster_texture(highp Sampler s, highp Coordinate p);                         \
-    spirv_instruction(id = 87) highp vec4 muster_sampleWithOperand(highp Sampler s, highp Coordinate p,                \
-                                                                   spirv_literal int mask, highp float operand);
+    spirv_instruction(id = 87)                                                                                         \
+    MUSTER_HIGHP vec4 muster_texture(MUSTER_HIGHP Sampler s, MUSTER_HIGHP Coordinate p);                               \
+    spirv_instruction(id = 87)                                                                                         \
+    MUSTER_HIGHP vec4 muster_sampleWithOperand(MUSTER_HIGHP Sampler s, MUSTER_HIGHP Coordinate p,                      \
+                                               spirv_literal int mask, MUSTER_HIGHP float operand);
 MUSTER_SAMPLE(sampler2D, vec2)
 MUSTER_SAMPLE(sampler2DArray, vec3)
 MUSTER_SAMPLE(sampler3D, vec3)

@@ -99,6 +99,8 @@ private:
             markOperands(inst);
             if (isDebugInfo(module, inst)) descriptions.push_back(inst);
             if (module[inst].origin != 0) markLocation(module.origin(inst));
+            for (Id call = module[inst].inlinedAt; call != Id::None && live.insert(call); call = module[call].inlinedAt)
+                markLocation(module.origin(call));
         });
         usedVariables = nullptr;
     }

@@ -49,13 +49,15 @@ void declareStub(Module& module, Id function, Id marker) {
     setLinkage(module, function, name, spv::LinkageType::Import);
 }
 
-/// The GLSL front end marks `in` parameters so: it expects callers to copy them, and Slang's callers don't.
+/// The GLSL front end marks `in` parameters as Restrict. glslang expects callers to copy them, and Slang's callers
+/// don't.
 void copyByValueParameters(Module& module, Id function) {
     for (const Id parameter : module.parameters(function)) {
-        if (!hasDecoration(module, parameter, spv::Decoration::FuncParamAttr)) continue;
-        removeDecoration(module, parameter, spv::Decoration::FuncParamAttr);
+        if (!hasDecoration(module, parameter, spv::Decoration::Restrict)) continue;
+        removeDecoration(module, parameter, spv::Decoration::Restrict);
         const Id type = pointeeOf(module, parameter);
-        if ((module.op(type) != OpTypeStruct && module.op(type) != OpTypeArray) ||
+        if (module.entryBlock(function) == Id::None ||
+            (module.op(type) != OpTypeStruct && module.op(type) != OpTypeArray) ||
             storageClassOf(module, parameter) != spv::StorageClass::Function)
             continue;
         const Id given = module.clone(parameter);
@@ -95,8 +97,8 @@ void exportFunctions(Module& module, std::span<const Id> functions) {
     const bool chosen =
         std::any_of(functions.begin(), functions.end(), [&](Id each) { return isExported(module, each); });
     for (const Id function : functions) {
-        if (module.entryBlock(function) == Id::None) continue;
         copyByValueParameters(module, function);
+        if (module.entryBlock(function) == Id::None) continue;
         const std::string name = sourceName(module, function);
         const bool isGenerated =
             name.empty() || name == "main" || name.starts_with("muster_") || name.find('$') != std::string::npos;

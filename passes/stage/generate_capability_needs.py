@@ -18,10 +18,22 @@ CANDIDATES = """
     PhysicalStorageBufferAddresses Int8 Int16 Int64 Float16 Float64
 """.split()
 # Needs that the grammar leaves to Vulkan's specification.
-EXTRA = {("ExecutionModel", "Geometry"): "GeometryPointSize",
-         ("ExecutionModel", "TessellationControl"): "TessellationPointSize",
-         ("ExecutionModel", "TessellationEvaluation"): "TessellationPointSize"}
-KINDS = ["Opcode", "Glsl", "BuiltIn", "StorageClass", "Decoration", "ExecutionModel", "ExecutionMode", "Dim", "Capability"]
+EXTRA = {
+    ("ExecutionModel", "Geometry"): "GeometryPointSize",
+    ("ExecutionModel", "TessellationControl"): "TessellationPointSize",
+    ("ExecutionModel", "TessellationEvaluation"): "TessellationPointSize",
+}
+KINDS = [
+    "Opcode",
+    "Glsl",
+    "BuiltIn",
+    "StorageClass",
+    "Decoration",
+    "ExecutionModel",
+    "ExecutionMode",
+    "Dim",
+    "Capability",
+]
 
 
 def table(kind: str, name: str, rows: list[str]) -> str:
@@ -40,15 +52,22 @@ def main(folder: Path, output: Path) -> None:
         for entry in sorted(entries[kind], key=lambda each: each.get("opcode", each.get("value"))):
             extra = EXTRA.get((kind, entry.get("enumerant")))
             for capability in entry.get("capabilities", []) + ([extra] if extra else []):
-                needs.append(f"{{Kind::{kind}, {entry.get('opcode', entry.get('value'))}, spv::Capability::{capability}}}")
-    extensions = [f'{{spv::Capability::{entry["enumerant"]}, "{extension}"}}'
-                  for entry in entries["Capability"] for extension in entry.get("extensions", [])]
+                needs.append(
+                    f"{{Kind::{kind}, {entry.get('opcode', entry.get('value'))}, spv::Capability::{capability}}}"
+                )
+    extensions = [
+        f'{{spv::Capability::{entry["enumerant"]}, "{extension}"}}'
+        for entry in entries["Capability"]
+        for extension in entry.get("extensions", [])
+    ]
     output.write_text(
         '#include "passes/stage/trim_capabilities.hpp"\nnamespace muster::capability_needs {\n'
         + table("Need", "needs", needs)
         + table("Extension", "extensions", extensions)
         + table("spv::Capability", "candidates", [f"spv::Capability::{name}" for name in CANDIDATES])
-        + "}\n", encoding="utf-8")
+        + "}\n",
+        encoding="utf-8",
+    )
 
 
 if __name__ == "__main__":

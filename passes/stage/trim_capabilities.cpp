@@ -99,6 +99,7 @@ void trimCapabilities(Module& module) {
     if (after.size() == before.size()) return;
 
     before = withImplied(before);
+    if (before.contains(spv::Capability::Shader)) addCapability(module, *after.insert(spv::Capability::Shader).first);
     after = withImplied(after);
     // From the back, since a capability mostly implies ones with lower numbers.
     for (auto capability = before.rbegin(); capability != before.rend(); ++capability) {

@@ -53,9 +53,8 @@ void markInputParameters(std::string_view tree, std::vector<uint32_t>& words) {
             function = words[at + 2];
             position = 0;
         } else if (op == OpFunctionParameter && position < byId[function].size() && byId[function][position++]) {
-            decorations.insert(decorations.end(), {4U << spv::WordCountShift | static_cast<uint32_t>(OpDecorate),
-                                                   words[at + 2], static_cast<uint32_t>(spv::Decoration::FuncParamAttr),
-                                                   static_cast<uint32_t>(spv::FunctionParameterAttribute::ByVal)});
+            decorations.insert(decorations.end(), {3U << spv::WordCountShift | static_cast<uint32_t>(OpDecorate),
+                                                   words[at + 2], static_cast<uint32_t>(spv::Decoration::Restrict)});
         }
     }
     words.insert(words.begin() + static_cast<std::ptrdiff_t>(firstType), decorations.begin(), decorations.end());

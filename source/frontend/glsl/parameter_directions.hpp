@@ -6,7 +6,7 @@
 
 namespace muster::frontend {
 
-/// Decorates each `in` parameter with FuncParamAttr ByVal, for the linker. glslang passes `in` and `inout` alike, and
+/// Decorates each `in` parameter as Restrict, for the linker. glslang passes `in` and `inout` alike, and
 /// tells them apart only in `tree`, its listing of the syntax tree.
 void markInputParameters(std::string_view tree, std::vector<uint32_t>& words);
 
