@@ -28,17 +28,8 @@ void emptyLoopHeader(Module& module, Id header) {
     moveTail(module, module.skip(module.first(header), OpPhi), body);
     module.append(header, merge);
     Builder::atEnd(module, header, merge).branch(body);
-    bool leavesBody = module.op(terminator) != OpBranchConditional;
-    forEachTargetOperand(module, terminator, [&](uint32_t i) {
-        const Id target = module.arg(terminator, i);
-        renamePredecessor(module, target, header, body);
-        leavesBody |= target == module.arg(merge, 0) || target == module.arg(merge, 1);
-    });
-    if (leavesBody) return;
-    // Only a loop header may fork without a selection of its own.
-    const Id never = addBlockAfter(module, body);
-    Builder::atEnd(module, never).emit(OpUnreachable);
-    Builder::before(module, terminator).emit(OpSelectionMerge, {never, spv::SelectionControlMask::MaskNone});
+    forEachTargetOperand(module, terminator,
+                         [&](uint32_t i) { renamePredecessor(module, module.arg(terminator, i), header, body); });
 }
 
 } // namespace

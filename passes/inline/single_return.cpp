@@ -114,6 +114,10 @@ private:
         const Id flag = builder.load(returned);
         builder.emit(OpSelectionMerge, {after, spv::SelectionControlMask::MaskNone});
         builder.emit(OpBranchConditional, {flag, outer == Cfg::none ? exit : ladder[outer].test, after});
+        // Saying what is known here saves the loops around it their phis.
+        const Builder onward = Builder::before(module, module.skip(module.first(after), OpPhi));
+        onward.store(returned, boolConstant(module, false));
+        if (result != Id::None) onward.store(result, undefined(module, module.type(function)));
     }
 
     /// Moves the entries that come out of the construct to a phi in its test. A back edge's entry stays.

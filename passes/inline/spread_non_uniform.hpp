@@ -5,7 +5,7 @@
 namespace muster {
 
 /// `NonUniform` has to be on the very pointer or handle that an access uses. A callee couldn't know that its argument
-/// had it, so after inlining this carries it from pointers and handles to those that are made from them.
+/// had it, so after inlining this carries it from a descriptor's index, a pointer or a handle to what is made from it.
 void spreadNonUniform(Module& module);
 
 } // namespace muster

@@ -76,14 +76,15 @@ private:
 
 void repairDominance(Module& module, Id function) { DominanceRepair(module, function).run(); }
 
-void localizeHandles(Module& module) {
+bool localizeHandles(Module& module) {
     IdSet imageTypes;
     bool hasImages = false;
     for (const Id global : module.children(Id::Globals)) {
         if (isHandleType(module, global) && module.op(global) != OpTypeAccelerationStructureKHR)
             hasImages |= imageTypes.insert(global);
     }
-    if (!hasImages) return;
+    if (!hasImages) return false;
+    const size_t sizeBefore = module.size();
     IdMap<Id> latestCopy;
     std::vector<Id> pending;
     const auto localizeOperands = [&](Id inst) {
@@ -111,6 +112,7 @@ void localizeHandles(Module& module) {
             localizeOperands(inst);
         });
     }
+    return module.size() != sizeBefore;
 }
 
 } // namespace muster

@@ -104,7 +104,11 @@ void runPasses(Module& module, std::span<const LinkInput> inputs, const Options&
         optimize(module, options, runner);
     else if (options.level == Level::O1)
         runner.run("dead-instructions", module, removeDeadInstructions);
-    if (options.level >= Level::O1) runner.run("localize-handles", module, localizeHandles);
+    if (options.level >= Level::O1) {
+        runner.run("localize-handles", module, [&] {
+            if (localizeHandles(module)) removeDeadInstructions(module);
+        });
+    }
     if (options.strip) runner.run("strip", module, stripDebugInfo);
     runner.run("dead-globals", module, [&] { removeDeadGlobals(module, preservedBy(options)); });
     runner.run("debug-scopes", module, emitDebugScopes);

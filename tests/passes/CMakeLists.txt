@@ -1,0 +1,1 @@
+muster_tests(passes PRIVATE muster muster_passes)

@@ -1,0 +1,7 @@
+// Every access stays, even the unused one.
+// flags: -O
+// has 3: OpLoad
+// has 3: OpStore
+#version 460
+layout(binding = 0) volatile buffer Data { int data[]; };
+void main() { int a = data[0]; int unused = data[0]; data[1] = a + data[0]; data[2] = 1; data[2] = 2; }
