@@ -31,7 +31,8 @@ struct Judge {
     std::optional<std::pair<Mismatch, uint32_t>> difference(const Outcome& actual, const Outcome& expected) {
         for (size_t index = 0; index < std::min(actual.buffers.size(), expected.buffers.size()); ++index) {
             if (actual.buffers[index].bytes == expected.buffers[index].bytes) continue;
-            if (!script) script = parseScript(comparison.path, readFile(comparison.path));
+            if (!script)
+                script = parseScript(comparison.path, comparison.text ? *comparison.text : readFile(comparison.path));
             Buffer ours = script->buffers.at(index);
             Buffer theirs = ours;
             ours.bytes = actual.buffers[index].bytes;

@@ -11,6 +11,7 @@ inline constexpr std::array allLevels{Level::Untouched, Level::O0, Level::O1, Le
 
 struct Comparison {
     std::string path{};
+    std::optional<std::string> text{};                ///< Unless set, read from `path` if buffers differ.
     std::array<Outcome, allLevels.size()> outcomes{}; ///< By level, with their buffers.
     bool linksLibraries = false;
     /// Runs the script once more, on the same device.

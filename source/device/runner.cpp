@@ -74,8 +74,9 @@ struct ScriptRun {
         const std::optional<Mismatch> mismatch = verify(script, expectation);
         if (!mismatch || ++failures > maxReportedFailures) return;
         outcome.kind = Outcome::Kind::Failed;
+        const bool boundToFail = outcome.usesMusterApi && options.compile.level == Level::Untouched;
         const std::string prefix =
-            options.picturePrefix.empty() ? "" : fmt::format("{}.{}", options.picturePrefix, line);
+            options.picturePrefix.empty() || boundToFail ? "" : fmt::format("{}.{}", options.picturePrefix, line);
         outcome.diagnostics.push_back(report(*mismatch, "expectation", {script.path, line}, prefix));
     }
 

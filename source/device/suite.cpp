@@ -17,7 +17,13 @@ namespace {
 struct Job {
     std::string path;
     RunOptions options;
+    std::optional<std::string> text;
 };
+
+Job jobOf(const std::string& path, const SuiteOptions& options) {
+    return {path, options.run,
+            options.inMemory && options.inMemory->path == path ? options.inMemory->contents : std::nullopt};
+}
 
 JobOutcome inWorker(const PoolOptions& pool, const std::function<std::string()>& work) {
     JobOutcome result;
@@ -28,7 +34,8 @@ JobOutcome inWorker(const PoolOptions& pool, const std::function<std::string()>&
 
 std::string runJob(const Job& job) {
     const auto start = std::chrono::steady_clock::now();
-    TestResult result{job.path, runScriptFile(job.path, job.options)};
+    TestResult result{job.path,
+                      job.text ? runScript(job.path, *job.text, job.options) : runScriptFile(job.path, job.options)};
     result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     return wire::pack(result);
 }
@@ -91,7 +98,7 @@ bool hasSecondOpinion(const SuiteOptions& options) {
 void compareSuite(std::span<const std::string> paths, const SuiteOptions& options,
                   const std::function<void(TestResult)>& finished) {
     const auto jobFor = [&](const std::string& path, Level level) {
-        Job job{path, options.run};
+        Job job = jobOf(path, options);
         job.options.compile.level = level;
         job.options.keepBuffers = true;
         return job;
@@ -112,13 +119,20 @@ void compareSuite(std::span<const std::string> paths, const SuiteOptions& option
     if (hasSecondOpinion(options)) comparison.runOnReference = runOn("lavapipe");
 
     constexpr size_t levels = allLevels.size();
-    const auto jobAt = [&](size_t index) { return jobFor(paths[index / levels], allLevels[index % levels]); };
+    const auto jobAt = [&](size_t index) {
+        Job job = jobFor(paths[index / levels], allLevels[index % levels]);
+        constexpr const char* suffixes[] = {".untouched", ".O0", ".O1", ".O2"};
+        if (!options.pictureFolder.empty())
+            job.options.picturePrefix = picturePrefixFor(job.path, options) + suffixes[index % levels];
+        return job;
+    };
     double seconds = 0;
     runJobs(paths.size() * levels, options.pool, jobAt, [&](size_t index, TestResult result) {
         comparison.outcomes[index % levels] = std::move(result.outcome);
         seconds += result.seconds;
         if (index % levels != levels - 1) return;
         comparison.path = result.path;
+        comparison.text = jobOf(result.path, options).text;
         comparison.picturePrefix = picturePrefixFor(result.path, options);
         finished({result.path, judge(comparison), std::exchange(seconds, 0)});
     });
@@ -151,7 +165,7 @@ void runSuite(std::span<const std::string> paths, const SuiteOptions& options,
               const std::function<void(TestResult)>& finished) {
     if (options.compare) return compareSuite(paths, options, finished);
     const auto jobAt = [&](size_t index) {
-        Job job{paths[index], options.run};
+        Job job = jobOf(paths[index], options);
         job.options.picturePrefix = picturePrefixFor(job.path, options);
         return job;
     };

@@ -9,8 +9,9 @@ namespace muster::device {
 struct SuiteOptions {
     RunOptions run{};
     PoolOptions pool{};
-    bool compare = false;        ///< Run at every level, and compare the buffers.
-    std::string pictureFolder{}; ///< For the pictures of wrong images; empty for none.
+    bool compare = false;             ///< Run at every level, and compare the buffers.
+    std::string pictureFolder{};      ///< For the pictures of wrong images; empty for none.
+    std::optional<Source> inMemory{}; ///< A script that is taken from here rather than from its path.
 };
 
 struct TestResult {

@@ -50,6 +50,13 @@ TEST_F(TestCommand, TheReportNeverReplacesAScript) {
     EXPECT_EQ(readFile(folder / "a.amber"), passingScript);
 }
 
+TEST_F(TestCommand, WorksInAPipe) {
+    const std::string command[] = {buildPath("bin/muster"), "test", "-", "--device", "lavapipe", "--junit", "-"};
+    const os::ProcessResult result = os::run(command, failingScript);
+    EXPECT_THAT(result.output, AllOf(testing::StartsWith("<?xml"), HasSubstr(R"(failures="1")")));
+    EXPECT_THAT(result.errors, AllOf(HasSubstr("<stdin>:13:"), HasSubstr("| EXPECT data")));
+}
+
 TEST_F(TestCommand, SkipsFailOnlyWhenAllAreRequired) {
     add("a.amber", skippedScript);
     EXPECT_EQ(run({}).exitCode, 0);

@@ -73,7 +73,10 @@ Status statusOf(Outcome::Kind kind) {
 /// Prints a line for each test and the summary. A terminal also gets a progress line.
 class TestReport {
 public:
-    explicit TestReport(size_t tests) : total(tests) { showProgress(); }
+    TestReport(std::FILE* stream, size_t tests, std::span<const Source> inMemory)
+        : lines(stream), total(tests), console(inMemory) {
+        showProgress();
+    }
 
     void add(TestResult result) {
         hideProgress();
@@ -82,16 +85,16 @@ public:
         worst = std::max(worst, status);
         if (outcome.kind == Outcome::Kind::Skipped) {
             ++skipped;
-            fmt::print("SKIP {}: {}\n", result.path, outcome.diagnostics.back().message);
+            fmt::print(lines, "SKIP {}: {}\n", result.path, outcome.diagnostics.back().message);
         } else if (status != Status::Ok) {
             ++failed;
-            fmt::print("{} {}\n", status == Status::Findings ? "FAIL" : "ERROR", result.path);
+            fmt::print(lines, "{} {}\n", status == Status::Findings ? "FAIL" : "ERROR", result.path);
         } else {
-            fmt::print("PASS {}\n", result.path);
+            fmt::print(lines, "PASS {}\n", result.path);
         }
         for (const auto& [line, nanoseconds] : outcome.timings)
-            fmt::print("TIME {}:{}: {:.3f} ms\n", result.path, line, nanoseconds / 1e6);
-        std::fflush(stdout);
+            fmt::print(lines, "TIME {}:{}: {:.3f} ms\n", result.path, line, nanoseconds / 1e6);
+        std::fflush(lines);
         if (outcome.kind != Outcome::Kind::Skipped) console.print(Result{.diagnostics = outcome.diagnostics});
         results.push_back(std::move(result));
         showProgress();
@@ -99,7 +102,7 @@ public:
 
     void finish() const {
         hideProgress();
-        fmt::print("{}\n", counts());
+        fmt::print(lines, "{}\n", counts());
     }
 
     std::vector<TestResult> results;
@@ -117,6 +120,7 @@ private:
     }
 
     const bool onTerminal = os::errorsGoToTerminal();
+    std::FILE* lines;
     size_t total;
     size_t failed = 0;
     size_t skipped = 0;
@@ -125,14 +129,20 @@ private:
 
 Status runTests(TestSettings& settings) {
     settings.suite.run.compile = settings.shaders.options;
+    std::vector<Source> piped;
+    if (const auto dash = std::find(settings.paths.begin(), settings.paths.end(), "-"); dash != settings.paths.end()) {
+        settings.suite.inMemory = piped.emplace_back(sourceAt("-", settings.shaders));
+        *dash = piped[0].path;
+    }
     const std::vector<std::string> scripts = selectScripts(settings);
     if (extension(settings.junitPath) == ".amber")
         refuseUsage(fmt::format("the report would replace the script '{}'", settings.junitPath),
                     "give --junit a file of its own, such as results.xml");
     const device::DeviceInfo info = device::probeDevice(settings.suite.run.device, settings.suite.pool);
-    fmt::print("device: {}, driver {}\n", info.name, info.driver);
-    std::fflush(stdout);
-    TestReport report(scripts.size());
+    std::FILE* lines = settings.junitPath == "-" ? stderr : stdout;
+    fmt::print(lines, "device: {}, driver {}\n", info.name, info.driver);
+    std::fflush(lines);
+    TestReport report(lines, scripts.size(), piped);
     device::runSuite(scripts, settings.suite, [&](TestResult result) {
         if (settings.requireAll && result.outcome.kind == Outcome::Kind::Skipped) {
             result.outcome.kind = Outcome::Kind::Failed;
@@ -165,7 +175,8 @@ Command testCommand() {
         .summary = "Run AmberScript tests on a Vulkan device",
         .examples = "muster test blur.amber\nmuster test tests -O --validation --junit results.xml\n"
                     "muster test tests --compare --device lavapipe",
-        .operands = {"scripts", "SCRIPT...", "A script is an AmberScript file, or a folder of .amber files.",
+        .operands = {"scripts", "SCRIPT...",
+                     "A script is an AmberScript file, a folder of .amber files, or - for standard input.",
                      appendTo(settings->paths)},
         .flags = {{"--device", "DEVICE", "An index or a part of a name from 'muster devices' (default: the best)",
                    storeIn(suite.run.device.selector)},
