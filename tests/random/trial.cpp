@@ -32,7 +32,7 @@ std::string validationError(const Words& module, const std::string& targetEnv) {
 }
 
 std::vector<Words> resultsOf(const Words& module, const Shader& shader) {
-    device::Kernel kernel{.spirv = module};
+    device::Kernel kernel{.spirv = module, .pushConstants = shader.pushConstants};
     for (uint32_t i = 0; i < shader.buffers.size(); ++i) kernel.buffers[i] = shader.buffers[i];
     for (uint32_t i = 0; i < shader.specValues.size(); ++i) kernel.specialization[i] = shader.specValues[i];
     std::vector<Words> results;
@@ -58,8 +58,9 @@ Trial::Trial(uint64_t seed, unsigned size) : shader(generateShader(seed, size)) 
     debugInfo = dice.percent(15);
     freezeSpecValues = dice.percent(40);
     if (dice.percent(35))
-        for (const char* pass : {"--scalar-replacement", "--convert-local-access-chains", "--ssa-rewrite",
-                                 "--eliminate-dead-code-aggressive", "--merge-blocks", "--if-conversion"})
+        for (const char* pass :
+             {"--merge-return", "--scalar-replacement", "--convert-local-access-chains", "--ssa-rewrite",
+              "--simplify-instructions", "--eliminate-dead-code-aggressive", "--merge-blocks", "--if-conversion"})
             if (dice.percent(70)) reshaping.emplace_back(pass);
 }
 

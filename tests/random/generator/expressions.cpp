@@ -158,9 +158,9 @@ std::optional<Syntax> Expressions::place(const Type& type, bool toWrite, unsigne
     for (const Variable& variable : variables)
         if ((variable.writable || !toWrite) && holds(*variable.type, type, toWrite)) fitting.push_back(&variable);
     if (fitting.empty()) return std::nullopt;
-    // The later of two draws, so that locals are used more than globals.
     const unsigned first = dice.below(fitting.size());
-    const Variable& variable = *fitting[std::max(first, dice.below(fitting.size()))];
+    const unsigned second = dice.below(fitting.size());
+    const Variable& variable = *fitting[favoursGlobals ? std::min(first, second) : std::max(first, second)];
     Syntax path{.text = variable.name};
     descend(path, *variable.type, type, toWrite, depth);
     return path;

@@ -43,10 +43,11 @@ struct Expressions {
     std::vector<Syntax> repeatable; ///< Earlier expressions, to give value numbering something to find.
     unsigned literalPercent = 0;
     unsigned inputPercent = 0;
-    unsigned features = 0; ///< The `patterns::Needs` that the shader meets, whatever the type.
-    Cost cost;             ///< Of the current function so far.
-    unsigned maxSize = 0;  ///< Calls that would take `cost` past this aren't made.
-    unsigned repeats = 1;  ///< How often the enclosing loops run.
+    bool favoursGlobals = false; ///< Or else locals.
+    unsigned features = 0;       ///< The `patterns::Needs` that the shader meets, whatever the type.
+    Cost cost;                   ///< Of the current function so far.
+    unsigned maxSize = 0;        ///< Calls that would take `cost` past this aren't made.
+    unsigned repeats = 1;        ///< How often the enclosing loops run.
 
     Syntax value(const Type& type, unsigned depth);
     /// Part of a variable, reached through members, swizzles and indices that are in range.

@@ -37,8 +37,10 @@ struct Pattern {
 };
 
 constexpr Pattern values[] = {
-    {Basic, "($b ? $T : $T)"},
-    // Between two constants, glslang's selection is invalid before SPIR-V 1.4. If all three are, it crashes lavapipe.
+    {Scalar, "($b ? $T : $T)"},
+    // lavapipe gets it wrong when one constant selects between composite constants.
+    {Vector, "($b != (ID > 99u) ? $T : $T)"},
+    // Between two constant aggregates, glslang's selection is invalid before SPIR-V 1.4.
     {Aggregate, "($b != (ID > 99u) ? $T : (0, $T))"},
     {Aggregate | Spirv14, "($b != (ID > 99u) ? $T : $T)"},
     {Basic, "mix($T, $T, $B)"},
@@ -53,6 +55,10 @@ constexpr Pattern values[] = {
     {Bool | Scalar, "($N >= $N)"},
     {Bool | Scalar, "(!($N < $N))"},
     {Bool | Scalar, "($N == $N)"},
+    {Bool | Scalar, "(!($N >= $N))"},
+    {Bool | Scalar, "(($T ? 1 : #p) != #p)"},
+    {Bool | Scalar, "($T ? $1 : $T)"},
+    {Bool | Scalar, "($T ? $T : $1)"},
     {Bool | Scalar, "($N <= $1)"},
     {Bool | Scalar, "($X != $X)"},
     {Bool | Scalar, "(($u & #pu) == 0u)"},
@@ -81,6 +87,11 @@ constexpr Pattern values[] = {
     {Integer, "(($T * $K) * $K)"},
     {Integer, "(($T & $K) | $K)"},
     {Integer, "(($T + $T) - $1)"},
+    {Integer, "($T + ($T - $1))"},
+    {Integer, "($T - ($1 + $T))"},
+    {Integer, "(($T + $K) - $K)"},
+    {Integer, "(($T ^ $K) ^ $K)"},
+    {Integer, "(~(~$T))"},
     {Integer, "($T * $K + $1 * $K)"},
     {Integer, "(($T ^ $T) ^ $1)"},
     {Integer, "($T << ($u & #wu))"},
@@ -121,6 +132,8 @@ constexpr Pattern values[] = {
     {Float, "(mod($W, #T(16)) - #T(7))"},
     {Float, "mod($W, #T(16))"},
     {Float, "(-$T)"},
+    {Float, "(-(-$T))"},
+    {Float | Vector, "clamp(#T(cross(($T).xyy, ($T).yxx).zxyz), #T(-16), #T(16))"},
     {Float, "abs($T)"},
     {Float, "sign($T)"},
     {Float, "min($T, $T)"},
@@ -142,6 +155,8 @@ constexpr Pattern wideFloats[] = {
     {Any, "($W + $W)"},
     {Any, "($W - $W)"},
     {Any, "($W - $1)"},
+    {Any, "($W + (-$W))"},
+    {Any, "((-$W) - $W)"},
     {Any, "($W * $W)"},
     {Any, "($W * $S)"},
     {Any, "($W * $K)"},

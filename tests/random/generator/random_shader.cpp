@@ -21,6 +21,7 @@ public:
     Shader build() {
         literalPercent = dice.oneOf({10, 25, 40});
         inputPercent = dice.oneOf({3, 15, 30});
+        favoursGlobals = dice.percent(25);
         loops = dice.percent(75);
         atomics = dice.percent(10);
         const unsigned vulkanMinor = dice.between(1, 3);
@@ -54,6 +55,7 @@ public:
             for (uint32_t& word : shader.buffers.emplace_back(words))
                 word = static_cast<uint32_t>(dice.percent(40) ? dice.below(8) : dice.bits());
         }
+        shader.pushConstants.assign(shader.buffers[1].begin(), shader.buffers[1].begin() + 4);
         if (specConstants) shader.specValues = {dice.below(7) - 3, static_cast<uint32_t>(dice.bits()), dice.below(2)};
         return shader;
     }
@@ -103,6 +105,11 @@ private:
         if (dice.percent(10)) {
             addOptional("layout(binding = 1) buffer SameOutputs { uvec4 quads[][2]; };\n");
             variables.push_back({"quads[ID]", &types.array(types.resized(types.word(), 4), 2)});
+        }
+        if (dice.percent(15)) {
+            addOptional("layout(push_constant) uniform Pushed { uint pushed[2][2]; };\n");
+            palette.push_back(&types.array(types.word(), 2));
+            variables.push_back({"pushed", &types.array(*palette.back(), 2), false});
         }
         // Any bits are a valid integer, and equal integers have equal bits.
         const Type& record = *dice.pick(palette);

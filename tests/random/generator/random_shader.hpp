@@ -14,6 +14,7 @@ struct Shader {
     std::string targetEnv; ///< It compiles for later versions of Vulkan too.
     /// What the storage buffers at set 0, bindings 0 and up, hold before the dispatch. All of it is defined after.
     std::vector<std::vector<uint32_t>> buffers;
+    std::vector<uint32_t> pushConstants;
     /// The value to dispatch with for each `SpecId`, from 0. They differ from the defaults.
     std::vector<uint32_t> specValues;
 };
