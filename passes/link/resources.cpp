@@ -27,7 +27,7 @@ std::string slotOf(const Module& module, Id variable) {
         return "set " + number(Decoration::DescriptorSet) + ", binding " + number(Decoration::Binding);
     if (storage != StorageClass::Input && storage != StorageClass::Output) return {};
     const std::string direction = storage == StorageClass::Input ? "input " : "output ";
-    if (const auto builtIn = builtInOf(module, variable)) return direction + std::string(nameOf(*builtIn));
+    if (const auto builtIn = builtInWithin(module, variable)) return direction + std::string(nameOf(*builtIn));
     if (!hasDecoration(module, variable, Decoration::Location)) return {};
     std::string slot = direction + "location " + number(Decoration::Location);
     if (number(Decoration::Component) != "0") slot += ", component " + number(Decoration::Component);
@@ -172,7 +172,7 @@ void mergeResources(Module& module, std::span<const LinkInput> inputs) {
             storageClassOf(module, first) != storageClassOf(module, variable))
             return false;
         const bool isFromLibrary = inputs[inputOf(module, variable)].role != LinkInput::Role::Shader;
-        const bool isBuiltIn = builtInOf(module, variable).has_value();
+        const bool isBuiltIn = builtInWithin(module, variable).has_value();
         const bool decoratedAlike = decorationKey(module, first) == decorationKey(module, variable);
         const bool isVarying = storageClassOf(module, variable) == StorageClass::Output ||
                                hasDecoration(module, variable, Decoration::Location);

@@ -41,7 +41,7 @@ std::string variableName(const Module& module, Id variable) {
 }
 
 std::string describeVariable(const Module& module, Id variable) {
-    if (const auto builtIn = builtInOf(module, variable)) return "built-in " + std::string(nameOf(*builtIn));
+    if (const auto builtIn = builtInWithin(module, variable)) return "built-in " + std::string(nameOf(*builtIn));
     return std::string(nameOf(storageClassOf(module, variable))) + " variable " + variableName(module, variable);
 }
 

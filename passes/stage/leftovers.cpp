@@ -89,7 +89,7 @@ Usage::Usage(const Module& module, std::span<const Id> functions) {
             interlock = interlock || op == OpBeginInvocationInterlockEXT;
             module.forEachArg(inst, [&](Id arg) {
                 if (isVariable(module.op(arg)) && module.isGlobal(arg) && variables.insert(arg))
-                    depth = depth || builtInOf(module, arg) == spv::BuiltIn::FragDepth;
+                    depth = depth || builtInWithin(module, arg) == spv::BuiltIn::FragDepth;
             });
         });
     }

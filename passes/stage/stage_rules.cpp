@@ -258,7 +258,7 @@ StageSet stagesOfInstruction(const Module& module, Id inst) {
 
 StageSet stagesOfVariable(const Module& module, Id variable) {
     const spv::StorageClass storage = storageClassOf(module, variable);
-    if (const auto builtIn = builtInOf(module, variable))
+    if (const auto builtIn = builtInWithin(module, variable))
         return stagesOfStorage(storage) & stagesOfBuiltIn(*builtIn, storage == spv::StorageClass::Output);
     if (isSubpassImage(module, innermostPointee(module, variable))) return in::fragment;
     return storage == spv::StorageClass::Input ? in::graphics : stagesOfStorage(storage);
@@ -318,7 +318,7 @@ Id innermostPointee(const Module& module, Id variable) {
     return type;
 }
 
-std::optional<spv::BuiltIn> builtInOf(const Module& module, Id variable) {
+std::optional<spv::BuiltIn> builtInWithin(const Module& module, Id variable) {
     if (const auto value = decorationValue(module, variable, spv::Decoration::BuiltIn))
         return static_cast<spv::BuiltIn>(*value);
     const Id link = findMemberDecoration(module, innermostPointee(module, variable), 0, spv::Decoration::BuiltIn);
