@@ -5,4 +5,4 @@ add_custom_command(OUTPUT "${needs}"
     DEPENDS stage/generate_capability_needs.py "${MUSTER_SPIRV_GRAMMAR_DIR}/spirv.core.grammar.json"
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
     VERBATIM)
-muster_library(muster_passes PUBLIC muster_ir PRIVATE muster_support SOURCES "${needs}")
+muster_library(muster_passes PUBLIC muster_ir PRIVATE muster_diagnostics muster_support SOURCES "${needs}")

@@ -1,5 +1,6 @@
 #include "passes/barriers/check_barriers.hpp"
 
+#include "diagnostics/baseline.hpp"
 #include "ir/call_graph.hpp"
 #include "ir/decorations.hpp"
 #include "ir/location.hpp"
@@ -94,7 +95,7 @@ void checkBarriers(const Module& module, const Options& options, Result& result)
     }
     const std::vector<std::string>& accepted = options.acceptedFindings;
     for (Diagnostic& finding : findings.take()) {
-        if (std::find(accepted.begin(), accepted.end(), finding.fingerprint) != accepted.end())
+        if (std::any_of(accepted.begin(), accepted.end(), [&](const auto& entry) { return accepts(entry, finding); }))
             finding.severity = Severity::Note;
         else
             result.status = Status::Findings;

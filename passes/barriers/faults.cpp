@@ -146,6 +146,9 @@ private:
         if (split.exitBlock != Cfg::none && !isUnderBranch) {
             fault.way = split.exit;
             fault.exit = terminatorOf(split.exitBlock);
+            // Optimizers turn a return into a break out of a switch without cases.
+            if (split.exit == Reconvergence::Exit::SwitchBreak && module.count(terminatorOf(cfg[block].breakable)) == 2)
+                fault.way = Reconvergence::Exit::Return;
         }
         // A loop's own test leaves it, whatever returns may follow in its body.
         const uint32_t loop = cfg[block].loop;

@@ -41,6 +41,7 @@ void DependenceGraph::lift(Node node, uint16_t bits, Node cause) {
         entry.causes[view] = cause;
         entry.roots[view] = cause == none ? node : nodes[cause].roots[view];
     }
+    if ((bits & ~entry.bits & Variation::raceBit) != 0) entry.race = cause == none ? node : nodes[cause].race;
     entry.bits |= bits;
     risen.push_back(node);
 }

@@ -16,11 +16,13 @@ struct Variation {
     enum View : uint8_t { Actual, WithoutRaces };
     /// It takes the workgroup's identity into account, from a loop's first iteration on.
     static constexpr uint16_t ownBit = 1 << 8;
+    /// It depends on a load that races, whatever else makes it vary.
+    static constexpr uint16_t raceBit = 1 << 9;
 
     static constexpr Variation of(Scope scope, bool isOwn = false) {
         return {static_cast<uint16_t>(((1U << static_cast<unsigned>(scope)) - 1) * 0x11U | (isOwn ? ownBit : 0U))};
     }
-    static constexpr Variation racy() { return {0xF}; }
+    static constexpr Variation racy() { return {0xF | raceBit}; }
 
     Scope scope(View view = Actual) const;
     bool splitsWorkgroup(View view = Actual) const { return scope(view) > Scope::Workgroup; }
@@ -48,6 +50,8 @@ public:
     Node causeOf(Node node, Variation::View view) const { return nodes[node].causes[view]; }
     /// Where the chain of causes ends.
     Node rootOf(Node node, Variation::View view) const { return nodes[node].roots[view]; }
+    /// A racing load that the node depends on, or `none`.
+    Node raceOf(Node node) const { return nodes[node].race; }
 
 private:
     struct Entry {
@@ -56,6 +60,7 @@ private:
         std::array<Node, 2> meets{none, none};
         std::array<Node, 2> causes{none, none};
         std::array<Node, 2> roots{none, none};
+        Node race = none;
     };
     struct Use {
         Node user;

@@ -108,6 +108,8 @@ Scope Uniformity::controlScopeOf(uint32_t block) {
 Explanation Uniformity::explainBranch(uint32_t block, Variation::View view) {
     const Node start = nodeFor({.kind = Subject::Choice, .block = block});
     Explanation explanation{.steps = {}, .origin = origins.at(graph.rootOf(start, view))};
+    if (explanation.origin.kind != Explanation::Origin::Race && graph.raceOf(start) != DependenceGraph::none)
+        explanation.race = origins.at(graph.raceOf(start));
     Node node = graph.causeOf(start, view);
     for (size_t steps = 0; node != DependenceGraph::none && steps < longestExplanation; ++steps) {
         const Subject& subject = subjects[node];

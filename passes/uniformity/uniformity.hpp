@@ -34,6 +34,7 @@ struct Explanation {
     };
     std::vector<Step> steps;
     Origin origin;
+    std::optional<Origin> race{}; ///< One that it depends on as well.
 };
 
 /// The analysis of one entry point of any stage, once it is inlined and in SSA form. It looks only at what the

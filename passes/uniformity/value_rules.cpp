@@ -8,6 +8,16 @@ namespace muster::uniform {
 constexpr size_t invarianceBudget = 64;
 constexpr uint32_t mostElementsApart = 16;
 
+/// Invocations hold different elements of a cooperative matrix, but after a full reduction all elements are equal.
+static Scope scopeOfMatrixElements(const Module& module, Id matrix) {
+    using enum spv::CooperativeMatrixReduceMask;
+    if (module.op(matrix) != OpCooperativeMatrixReduceNV ||
+        module.literal<spv::CooperativeMatrixReduceMask>(matrix, 1) != (Row | Column))
+        return Scope::Invocation;
+    const auto scope = constantBits(module, module.arg(module.type(matrix), 1));
+    return scope == static_cast<uint64_t>(spv::Scope::Workgroup) ? Scope::Workgroup : Scope::Subgroup;
+}
+
 /// If a phi's block ends by testing a flag, and the use lies one way on from there: that way's first block.
 uint32_t Uniformity::wayOn(Id phi, uint32_t block, uint32_t from) const {
     const uint32_t home = cfg.blockOf(phi);
@@ -124,7 +134,7 @@ void Uniformity::expandValue(Node node, Part part, uint32_t way) {
     if (value == Id::None || op == OpUndef) return vary(node, Scope::Invocation, {Explanation::Origin::Uninitialized});
     if (block == Cfg::none || !cfg[block].reachable || isVariable(op)) return;
     if (isLocal && isCooperativeMatrixType(module, module.type(value)))
-        return vary(node, Scope::Invocation, {.inst = value});
+        return vary(node, scopeOfMatrixElements(module, value), {.inst = value});
     if (const Part source = parts.step(part); source != part) return use(node, source, block);
 
     if (!isLocal) {

@@ -1,1 +1,1 @@
-muster_library(muster_diagnostics PRIVATE muster_support)
+muster_library(muster_diagnostics PRIVATE muster_support nlohmann_json::nlohmann_json)

@@ -13,14 +13,6 @@ namespace {
 
 constexpr size_t longestExcerpt = 400;
 
-/// Names and lines come from the input, and must not be able to drive the terminal.
-std::string printable(std::string_view text) {
-    std::string shown(text);
-    for (char& c : shown)
-        if ((static_cast<unsigned char>(c) < ' ' && c != '\t' && c != '\n') || c == '\x7F') c = '?';
-    return shown;
-}
-
 /// Blanks that take up as much room as `text` does.
 std::string paddingLike(std::string_view text) {
     std::string padding;
@@ -30,6 +22,13 @@ std::string paddingLike(std::string_view text) {
 }
 
 } // namespace
+
+std::string printable(std::string_view text) {
+    std::string shown(text);
+    for (char& c : shown)
+        if ((static_cast<unsigned char>(c) < ' ' && c != '\t' && c != '\n') || c == '\x7F') c = '?';
+    return shown;
+}
 
 std::string describe(const Location& location) {
     std::string text = location.file.empty() ? "muster" : location.file;

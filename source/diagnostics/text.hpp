@@ -7,6 +7,9 @@
 
 namespace muster {
 
+/// Names and lines come from the input, and must not be able to drive the terminal.
+std::string printable(std::string_view text);
+
 /// "blur.comp:31:5", or "blur.spv: in main, word 120".
 std::string describe(const Location& location);
 

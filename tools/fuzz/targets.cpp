@@ -1,6 +1,7 @@
 // libFuzzer's entry points. MUSTER_FUZZ_TARGET names what they fuzz. A refusal is fine; any other exception is a
 // finding.
 #include "device/script/script.hpp"
+#include "diagnostics/baseline.hpp"
 #include "diagnostics/refusal.hpp"
 #include "ir/reader.hpp"
 #include "ir/writer.hpp"
@@ -54,6 +55,12 @@ void fuzzAmber(std::string_view text) {
 
 void fuzzManifest(std::string_view text) { project::parseManifest(text, "muster.toml"); }
 
+void fuzzBaseline(std::string_view text) {
+    const Diagnostic finding{.notes = {{.location = {.file = "../shaders/blur.comp"}}},
+                             .fingerprint = "0123456789abcdef"};
+    for (const std::string& entry : parseBaseline("baseline.json", text)) accepts(entry, finding);
+}
+
 struct Target {
     void (*run)(std::string_view bytes);
     unsigned structuredPercent = 0; ///< How many of the mutations know SPIR-V.
@@ -61,10 +68,8 @@ struct Target {
 
 const Target& target() {
     static const std::map<std::string, Target> targets{
-        {"reader", {fuzzReader, 20}},
-        {"pipeline", {fuzzPipeline, 90}},
-        {"amber", {fuzzAmber}},
-        {"manifest", {fuzzManifest}},
+        {"reader", {fuzzReader, 20}}, {"pipeline", {fuzzPipeline, 90}}, {"amber", {fuzzAmber}},
+        {"manifest", {fuzzManifest}}, {"baseline", {fuzzBaseline}},
     };
     static const Target& chosen = targets.at(os::environmentVariable("MUSTER_FUZZ_TARGET"));
     return chosen;

@@ -131,7 +131,8 @@ private:
         for (size_t group = 0; group < groups.size(); ++group) {
             const std::vector<Source>& libraries = groups[group].options.libraries;
             inputs[group].insert(inputs[group].end(), libraries.begin(), libraries.end());
-            groupRecipes.push_back(toolIdentity(inputs[group]) + wire::pack(manifest.groups[group].arguments));
+            groupRecipes.push_back(toolIdentity(inputs[group]) + wire::pack(manifest.groups[group].arguments) +
+                                   wire::pack(groups[group].options.acceptedFindings));
         }
     }
 

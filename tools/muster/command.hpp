@@ -28,6 +28,7 @@ struct Command {
 
 Command compileCommand();
 Command checkCommand();
+Command explainCommand();
 Command testCommand();
 Command devicesCommand();
 Command buildCommand();

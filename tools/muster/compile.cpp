@@ -1,10 +1,11 @@
 #include "tools/muster/compile.hpp"
 
+#include "diagnostics/baseline.hpp"
 #include "diagnostics/refusal.hpp"
 #include "support/files.hpp"
 #include "tools/muster/batch.hpp"
-#include "tools/muster/console.hpp"
 #include "tools/muster/overwrite_guard.hpp"
+#include "tools/muster/reporter.hpp"
 
 #include <fmt/format.h>
 
@@ -22,6 +23,7 @@ struct CompileSettings : ModuleSettings {
     std::string depfileTarget;
     bool writeDepfiles = false;
     bool dependenciesOnly = false;
+    ReportFormat format = ReportFormat::Text;
 };
 
 struct CompileJob {
@@ -99,14 +101,17 @@ Status runCompile(CompileSettings& settings) {
     for (const CompileJob& job : jobs) inputs.insert(inputs.end(), job.inputs.begin(), job.inputs.end());
     const OverwriteGuard guard(inputs);
 
-    Console console(inputs);
-    const Status status = runBatch({.count = jobs.size(),
-                                    .inputs = [&](size_t job) { return std::span(jobs[job].inputs); },
-                                    .options = [&](size_t) { return settings.options; },
-                                    .work = [&](size_t job) { return runJob(jobs[job], settings, guard); },
-                                    .finished = [&](size_t, const Result& result) { console.print(result); }},
-                                   settings.pool);
-    console.printPassTimes();
+    if (settings.format != ReportFormat::Text && (settings.output == "-" || settings.depfile == "-"))
+        refuseUsage("the report and an output would both go to standard output", "write the output to a file");
+    Reporter reporter(settings.format, inputs);
+    const Status status = runBatch(
+        {.count = jobs.size(),
+         .inputs = [&](size_t job) { return std::span(jobs[job].inputs); },
+         .options = [&](size_t) { return settings.options; },
+         .work = [&](size_t job) { return runJob(jobs[job], settings, guard); },
+         .finished = [&](size_t job, Result result) { reporter.add(jobs[job].inputs[0].path, std::move(result)); }},
+        settings.pool);
+    reporter.finish();
     return status;
 }
 
@@ -143,6 +148,8 @@ void addModuleFlags(Command& command, ModuleSettings& settings) {
          {"--library", "", "Compile a library: exports are kept and stage queries stay open",
           setTo(options.library, true)},
          {"--no-check", "", "Skip the barrier check", setTo(options.check, false)},
+         {"--baseline", "FILE", "Accept the findings in this file, which 'muster check --write-baseline' makes",
+          [&](const std::string& path) { options.acceptedFindings = parseBaseline(path, readFile(path)); }},
          {"-g", "", "Keep debug information", setTo(options.debugInfo, true)},
          {"--strip", "", "Remove names too", setTo(options.strip, true)},
          {"--preserve-bindings", "", "Keep unused resources", setTo(options.preserveBindings, true)},
@@ -169,6 +176,7 @@ Command compileCommand() {
                    storeIn(settings->outputFolder)},
                   {"-c", "", "As --out-dir . where no output is named", setTo(settings->separately, true)},
                   {"--depfile", "FILE", "Write the files that were read as a Make rule", storeIn(settings->depfile)},
+                  formatFlag(settings->format),
                   {"--depfile-target", "NAME", "", storeIn(settings->depfileTarget)},
                   {"--write-depfiles", "", "", setTo(settings->writeDepfiles, true)},
                   {"--dependencies-only", "", "", setTo(settings->dependenciesOnly, true)}},

@@ -1,5 +1,6 @@
 #include "tools/muster/console.hpp"
 
+#include "diagnostics/report.hpp"
 #include "support/os.hpp"
 
 #include <fmt/format.h>
@@ -14,7 +15,13 @@ Console::Console(std::span<const Source> sources)
         if (source.contents) renderer.addSource(source.path, *source.contents);
 }
 
+bool Console::isRepeat(const Diagnostic& diagnostic) {
+    if (!isFinding(diagnostic)) return false;
+    return !causes.insert(diagnostic.fingerprint + describe(diagnostic.notes.front().location)).second;
+}
+
 void Console::print(const Diagnostic& diagnostic) {
+    if (isAccepted(diagnostic)) return;
     showProgress("");
     std::fputs(renderer.render(diagnostic).c_str(), stderr);
 }

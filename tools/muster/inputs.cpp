@@ -29,6 +29,10 @@ Stage parseStage(const std::string& name) {
     return stage;
 }
 
+uint32_t parseSubgroupSize(const std::string& count) {
+    return 1U << parseChoice("--assume-subgroup-size", count, {"1", "2", "4", "8", "16", "32", "64", "128"});
+}
+
 Language parseLanguage(const std::string& name) {
     return static_cast<Language>(1 + parseChoice("-x", name, {"slang", "hlsl", "glsl", "spirv", "spirv-asm"}));
 }
@@ -110,6 +114,12 @@ void addInputFlags(Command& command, InputSettings& settings) {
           [&](Value path) { options.libraries.push_back({.path = path}); }},
          {"--spec", "ID=VALUE", "Freeze a specialization constant",
           [&](Value text) { options.frozenSpecValues.push_back(parseSpecValue("--spec", text)); }},
+         {"--assume-spec", "ID=VALUE", "Tell the check a specialization constant's value; the code doesn't change",
+          [&](Value text) { options.assumptions.specValues.push_back(parseSpecValue("--assume-spec", text)); }},
+         {"--assume-subgroup-size", "N", "Tell the check how many invocations a subgroup has",
+          [&](Value count) { options.assumptions.subgroupSize = parseSubgroupSize(count); }},
+         {"--assume-one-workgroup", "", "Tell the check that one workgroup is dispatched",
+          setTo(options.assumptions.oneWorkgroup, true)},
          {"--max-instructions", "N", fmt::format("The limit after inlining (default: {})", options.maxInstructions),
           [&](Value count) { options.maxInstructions = parseCount("--max-instructions", count, 1, UINT64_MAX); }},
          {"--no-validate", "", "Skip the validator; for trusted input only", setTo(options.validate, false)},

@@ -19,6 +19,7 @@ std::vector<Command> allCommands() {
     std::vector<Command> commands;
     commands.push_back(compileCommand());
     commands.push_back(checkCommand());
+    commands.push_back(explainCommand());
 #ifdef MUSTER_WITH_VULKAN
     commands.push_back(testCommand());
     commands.push_back(devicesCommand());

@@ -1,0 +1,154 @@
+#include "diagnostics/report.hpp"
+
+#include "diagnostics/rules.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <set>
+
+namespace muster {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int reportVersion = 1;
+
+/// Paths and names come from the input, and need not be UTF-8.
+std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
+
+const char* nameOf(Severity severity) {
+    return severity == Severity::Error ? "error" : severity == Severity::Warning ? "warning" : "note";
+}
+
+const char* nameOf(Verdict::Kind kind) {
+    if (kind == Verdict::Kind::Findings) return "findings";
+    return kind == Verdict::Kind::Proved ? "proved" : "proved-under-assumptions";
+}
+
+Json jsonOf(const Location& location) {
+    Json json{{"file", location.file}};
+    if (location.line != 0) json["line"] = location.line;
+    if (location.column != 0) json["column"] = location.column;
+    if (!location.function.empty()) json["function"] = location.function;
+    if (location.wordOffset != 0) json["wordOffset"] = location.wordOffset;
+    return json;
+}
+
+std::string uriOf(const std::string& path) {
+    std::string uri = path.starts_with('/') ? "file://" : "";
+    for (const char c : path) {
+        const bool isPlain = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
+                             std::string_view("-._~/").find(c) != std::string_view::npos;
+        uri += isPlain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+    }
+    return uri;
+}
+
+/// In SARIF's messages, braces mark arguments and brackets mark links.
+Json sarifMessage(std::string_view text) {
+    std::string escaped;
+    for (const char c : text) {
+        if (c == '{' || c == '}') escaped += c;
+        if (c == '[' || c == ']') escaped += '\\';
+        escaped += c;
+    }
+    return {{"text", escaped}};
+}
+
+Json sarifLocation(const Location& location) {
+    Json json = Json::object();
+    if (!location.file.empty()) {
+        Json& physical = json["physicalLocation"];
+        physical["artifactLocation"]["uri"] = uriOf(location.file);
+        if (location.line != 0) physical["region"]["startLine"] = location.line;
+        if (location.line != 0 && location.column != 0) physical["region"]["startColumn"] = location.column;
+        if (location.line == 0 && location.wordOffset != 0) physical["region"]["byteOffset"] = 4 * location.wordOffset;
+    }
+    if (!location.function.empty())
+        json["logicalLocations"] = Json::array({{{"name", location.function}, {"kind", "function"}}});
+    return json;
+}
+
+Json sarifResult(const Diagnostic& diagnostic) {
+    Json result{
+        {"ruleId", diagnostic.rule},
+        {"level", nameOf(diagnostic.severity)},
+        {"message", sarifMessage(diagnostic.message + (diagnostic.fix.empty() ? "" : "\nfix: " + diagnostic.fix))},
+        {"locations", Json::array({sarifLocation(diagnostic.location)})}};
+    for (size_t i = 0; i < diagnostic.notes.size(); ++i) {
+        Json related = sarifLocation(diagnostic.notes[i].location);
+        related["id"] = i;
+        related["message"] = sarifMessage(diagnostic.notes[i].message);
+        result["relatedLocations"].push_back(std::move(related));
+    }
+    if (isFinding(diagnostic)) result["partialFingerprints"]["musterCause/v1"] = diagnostic.fingerprint;
+    if (isAccepted(diagnostic)) result["suppressions"] = Json::array({{{"kind", "external"}}});
+    return result;
+}
+
+} // namespace
+
+size_t Report::count(Verdict::Kind kind) const {
+    return static_cast<size_t>(std::count_if(entryPoints.begin(), entryPoints.end(),
+                                             [&](const EntryPoint& each) { return each.verdict.kind == kind; }));
+}
+
+std::string renderJson(const Report& report) {
+    Json diagnostics = Json::array();
+    for (const Diagnostic& diagnostic : report.diagnostics) {
+        Json notes = Json::array();
+        for (const Note& note : diagnostic.notes)
+            notes.push_back({{"message", note.message}, {"location", jsonOf(note.location)}});
+        Json& json = diagnostics.emplace_back(Json{{"rule", diagnostic.rule},
+                                                   {"severity", nameOf(diagnostic.severity)},
+                                                   {"message", diagnostic.message},
+                                                   {"location", jsonOf(diagnostic.location)},
+                                                   {"notes", std::move(notes)},
+                                                   {"fix", diagnostic.fix}});
+        if (isFinding(diagnostic)) json["fingerprint"] = diagnostic.fingerprint;
+    }
+    Json entryPoints = Json::array();
+    for (const auto& [input, stage, verdict] : report.entryPoints)
+        entryPoints.push_back({{"input", input},
+                               {"name", verdict.entryPoint},
+                               {"stage", stage},
+                               {"verdict", nameOf(verdict.kind)},
+                               {"barriers", verdict.barriers},
+                               {"assumptions", verdict.assumptions}});
+    return dump({{"version", reportVersion},
+                 {"diagnostics", std::move(diagnostics)},
+                 {"entryPoints", std::move(entryPoints)},
+                 {"summary",
+                  {{"proved", report.count(Verdict::Kind::Proved)},
+                   {"provedUnderAssumptions", report.count(Verdict::Kind::ProvedUnderAssumptions)},
+                   {"withFindings", report.count(Verdict::Kind::Findings)},
+                   {"failedInputs", report.failedInputs}}}});
+}
+
+std::string renderSarif(const Report& report, std::string_view toolVersion) {
+    Json results = Json::array();
+    std::set<std::string> names;
+    for (const Diagnostic& diagnostic : report.diagnostics) {
+        results.push_back(sarifResult(diagnostic));
+        names.insert(diagnostic.rule);
+    }
+    Json rules = Json::array();
+    for (const std::string& name : names) {
+        Json& json = rules.emplace_back(Json{{"id", name}});
+        if (const Rule* rule = findRule(name)) {
+            json["shortDescription"] = sarifMessage(rule->summary);
+            json["help"] = sarifMessage(rule->explanation);
+        }
+    }
+    Json run{{"tool", {{"driver", {{"name", "muster"}, {"version", toolVersion}, {"rules", std::move(rules)}}}}},
+             {"invocations", Json::array({{{"executionSuccessful", report.failedInputs == 0}}})},
+             {"results", std::move(results)}};
+    return dump(
+        {{"$schema", "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"},
+         {"version", "2.1.0"},
+         {"runs", Json::array({std::move(run)})}});
+}
+
+} // namespace muster

@@ -1,0 +1,176 @@
+"""What a large code base needs: reports for programs, baselines, statements and summaries."""
+
+import json
+import unittest
+from typing import Any
+
+from harness import CommandTest, kernel
+
+EARLY_RETURN = "if (gl_LocalInvocationIndex >= data[0]) return;\nbarrier();"
+SKIPPED = "uint odd = gl_GlobalInvocationID.x & 1u;\nif (odd == 0u) barrier();"
+BUG = kernel(EARLY_RETURN)
+CLEAN = kernel("barrier();")
+
+
+class Reports(CommandTest):
+    def report(self, form: str, *arguments: str, status: int = 1) -> Any:
+        """Fails if anything else is printed."""
+        return json.loads(self.muster(*arguments, "--format", form, status=status))
+
+    def test_json_has_the_chain_and_the_verdicts(self) -> None:
+        self.write('a "bug".comp', BUG)
+        self.write("clean.comp", CLEAN)
+        report = self.report("json", "check", 'a "bug".comp', "clean.comp")
+        self.assertEqual(report["version"], 1)
+        (finding,) = report["diagnostics"]
+        self.assertEqual(set(finding), {"rule", "severity", "message", "location", "notes", "fix", "fingerprint"})
+        self.assertEqual((finding["location"]["file"], finding["location"]["line"]), ('a "bug".comp', 6))
+        self.assertEqual(finding["notes"][0]["message"], "some invocations return here")
+        clean = {"input": "clean.comp", "name": "main", "stage": "compute", "verdict": "proved", "barriers": 1}
+        self.assertEqual(report["entryPoints"][1], {**clean, "assumptions": []})
+        self.assertEqual(
+            report["summary"], {"proved": 1, "provedUnderAssumptions": 0, "withFindings": 1, "failedInputs": 0}
+        )
+
+    def test_compile_reports_findings_and_refusals(self) -> None:
+        self.write("bug.comp", BUG)
+        self.write("broken.comp", kernel("missing();"))
+        report = self.report("json", "compile", "bug.comp", "broken.comp", "--out-dir", "out", status=2)
+        self.assertEqual(report["diagnostics"][0]["rule"], "divergent-barrier")
+        self.assertEqual(report["summary"]["failedInputs"], 1)
+        self.refused("usage", "standard output", "compile", "bug.comp", "-o", "-", "--format", "json")
+
+    def test_sarif_of_a_source(self) -> None:
+        self.write("my shaders/é#1.comp", BUG)
+        log = self.report("sarif", "check", "my shaders")
+        self.assertEqual(log["version"], "2.1.0")
+        (run,) = log["runs"]
+        (result,) = run["results"]
+        self.assertEqual([rule["id"] for rule in run["tool"]["driver"]["rules"]], [result["ruleId"]])
+        self.assertEqual(result["level"], "error")
+        place = result["locations"][0]["physicalLocation"]
+        self.assertEqual(place["artifactLocation"]["uri"], "my%20shaders/%C3%A9%231.comp")
+        self.assertEqual(place["region"]["startLine"], 6)
+        self.assertEqual([note["id"] for note in result["relatedLocations"]], [0, 1, 2])
+
+    def test_sarif_of_a_module_points_at_the_instruction(self) -> None:
+        self.muster("compile", "--no-check", "--strip", self.write("bug.comp", BUG), "-o", "bug.spv")
+        (result,) = self.report("sarif", "check", "bug.spv")["runs"][0]["results"]
+        offset = result["locations"][0]["physicalLocation"]["region"]["byteOffset"]
+        control_barrier = 224
+        self.assertEqual(self.read("bug.spv")[offset], control_barrier)
+
+    def test_a_folder_gets_a_summary(self) -> None:
+        self.write("in/bug.comp", BUG)
+        self.write("in/deep/clean.comp", CLEAN)
+        self.write("in/plain.comp", kernel())
+        self.write("in/trusted.comp", kernel("if (muster_assumeUniform(data[gl_LocalInvocationIndex]) > 0u) barrier();",
+                                             "#include <muster.glsl>"))
+        self.write("in/notes.txt", "not a shader")
+        summary = "4 entry points (3 with barriers): 2 proved, 1 proved under assumptions, 1 with findings"
+        text = self.muster("check", "in", status=1)
+        self.assertIn(summary, text)
+        self.assertIn("assuming that assumeUniform holds at in/trusted.comp:5", text)
+        self.assertNotIn(summary, self.muster("check", "in", "-q", status=1))
+        self.assertIn("in/deep/clean.comp: main (compute, 1 barrier): proved", self.muster("check", "in/deep", "--verbose"))
+
+    def test_one_cause_in_many_permutations_is_one_finding(self) -> None:
+        self.write("blur.comp", kernel("data[1] = N;\n" + EARLY_RETURN))
+        for number in range(3):
+            self.tool("glslang", "-V", "-g", f"-DN={number}", "blur.comp", "-o", f"blur{number}.spv")
+        report = self.report("json", "check", "blur0.spv", "blur1.spv", "blur2.spv")
+        self.assertEqual((len(report["diagnostics"]), report["summary"]["withFindings"]), (1, 3))
+
+    def test_explain(self) -> None:
+        self.assertIn("A second barrier settles the load", self.muster("explain", "racy-exit"))
+        self.assertIn("divergent-barrier", self.muster("explain"))
+        self.refused("usage", "did you mean 'racy-exit'", "explain", "racy-exits")
+
+
+class Statements(CommandTest):
+    def test_a_statement_is_listed_and_leaves_the_code_alone(self) -> None:
+        self.write("a.comp", kernel(f"if (EDGE) {{ {EARLY_RETURN} }}", "layout(constant_id = 3) const bool EDGE = false;"))
+        self.assertIn("--assume-spec 3=VALUE", self.muster("check", "a.comp", status=1))
+        self.muster("check", "a.comp", "--assume-spec", "3=true", status=1)
+        self.assertIn("specialization constant 3 is false", self.muster("check", "a.comp", "--assume-spec", "3=false"))
+        self.muster("compile", "a.comp", "--assume-spec", "3=false", "-o", "stated.spv")
+        self.muster("compile", "a.comp", "--no-check", "-o", "plain.spv")
+        self.assertEqual(self.read("stated.spv"), self.read("plain.spv"))
+
+    def test_bad_statements_are_refused(self) -> None:
+        self.write("a.comp", kernel("data[0] = SIZE;", "layout(constant_id = 3) const uint SIZE = 1;"))
+        self.refused("usage", "many", "check", "a.comp", "--assume-spec", "3=many")
+        self.refused("usage", "24", "check", "a.comp", "--assume-subgroup-size", "24")
+
+
+class Baselines(CommandTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.write("project/blur/main.comp", BUG)
+        self.muster("check", "project", "--write-baseline", "project/baseline.json")
+        self.flags = ("--baseline", "project/baseline.json")
+
+    def test_the_stored_form_stays_readable(self) -> None:
+        finding = {"file": "blur/main.comp", "rule": "divergent-barrier", "fingerprint": "9c6129baa3df5df0"}
+        self.assertEqual(json.loads(self.read("project/baseline.json")), {"version": 1, "findings": [finding]})
+
+    def test_accepted_findings_fail_nothing(self) -> None:
+        text = self.muster("check", "project", *self.flags)
+        self.assertIn("1 finding accepted by the baseline", text)
+        self.assertNotIn("divergent-barrier", text)
+        self.muster("compile", "project/blur/main.comp", "-o", "a.spv", *self.flags)
+        self.assertIn("OpControlBarrier", self.assembly("a.spv"))
+        (result,) = json.loads(self.muster("check", "project", "--format", "sarif", *self.flags))["runs"][0]["results"]
+        self.assertEqual(result["suppressions"], [{"kind": "external"}])
+
+    def test_it_outlasts_edits_and_moves(self) -> None:
+        self.write("project/blur/main.comp", kernel("data[3] = 1u;\n\n" + EARLY_RETURN, "\n// More lines.\n"))
+        (self.folder / "project").rename(self.folder / "moved")
+        self.muster("check", self.folder / "moved", "--baseline", "moved/baseline.json")
+        self.muster("check", "main.comp", "--baseline", "../baseline.json", cwd=self.folder / "moved/blur")
+
+    def test_new_findings_still_fail(self) -> None:
+        for name, text in {
+            "blur/main.comp": kernel(SKIPPED + "\n" + EARLY_RETURN),
+            "blur/other.comp": BUG,
+            "sharpen/main.comp": BUG,
+        }.items():
+            with self.subTest(name):
+                output = self.muster("check", self.write(f"project/{name}", text), *self.flags, status=1)
+                self.assertEqual(output.count("[divergent-barrier]"), 1, output)
+
+    def test_a_build_notices_a_changed_baseline(self) -> None:
+        group = '[[shader]]\nsources = ["blur/*.comp"]\noptions = ["--baseline", "baseline.json"]\n'
+        self.write("project/muster.toml", f'version = 1\nout_dir = "spv"\n{group}')
+        self.muster("build", "project")
+        self.write("project/baseline.json", '{"version": 1, "findings": []}')
+        self.muster("build", "project", status=1)
+
+    def test_a_byte_order_mark_and_crlf_change_nothing(self) -> None:
+        self.write("project/baseline.json", b"\xef\xbb\xbf" + self.read("project/baseline.json").replace(b"\n", b"\r\n"))
+        self.muster("check", "project", *self.flags)
+
+    def test_other_files_are_neither_read_nor_overwritten(self) -> None:
+        for text, cause in {
+            '{"version": 2, "findings": []}': "version 2",
+            '{"version": 1, "findings": [{}]}': "not a baseline",
+            '{"name": "package"}': "not a baseline",
+            '{"version": 1, "fin': "not a baseline",
+        }.items():
+            with self.subTest(text):
+                self.write("other.json", text)
+                self.refused("usage", cause, "check", "project", "--baseline", "other.json")
+                self.refused("usage", cause, "check", "project", "--write-baseline", "other.json")
+                self.assertEqual(self.read("other.json").decode(), text)
+        self.refused("io", "absent.json", "check", "project", "--baseline", "absent.json")
+        self.refused("usage", "no file to write", "check", "--write-baseline", "project/blur/main.comp")
+
+    def test_it_is_not_written_without_all_inputs(self) -> None:
+        before = self.read("project/baseline.json")
+        self.write("project/blur/main.comp", kernel("missing();"))
+        self.refused("usage", "was not written", "check", "project", *self.flags, "--write-baseline")
+        self.assertEqual(self.read("project/baseline.json"), before)
+
+
+if __name__ == "__main__":
+    unittest.main()
