@@ -48,8 +48,12 @@ Module withStatements(Module module, const Assumptions& stated) {
     return module;
 }
 
-void describeReliance(const Module& module, const uniform::Uniformity::Reliance& reliance,
-                      std::vector<std::string>& lines) {
+void describeReliance(const Module& module, const uniform::EntryPointFaults& found, std::vector<std::string>& lines) {
+    const uniform::Uniformity::Reliance& reliance = found.reliance;
+    const auto position = [&](Id inst) {
+        const Location at = locate(module, inst);
+        return at.line != 0 ? fmt::format("{}:{}", at.file, at.line) : fmt::format("word {}", at.wordOffset);
+    };
     if (reliance.separateBindings) lines.emplace_back("different bindings don't overlap");
     if (reliance.ownLocations)
         lines.emplace_back("no other workgroup writes a location whose address depends on this one");
@@ -60,10 +64,10 @@ void describeReliance(const Module& module, const uniform::Uniformity::Reliance&
         // In GLSL it is a function, and the call is what the user wrote.
         const bool isCalled = nameOf(module, module.origin(assertion).function).starts_with("muster_assumeUniform");
         if (isCalled && module[assertion].inlinedAt != Id::None) assertion = module[assertion].inlinedAt;
-        const Location at = locate(module, assertion);
-        assertions.push_back(at.line != 0 ? fmt::format("assumeUniform holds at {}:{}", at.file, at.line)
-                                          : fmt::format("assumeUniform holds at word {}", at.wordOffset));
+        assertions.push_back("assumeUniform holds at " + position(assertion));
     }
+    for (const Id test : found.trustedTests)
+        assertions.push_back(fmt::format("the counter and the end of the loop at {} don't overflow", position(test)));
     std::sort(assertions.begin(), assertions.end());
     std::unique_copy(assertions.begin(), assertions.end(), std::back_inserter(lines));
 }
@@ -87,7 +91,7 @@ void checkBarriers(const Module& module, const Options& options, Result& result)
             verdict.assumptions = statements;
         }
         const Module& checked = needsStatements ? *narrowed : module;
-        describeReliance(checked, found.reliance, verdict.assumptions);
+        describeReliance(checked, found, verdict.assumptions);
         for (const uniform::Fault& fault : found.faults) findings.add(checked, fault);
         if (!verdict.assumptions.empty()) verdict.kind = Verdict::Kind::ProvedUnderAssumptions;
         if (!found.faults.empty()) verdict.kind = Verdict::Kind::Findings;

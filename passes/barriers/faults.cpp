@@ -79,10 +79,17 @@ public:
             const auto followsFault = [&](const Explanation::Step& step) {
                 return step.kind == Explanation::Step::Choice && barrierAtRisk[cfg.blockOf(step.inst)] != Cfg::none;
             };
-            if (std::none_of(why.steps.begin(), why.steps.end(), followsFault))
-                result.faults.push_back(describe(block, barrierAtRisk[block], std::move(why)));
+            if (std::any_of(why.steps.begin(), why.steps.end(), followsFault)) continue;
+            Fault fault = describe(block, barrierAtRisk[block], std::move(why));
+            result.faults.push_back(fault);
+            // The race is a cause of its own: it stays when the other is mended, or accepted as a false alarm.
+            if (const auto race = fault.why.race) {
+                fault.why = {.steps = {}, .origin = *race};
+                result.faults.push_back(std::move(fault));
+            }
         }
         result.reliance = uniformity.reliance();
+        result.trustedTests = uniformity.integers.trustedTests();
     }
 
 private:
@@ -98,7 +105,7 @@ private:
             const uint32_t block = pending.back();
             pending.pop_back();
             for (const uint32_t from : cfg.predecessors(block)) {
-                if (anywhere[from] != Cfg::none) continue;
+                if (anywhere[from] != Cfg::none || isDeadBackEdge(module, cfg, from, block)) continue;
                 anywhere[from] = anywhere[block];
                 pending.push_back(from);
             }
@@ -120,7 +127,8 @@ private:
         if (ahead < split.end) return ahead;
         if (split.end == Cfg::none)
             for (const uint32_t target : cfg.successors(block))
-                if (anywhere[target] != Cfg::none) return anywhere[target];
+                if (anywhere[target] != Cfg::none && !isDeadBackEdge(module, cfg, block, target))
+                    return anywhere[target];
         return Cfg::none;
     }
 
@@ -190,6 +198,7 @@ EntryPointFaults findFaults(const Module& module, Id entryPoint, uint32_t subgro
     if (!workgroup.exists) return {};
     workgroup.subgroupSize = subgroupSize;
     workgroup.isOnlyOne = isOneWorkgroup;
+    workgroup.trustsCounters = true;
 
     const Id function = entryFunction(module, entryPoint);
     const Collectives collectives(module);

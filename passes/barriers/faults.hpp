@@ -20,6 +20,7 @@ struct EntryPointFaults {
     uint32_t barriers = 0;
     std::vector<Fault> faults{};
     Uniformity::Reliance reliance{};
+    std::vector<Id> trustedTests{}; ///< Of loops whose counters are taken not to wrap.
 };
 
 /// A branch that splits the workgroup only because another fault does is left out.

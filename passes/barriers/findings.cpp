@@ -16,7 +16,12 @@ using Exit = Reconvergence::Exit;
 
 constexpr size_t mostStepNotes = 8;
 constexpr size_t mostCallNotes = 6;
+constexpr size_t mostStepsToLine = 8;
 constexpr size_t mostBarrierNotes = 3;
+
+bool isSameInSubgroup(const Module& module, Id inst) {
+    return has(factsOf(module.op(inst)), Fact::Agreed) && !isPartial(module, inst);
+}
 
 class FindingWriter {
 public:
@@ -49,7 +54,20 @@ public:
     }
 
 private:
-    void note(Id inst, std::string message) { diagnostic.notes.push_back({locate(module, inst), std::move(message)}); }
+    void note(Id inst, std::string message) {
+        // glslang gives no line to the branch after an `&&`, so it takes that of the code before it.
+        Id near = inst;
+        for (size_t steps = 0; hasLines() && locate(module, near).line == 0; ++steps) {
+            const Id previous = module.previous(near);
+            near = previous != Id::None ? previous : module.last(module.previous(module.parent(near)));
+            if (near == Id::None || steps == mostStepsToLine) {
+                near = inst;
+                break;
+            }
+        }
+        diagnostic.notes.push_back({locate(module, near), std::move(message)});
+    }
+    bool hasLines() const { return diagnostic.location.line != 0; }
 
     std::string barrierName() const {
         const Op op = module.op(fault.barrier);
@@ -155,7 +173,8 @@ private:
                        readTarget(module, step.inst) != Id::None &&
                        spaceOf(module, readTarget(module, step.inst)) != Space::Local) {
                 readsByAddress = true;
-            } else if (locate(module, step.inst).line == 0 && step.inst != origin.inst && named == Id::None) {
+            } else if (!hasLines() && step.inst != origin.inst && step.inst != conditionSite(fault.branch) &&
+                       named == Id::None) {
                 tell(step.inst, fmt::format("by way of this {}", opcodeName(module, step.inst)));
             }
             if (step.kind == Step::Value && !name.empty() && step.inst != origin.inst)
@@ -200,7 +219,7 @@ private:
         const Fact facts = factsOf(module, origin.inst);
         const std::string_view name = opcodeName(module, origin.inst);
         if (has(facts, Fact::Atomic)) return "an atomic operation, which gives each invocation its own result";
-        if (has(facts, Fact::Agreed))
+        if (isSameInSubgroup(module, origin.inst))
             return fmt::format("{}, whose result is the same within a subgroup at best", name);
         return fmt::format("{}, whose result may differ between invocations", name);
     }
@@ -275,8 +294,7 @@ private:
 
     std::string divergenceFix() const {
         std::string fix = controlFix();
-        if (has(factsOf(module.op(origin.inst)), Fact::Agreed) ||
-            builtInOf(module, origin.variable) == spv::BuiltIn::SubgroupId)
+        if (isSameInSubgroup(module, origin.inst) || builtInOf(module, origin.variable) == spv::BuiltIn::SubgroupId)
             fix += "; or, if the workgroup is one subgroup, pass --assume-subgroup-size";
         if (const auto id = decorationValue(module, fault.specConstant, spv::Decoration::SpecId))
             fix += fmt::format(

@@ -37,6 +37,13 @@ std::optional<Comparison> comparisonOf(const Module& module, Id condition, bool 
     }
 }
 
+bool isDeadBackEdge(const Module& module, const Cfg& cfg, uint32_t from, uint32_t to) {
+    const Id terminator = module.terminator(cfg[from].label);
+    if (to > from || module.op(terminator) != OpBranchConditional) return false;
+    const auto truth = constantBits(module, module.arg(terminator, 0));
+    return truth && takenTarget(module, terminator, *truth) != cfg[to].label;
+}
+
 Branches::Branches(const Module& source, const Cfg& graph)
     : module(source), cfg(graph), headers(graph.size(), Cfg::none), farthest(graph.size()), marks(graph.size()) {
     for (uint32_t block = cfg.size(); block-- > 0;) {
@@ -68,7 +75,7 @@ uint32_t Branches::onlyPredecessor(uint32_t block) const {
 uint32_t Branches::latchOf(uint32_t header) const {
     const auto sources = cfg.predecessors(header);
     const bool loops = !sources.empty() && sources.back() >= header && cfg[sources.back()].reachable;
-    return loops ? sources.back() : Cfg::none;
+    return loops && !isDeadBackEdge(module, cfg, sources.back(), header) ? sources.back() : Cfg::none;
 }
 
 std::vector<Branches::Guard> Branches::guards(uint32_t block, uint32_t target) const {

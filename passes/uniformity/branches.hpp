@@ -19,6 +19,9 @@ struct Comparison {
 /// What `condition` being `truth` says, if it is an integer comparison or the negation of one.
 std::optional<Comparison> comparisonOf(const Module& module, Id condition, bool truth = true);
 
+/// Whether a loop never goes round by this edge. A `do … while (false)` has to keep its back edge to be valid.
+bool isDeadBackEdge(const Module& module, const Cfg& cfg, uint32_t from, uint32_t to);
+
 class Branches {
 public:
     Branches(const Module& source, const Cfg& graph);
@@ -57,7 +60,7 @@ public:
 
     /// The header whose merge block this is, or `none`.
     uint32_t headerOf(uint32_t merge) const { return headers[merge]; }
-    /// The block with a loop's back edge, or `none` if that is unreachable.
+    /// The block with a loop's back edge, or `none` if the loop never goes round.
     uint32_t latchOf(uint32_t header) const;
     /// The one reachable block that leads to `block`, or `none`.
     uint32_t onlyPredecessor(uint32_t block) const;

@@ -38,6 +38,7 @@ public:
     static constexpr Node none = UINT32_MAX;
 
     Node add();
+    size_t size() const { return nodes.size(); }
     /// A node that varies only as much as both do. `explained` is the one that explanations follow.
     Node addMeet(Node explained, Node bound);
     void depend(Node user, Node used, bool isLoopCarried = false);

@@ -124,6 +124,29 @@ Deciders Integers::decidersOfComparison(const Sum& left, const Sum& right, const
     return difference ? Deciders(symbolsIn(*difference)) : std::nullopt;
 }
 
+/// A rising counter and its end are shifted by the same local ids. Nothing is subtracted, so only values close to 2^32
+/// (2^31 if they are signed) can wrap.
+Deciders Integers::decidersOfShiftedLoop(Id test, const Sum& counter, const Sum& end) {
+    const auto hasKind = [&](const Sum& sum, Symbol::Kind kind) {
+        return std::any_of(sum.terms().begin(), sum.terms().end(), [&](const Term& term) {
+            const std::vector<uint32_t>& factors = symbols[term.symbol].factors;
+            return std::any_of(factors.begin(), factors.end(),
+                               [&](uint32_t each) { return symbols[each].kind == kind; });
+        });
+    };
+    const auto onlyAdds = [](const Sum& sum) {
+        const auto isSmall = [](int64_t value) { return value >= 0 && value < wordValues / 4; };
+        return isSmall(sum.constant) && std::all_of(sum.terms().begin(), sum.terms().end(),
+                                                    [&](const Term& term) { return isSmall(term.factor); });
+    };
+    const auto left = end.plus(counter, -1);
+    if (!left || !hasKind(counter, Symbol::Kind::Lap) || !hasKind(counter, Symbol::Kind::LocalId) ||
+        hasKind(*left, Symbol::Kind::LocalId) || !onlyAdds(counter) || !onlyAdds(end))
+        return std::nullopt;
+    trusted.push_back(test);
+    return symbolsIn(*left);
+}
+
 Deciders Integers::deciders(Part result) {
     const Op op = module.op(result.value);
     const auto comparison = op != OpLogicalNot ? comparisonOf(module, result.value) : std::nullopt;
@@ -139,7 +162,11 @@ Deciders Integers::deciders(Part result) {
 
     Sum a = sumOf({comparison ? comparison->left : module.arg(result.value, 0), result.path});
     Sum b = sumOf({comparison ? comparison->right : module.arg(result.value, 1), result.path});
-    if (comparison) return decidersOfComparison(a, b, *comparison);
+    if (comparison) {
+        Deciders found = decidersOfComparison(a, b, *comparison);
+        if (found || !workgroup.trustsCounters || comparison->kind > Comparison::LessOrEqual) return found;
+        return decidersOfShiftedLoop(result.value, a, b);
+    }
     if (op == OpUDiv || op == OpSDiv) return decidersOfQuotient(a, b, op == OpSDiv);
     if (!isShift && a.isConstant()) std::swap(a, b);
     if (!b.isConstant() || (isShift && !b.range.isWithin({0, 31}))) return std::nullopt;

@@ -451,7 +451,17 @@ std::optional<Sum> Integers::evaluateCounter(Part phi) {
     return unknown(phi, {.range = {0, 1}, .modulus = 2, .residue = *parity});
 }
 
-Sum Integers::sumAt(Part part, uint32_t block) {
+/// What one side of a comparison that holds is more than the other, modulo 2^32.
+static Range gapBetween(const Comparison& test, const std::array<Sum, 2>& sides, size_t side) {
+    if (test.kind == Comparison::Equal) return {0, 0};
+    if (test.kind == Comparison::NotEqual) return {1, wordValues - 1};
+    const int64_t least = test.kind == Comparison::Less ? 1 : 0;
+    const int64_t most =
+        std::max(least, valuesOf(sides[1], test.isSigned).high - valuesOf(sides[0], test.isSigned).low);
+    return side == 1 ? Range{least, most} : Range{-most, -least};
+}
+
+Sum Integers::sumAt(Part part, uint32_t block, std::vector<Sum>* others) {
     Sum sum = sumOf(part);
     if (sum.isConstant()) return sum;
     for (const Branches::Guard& guard : branches.guards(block)) {
@@ -459,6 +469,11 @@ Sum Integers::sumAt(Part part, uint32_t block) {
         if (!test || bitWidth(module, module.type(test->left)) != 32) continue;
         const std::array sides{sumOf({test->left}), sumOf({test->right})};
         for (const size_t side : {0, 1}) {
+            if (others && sides[side].hasTermsOf(sum) && !sides[1 - side].isConstant()) {
+                const int64_t shift = sum.constant - sides[side].constant;
+                const Sum gap = add({.range = gapBetween(*test, sides, side) + Range{shift, shift}});
+                if (const auto other = sides[1 - side].plus(gap)) others->push_back(*other);
+            }
             const auto tested = sides[side].exactly(test->isSigned);
             if (!tested || !tested->hasTermsOf(sum)) continue;
             const int64_t offset = sum.constant - tested->constant;

@@ -38,12 +38,15 @@ public:
 
     /// Anything but a 32-bit integer is a symbol of its own.
     Sum sumOf(Part part);
-    /// The same, with its range narrowed by the tests on the way to a block.
-    Sum sumAt(Part part, uint32_t block);
+    /// The same, with its range narrowed by the tests on the way to a block. A test against an unknown adds another
+    /// way to write it to `others`: after `i > k`, it is `k` plus something positive.
+    Sum sumAt(Part part, uint32_t block, std::vector<Sum>* others = nullptr);
     const Symbol& operator[](uint32_t symbol) const { return symbols[symbol]; }
 
     /// For an operation that drops or cancels some of its operands' terms, the symbols that decide its result.
     std::optional<std::vector<uint32_t>> deciders(Part result);
+    /// The tests for which that relied on `Workgroup::trustsCounters`.
+    const std::vector<Id>& trustedTests() const { return trusted; }
 
     /// How a symbol in one invocation relates to itself in another: by this much less, or in no known way.
     using Drift = std::function<std::optional<int64_t>(const Symbol&)>;
@@ -82,6 +85,7 @@ private:
                                                             bool isSigned) const;
     std::optional<std::vector<uint32_t>> decidersOfComparison(const Sum& left, const Sum& right,
                                                               const Comparison& comparison) const;
+    std::optional<std::vector<uint32_t>> decidersOfShiftedLoop(Id test, const Sum& counter, const Sum& end);
     std::vector<int64_t> blockSizes(const Sum& a, const Sum& b) const;
     bool differModulo(const Sum& a, const Sum& b, int64_t modulus, const Drift& drift) const;
 
@@ -100,6 +104,7 @@ private:
     std::vector<Symbol> symbols;
     std::map<std::vector<uint32_t>, uint32_t> symbolsByName;
     std::unordered_map<uint64_t, Sum> sums;
+    std::vector<Id> trusted;
     uint32_t depth = 0;
 };
 

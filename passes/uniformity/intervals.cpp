@@ -18,6 +18,7 @@ Intervals::Intervals(const Module& source, const Cfg& graph, const Workgroup& sh
     for (uint32_t block = 0; block < cfg.size(); ++block) {
         if (!cfg[block].reachable) continue;
         for (uint32_t target : cfg.successors(block)) {
+            if (isDeadBackEdge(module, cfg, block, target)) continue;
             const uint32_t loop = target <= block ? target : Cfg::none;
             for (uint32_t from = block, hops = 0; hops < 8; ++hops) {
                 const auto shortcut = branches.shortcut(from, target);

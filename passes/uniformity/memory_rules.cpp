@@ -236,7 +236,7 @@ void Uniformity::expandVersion(Node node, const Subject& subject) {
     const LocalMemory::Store* filler = endsLoop ? locals().fillerOf(track, header) : nullptr;
     std::vector<Branches::Arrival> arrivals;
     for (const uint32_t from : cfg.predecessors(block)) {
-        if (!cfg[from].reachable) continue;
+        if (!cfg[from].reachable || isDeadBackEdge(module, cfg, from, block)) continue;
         const LocalMemory::Version version = locals().versionAt(track, from);
         if (from < block) arrivals.push_back({from, uint64_t{version.kind} << 32 | version.number});
         if (filler && from < block)

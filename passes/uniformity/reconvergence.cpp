@@ -1,6 +1,7 @@
 #include "passes/uniformity/reconvergence.hpp"
 
 #include "ir/facts.hpp"
+#include "passes/uniformity/branches.hpp"
 
 namespace muster::uniform {
 
@@ -17,7 +18,7 @@ Reconvergence::Reconvergence(const Module& module, const Cfg& graph) : cfg(graph
         if (isReturn(op) || has(factsOf(op), Fact::Abort)) own.functionReturn = block;
         for (const uint32_t target : cfg.successors(block)) {
             if (target <= block) {
-                own.backEdge = block;
+                if (!isDeadBackEdge(module, cfg, block, target)) own.backEdge = block;
                 continue;
             }
             const Ahead& next = entering[target];

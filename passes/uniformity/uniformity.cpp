@@ -64,6 +64,7 @@ Uniformity::Node Uniformity::bounded(Node node, Scope scope) {
 
 Variation Uniformity::solve(Node node) {
     for (; expanded < subjects.size(); ++expanded) expand(expanded);
+    subjects.resize(graph.size()); // The graph adds nodes of its own.
     graph.propagate();
     settleReads();
     return graph.variationOf(node);
@@ -96,7 +97,9 @@ Scope Uniformity::controlScopeOf(uint32_t block) {
             const uint32_t from = pending.back();
             pending.pop_back();
             for (const uint32_t target : cfg.successors(from)) {
-                if (target >= split.end || controlScopes[target] == split.scope) continue;
+                if (target >= split.end || controlScopes[target] == split.scope ||
+                    isDeadBackEdge(module, cfg, from, target))
+                    continue;
                 controlScopes[target] = split.scope;
                 pending.push_back(target);
             }

@@ -108,6 +108,7 @@ private:
     bool isInvariant(Part part, uint32_t loop);
     void expand(Node node);
     void expandValue(Node node, Part part, uint32_t way);
+    uint64_t outcomeOf(Part part);
     void expandPhi(Node node, Part part, uint32_t way);
     void expandElementWise(Node node, Part part);
     void expandSubgroupOperation(Node node, Part part);

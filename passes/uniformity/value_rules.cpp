@@ -165,6 +165,16 @@ void Uniformity::expandValue(Node node, Part part, uint32_t way) {
     }
 }
 
+/// Equal for parts that are certainly equal, as two loads of one push constant are.
+uint64_t Uniformity::outcomeOf(Part part) {
+    part = parts.resolve(part);
+    if (module.op(part.value) != OpLoad || spaceOf(module, module.arg(part.value, 0)) != Space::Constant)
+        return part.key();
+    // The keys of parts start above 32 bits, and 1 and 2 are taken by true and false.
+    const Sum sum = integers.sumOf(part);
+    return sum.terms().size() == 1 ? 3 + uint64_t{sum.terms()[0].symbol} : part.key();
+}
+
 void Uniformity::expandPhi(Node node, Part part, uint32_t way) {
     const uint32_t block = cfg.blockOf(part.value);
     if (const Part same = parts.resolve(part); same != part) return use(node, same, block);
@@ -174,14 +184,14 @@ void Uniformity::expandPhi(Node node, Part part, uint32_t way) {
     bool hasChoice = false;
     for (uint32_t i = 0; i < module.count(part.value); i += 2) {
         const uint32_t from = cfg.number(module.arg(part.value, i + 1));
-        if (from == Cfg::none || !cfg[from].reachable) continue;
+        if (from == Cfg::none || !cfg[from].reachable || isDeadBackEdge(module, cfg, from, block)) continue;
         if (way != Cfg::none)
             if (const auto shortcut = branches.shortcut(from, block); shortcut && shortcut->target != way) continue;
         const Part incoming{module.arg(part.value, i), part.path};
         const auto truth = isFlag ? branches.truthOn(incoming.value, from, block) : std::nullopt;
         if (!truth) use(node, incoming, block, from);
         if (from >= block) continue;
-        arrivals.push_back({from, truth ? uint64_t{*truth ? 1U : 2U} : parts.resolve(incoming).key()});
+        arrivals.push_back({from, truth ? uint64_t{*truth ? 1U : 2U} : outcomeOf(incoming)});
         hasChoice |= arrivals.back().outcome != arrivals.front().outcome;
     }
     if (!hasChoice) return;
@@ -208,6 +218,9 @@ void Uniformity::expandElementWise(Node node, Part part) {
         const Part chosen{module.arg(inst, 1), part.path};
         if (parts.resolve(chosen) == parts.resolve({module.arg(inst, 2), part.path})) return use(node, chosen, block);
     }
+    if (module.op(inst) == OpIMul &&
+        (splatBits(module, module.arg(inst, 0)) == 0 || splatBits(module, module.arg(inst, 1)) == 0))
+        return;
     const bool isOfIntegers = module.op(scalarType(module, module.type(module.arg(inst, 0)))) == OpTypeInt;
     if (!isOfIntegers || !workgroup.exists) return useParts(node);
     if (expandElements(node, part)) return;
@@ -225,9 +238,8 @@ void Uniformity::expandSubgroupOperation(Node node, Part part) {
     const Id inst = part.value;
     const Fact facts = factsOf(module.op(inst));
     const uint32_t block = cfg.blockOf(inst);
-    const bool isPartial = module.count(inst) > 1 && !module.isIdAt(inst, 1) &&
-                           module.literal<spv::GroupOperation>(inst, 1) != spv::GroupOperation::Reduce;
-    if (isPartial || !has(facts, Fact::Agreed | Fact::Idempotent)) return vary(node, Scope::Invocation, {.inst = inst});
+    if (isPartial(module, inst) || !has(facts, Fact::Agreed | Fact::Idempotent))
+        return vary(node, Scope::Invocation, {.inst = inst});
 
     const Node operands = add({});
     if (!has(facts, Fact::Idempotent))

@@ -47,6 +47,11 @@ std::optional<spv::BuiltIn> builtInOf(const Module& module, Id variable) {
     return value ? std::optional(static_cast<spv::BuiltIn>(*value)) : std::nullopt;
 }
 
+bool isPartial(const Module& module, Id inst) {
+    return module.count(inst) > 1 && !module.isIdAt(inst, 1) &&
+           module.literal<spv::GroupOperation>(inst, 1) != spv::GroupOperation::Reduce;
+}
+
 bool isWorkgroupBarrier(const Module& module, Id inst) {
     const Fact facts = factsOf(module.op(inst));
     return has(facts, Fact::Collective) && !has(facts, Fact::Writes) &&

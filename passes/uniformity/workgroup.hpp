@@ -23,10 +23,15 @@ struct Workgroup {
     // What the user states.
     uint32_t subgroupSize = 0;
     bool isOnlyOne = false;
+    /// Take it that a loop from `start + id` to `end + id` doesn't wrap for some invocations only.
+    bool trustsCounters = false;
 };
 
 /// The built-in that a variable is, if it is one as a whole.
 std::optional<spv::BuiltIn> builtInOf(const Module& module, Id variable);
+
+/// Whether a subgroup operation is a scan, or works on clusters or partitions.
+bool isPartial(const Module& module, Id inst);
 
 /// A control barrier, or either half of a split one, that certainly waits for the whole workgroup.
 bool isWorkgroupBarrier(const Module& module, Id inst);

@@ -55,12 +55,14 @@ Writes::Located Writes::locate(uint32_t event, const Place& place) {
     Located located{.event = event, .region = regionOf(place), .isOpaque = access.target == Id::None};
     located.interval = intervals.numberOf(event, place.space);
     for (const Index& index : place.indices) {
+        std::vector<Sum> others;
         if (index.constant != Index::any)
             located.indices.emplace_back(Sum(index.constant));
         else if (index.value.value == Id::None)
             located.indices.emplace_back();
         else
-            located.indices.emplace_back(integers.sumAt(index.value, access.block));
+            located.indices.emplace_back(integers.sumAt(index.value, access.block, &others));
+        for (const Sum& other : others) located.otherForms.emplace_back(located.indices.size() - 1, other);
     }
     if (isVariable(module.op(place.root))) {
         located.object = indexOf(place.root);
@@ -89,6 +91,8 @@ bool Writes::mayOverlap(const Located& read, const Located& write, const Integer
     for (size_t i = 0; i < std::min(read.indices.size(), write.indices.size()); ++i)
         if (read.indices[i] && write.indices[i] && integers.differ(*read.indices[i], *write.indices[i], drift))
             return false;
+    for (const auto& [i, form] : write.otherForms)
+        if (i < read.indices.size() && read.indices[i] && integers.differ(*read.indices[i], form, drift)) return false;
     return true;
 }
 

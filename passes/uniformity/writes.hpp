@@ -33,6 +33,7 @@ private:
         bool isOpaque = false;
         bool isReadOnly = false;
         std::vector<std::optional<Sum>> indices{};
+        std::vector<std::pair<size_t, Sum>> otherForms{}; ///< Of some of the indices.
     };
     struct Region {
         uint64_t object = 0;                               ///< 0 unless all its writes are to one.
