@@ -1,1 +1,2 @@
 muster_script_tests(barriers)
+add_subdirectory(oracle)

@@ -1,0 +1,26 @@
+// expect: divergent-barrier
+// Each invocation picks its own implementation, and one of them has a barrier.
+RWStructuredBuffer<float> data;
+StructuredBuffer<uint> table;
+groupshared float tile[64];
+
+interface IFilter { float run(uint lane); }
+struct Copy : IFilter { float run(uint lane) { return tile[lane]; } }
+struct Mirror : IFilter {
+    float run(uint lane) {
+        GroupMemoryBarrierWithGroupSync(); // <- barrier
+        return tile[63 - lane];
+    }
+}
+
+IFilter choose(uint kind) {
+    if (kind == 0) return Copy();
+    return Mirror();
+}
+
+[shader("compute")]
+[numthreads(64, 1, 1)]
+void main(uint lid : SV_GroupIndex, uint gid : SV_DispatchThreadID) {
+    tile[lid] = data[gid];
+    data[gid] = choose(table[gid]).run(lid);
+}

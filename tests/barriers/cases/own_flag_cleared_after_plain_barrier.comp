@@ -1,0 +1,13 @@
+// expect: racy-exit
+// barrier() alone doesn't keep the store after the load.
+#version 460
+layout(local_size_x = 64) in;
+layout(binding = 1) buffer Keys { uint keys[]; };
+
+void main() {
+    uint lid = gl_LocalInvocationID.x;
+    uint group = gl_WorkGroupID.x;
+    if (keys[group] == 0u) return;
+    barrier(); // <- barrier
+    if (lid == 0u) keys[group] = 0u;
+}

@@ -1,0 +1,146 @@
+#include "device/dispatch.hpp"
+#include "generator.hpp"
+#include "trials.hpp"
+
+#include <fmt/format.h>
+#include <muster/muster.hpp>
+
+#include <algorithm>
+
+namespace muster::oracle {
+namespace {
+
+constexpr std::array<uint32_t, 3> workgroups{24, 4, 1};
+constexpr uint32_t tableWords = 4096;
+
+constexpr const char* prologue = R"(#version 460
+#extension GL_KHR_shader_subgroup_arithmetic : require
+#extension GL_KHR_shader_subgroup_ballot : require
+#extension GL_KHR_shader_subgroup_shuffle : require
+#extension GL_KHR_shader_subgroup_vote : require
+layout(local_size_x = {}, local_size_y = {}{}) in;
+layout(binding = 0) readonly buffer Table {{ uint table[]; }};
+layout(binding = 1) buffer Records {{ uint records[]; }};
+#define SIZE gl_WorkGroupSize.x
+#define ALL (gl_WorkGroupSize.x * gl_WorkGroupSize.y)
+#define lane gl_LocalInvocationIndex
+#define group (gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x)
+#define count table[group]
+#define LOCALS uvec2 pair = uvec2(u0, v0); Both both = Both(u1, v1); uint list[4] = uint[](u0, 2u, v0, v1);
+struct Both {{ uint same; uint own; }};
+uint uniformGlobal = 0u, varyingGlobal = 0u;
+#ifdef RECORD
+#define BARRIER(which) records[group * ALL + lane] = bitfieldReverse(records[group * ALL + lane] * 2654435761u) + which
+#else
+#define BARRIER(which) barrier()
+#endif
+)";
+
+/// Adds what the model doesn't have: composites, subgroup operations, and arithmetic on the ids.
+class ValueGenerator : public Generator {
+public:
+    using Generator::Generator;
+
+    std::string kernel() {
+        const uint32_t declared = isSpecialized ? dice.oneOf({1U, 8U, 16U}) : width;
+        return fmt::format(prologue, declared, height, isSpecialized ? ", local_size_x_id = 0" : "") + functions().text;
+    }
+
+    const uint32_t width = dice.oneOf({4U, 8U, 12U, 16U, 16U});
+    const uint32_t height = dice.oneOf({1U, 1U, 2U});
+    const bool isSpecialized = dice.percent(25);
+
+private:
+    /// Fills in $u and $v with uniform and varying values, and the others with what is nearly right for a workgroup.
+    std::string filled(std::string_view pattern) {
+        std::string text;
+        for (size_t i = 0; i < pattern.size(); ++i) {
+            if (pattern[i] != '$') {
+                text += pattern[i];
+                continue;
+            }
+            const char kind = pattern[++i];
+            if (kind == 'u' || kind == 'v')
+                text += dice.percent(70) ? variable(kind == 'u').text : value(kind == 'u', 0).text;
+            if (kind == 'l') text += dice.percent(80) ? "gl_LocalInvocationID.x" : "lane";
+            if (kind == 'g')
+                text += filled(dice.oneOf({"gl_GlobalInvocationID.x", "gl_GlobalInvocationID.x", "(group * $s + $l)",
+                                           "($u * $s + $l)", "(gl_GlobalInvocationID.x + $o)", "($l + $o)"}));
+            if (kind == 'o') text += filled(dice.oneOf({"$s", "$s", "1u", "0xFFFFFFF0u", "0x7FFFFFF8u", "$s * $u"}));
+            if (kind == 's' && dice.percent(70))
+                text += "SIZE";
+            else if (kind == 's')
+                text += dice.oneOf<std::string>({"ALL", "(2u * SIZE)", "8u", "16u", fmt::format("{}u", width)});
+        }
+        return text;
+    }
+
+    std::string target(bool uniform) {
+        if (uniform) return filled(dice.oneOf({"pair.x", "both.same", "list[0]", "list[$u & 1u]", "uniformGlobal"}));
+        if (slips()) return filled(dice.oneOf({"list[$v & 3u]", "list[$u & 3u]", "pair[$u & 1u]"}));
+        return filled(dice.oneOf({"pair.y", "both.own", "list[3]", "list[2u + ($v & 1u)]", "varyingGlobal"}));
+    }
+
+    Expression leaf(bool uniform) override {
+        if (dice.percent(40)) return variable(uniform);
+        if (dice.percent(30)) return {target(uniform)};
+        if (!uniform)
+            return {
+                filled(dice.oneOf({"lane", "$g", "table[(group * ALL + lane) & 4095u]", "gl_SubgroupID",
+                                   "subgroupAdd($v)", "subgroupBroadcastFirst($v)", "subgroupInclusiveAdd($u)",
+                                   "uint(subgroupAny($v == 3u))", "subgroupBallotBitCount(subgroupBallot($v < 5u))"}))};
+        if (dice.percent(35)) return counter();
+        if (dice.percent(50)) return {fmt::format("table[group * 32u + {}u]", dice.below(32))};
+        return {
+            filled(dice.oneOf({"($g / $s)", "uint(int($g) / int($s))", "($g >> 4)", "(($g & ~15u) >> 3)",
+                               "(($g - $l) / 4u)", "(($g - $g % $s) / 4u)", "uint($g < $u * $s)",
+                               "uint(int($g) >= int($u * $s))", "uint($g <= ($u & 15u) * $s)", "uint($l < $s)",
+                               "gl_GlobalInvocationID.y", "(gl_GlobalInvocationID.y / 2u)", "subgroupMax($u)",
+                               "subgroupBroadcastFirst($u)", "gl_NumSubgroups", "($v * 0u)", "(min($l, 3u) / 4u)"}))};
+    }
+
+    Statement simpleStatement() override {
+        const bool uniform = picksUniformTarget();
+        if (uniform && dice.percent(30))
+            return {filled(dice.oneOf({"pair += uvec2($u, $v);\n", "pair = uvec2($v, $u).yx;\n",
+                                       "both = Both($u, $v);\n", "for (uint k = 0u; k < 2u; k++) list[k] = $u + k;\n",
+                                       "for (uint k = 0u; k < 4u; k++) list[k] = $u;\n"}))};
+        const std::string left = target(uniform);
+        return {fmt::format("{} = {};\n", left, value(uniform).text)};
+    }
+
+    std::string specialLoop(bool uniform) override {
+        if (!uniform || dice.percent(80)) return "";
+        return filled(dice.oneOf({"uint i = $l; i < 2u * $s; i += $s", "uint i = $l; i < (count & 3u) * $s; i += $s",
+                                  "int i = int($l); i < int(2u * $s); i += int($s)", "uint i = $l; i <= $s; i += $s",
+                                  "uint i = group * $s + $l, end = i - $l + 2u * SIZE; i < end; i += $s",
+                                  "uint i = $l + 2u * SIZE; i >= SIZE; i -= SIZE"}));
+    }
+};
+
+} // namespace
+
+Observation observeOnLavapipe(uint64_t seed) {
+    ValueGenerator generator(seed);
+    Observation observation{generator.kernel()};
+    const Options asItIs{
+        .level = Level::Untouched, .frontEnd = {.defines = {{"RECORD", "1"}}}, .check = false, .validate = false};
+    Result recording = compile({.path = "recording.comp", .contents = observation.glsl}, asItIs);
+    if (recording.status != Status::Ok) throw std::logic_error(recording.diagnostics.at(0).message);
+
+    const uint32_t invocations = generator.width * generator.height;
+    device::Kernel kernel{.spirv = std::move(recording.spirv), .workgroups = workgroups};
+    if (generator.isSpecialized) kernel.specialization[0] = generator.width;
+    // Mostly small, so that comparisons go both ways; some large, so that arithmetic wraps.
+    random::Dice dice(~seed);
+    for (uint32_t i = 0; i < tableWords; ++i)
+        kernel.buffers[0].push_back(dice.below(dice.oneOf({4U, 32U})) +
+                                    (dice.percent(10) ? UINT32_MAX / generator.width - 2 : 0));
+    kernel.buffers[1].resize(size_t{workgroups[0]} * workgroups[1] * invocations);
+
+    const std::vector<uint32_t> records = device::dispatch(kernel).buffers[1];
+    for (size_t i = 0; i < records.size(); ++i) observation.diverges |= records[i] != records[i - i % invocations];
+    return observation;
+}
+
+} // namespace muster::oracle

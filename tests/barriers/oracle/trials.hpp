@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace muster::oracle {
+
+/// A random kernel, and what running it showed.
+struct Observation {
+    std::string glsl;
+    bool diverges = false;
+    bool isComplete = true; ///< False if there were too many interleavings to try all.
+};
+
+/// Kernels without races. Each invocation records the barriers that it passes, and the records are compared.
+Observation observeOnLavapipe(uint64_t seed);
+/// Kernels whose control flow depends on flags in shared memory and in a buffer.
+Observation observeInterleavings(uint64_t seed);
+
+} // namespace muster::oracle
