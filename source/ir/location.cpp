@@ -11,10 +11,21 @@ static Id fileOf(const Module& module, const Origin& origin) {
     return module.count(source) > 2 ? module.arg(source, 2) : Id::None;
 }
 
+/// Slang repeats no line at the start of a block, such as an arm of `?:`, so there the latest one holds.
+static uint32_t originWithLine(const Module& module, uint32_t own) {
+    constexpr uint32_t farthest = 256;
+    for (uint32_t at = own; at != 0 && own - at < farthest; --at) {
+        const Origin& origin = module.origins[at];
+        if (origin.function == Id::None || origin.function != module.origins[own].function) break;
+        if (fileOf(module, origin) != Id::None) return at;
+    }
+    return own;
+}
+
 /// Slang inlines muster.slang's functions with their own lines. The nearest other line stands for the call's.
 static const Origin& originInUsersCode(const Module& module, Id inst) {
     const auto isBuiltIn = [&](Id file) { return module.string(file, 0).ends_with("/muster.slang"); };
-    const Origin& own = module.origin(inst);
+    const Origin& own = module.origins[originWithLine(module, module[inst].origin)];
     if (!isBuiltIn(fileOf(module, own))) return own;
     for (const int step : {-1, 1}) {
         for (uint32_t at = module[inst].origin;
@@ -35,7 +46,7 @@ std::string functionName(const Module& module, Id function) {
 
 Location locate(const Module& module, Id inst) {
     const Origin& origin = originInUsersCode(module, inst);
-    Location location{.wordOffset = origin.wordOffset};
+    Location location{.wordOffset = module.origin(inst).wordOffset};
     if (origin.input < module.inputs.size()) location.file = module.inputs[origin.input].path;
     if (origin.function != Id::None) location.function = functionName(module, origin.function);
     const auto place = [&](Id file, uint64_t line, uint64_t column) {
