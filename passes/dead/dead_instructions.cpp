@@ -18,6 +18,11 @@ public:
         : module(target), effects(target), live(target.size()), seesAllFunctions(seesAll) {}
 
     void run(std::span<const Id> functions) {
+        findLive(functions);
+        for (const Cfg& cfg : graphs) sweep(cfg);
+    }
+
+    const IdSet& findLive(std::span<const Id> functions) {
         for (const Id function : functions) {
             if (module.entryBlock(function) == Id::None) continue;
             graphOf[function] = static_cast<uint32_t>(graphs.size());
@@ -29,7 +34,7 @@ public:
             pending.pop_back();
             propagate(inst);
         }
-        for (const Cfg& cfg : graphs) sweep(cfg);
+        return live;
     }
 
 private:
@@ -161,6 +166,10 @@ void removeDeadInstructions(Module& module) { DeadInstructionRemover(module, tru
 
 void removeDeadInstructions(Module& module, std::span<const Id> functions) {
     DeadInstructionRemover(module, false).run(functions);
+}
+
+IdSet findLiveInstructions(Module& module) {
+    return DeadInstructionRemover(module, true).findLive(definedFunctions(module));
 }
 
 } // namespace muster

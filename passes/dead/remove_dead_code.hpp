@@ -14,6 +14,8 @@ struct Preserved {
 /// Removes the instructions, selections and loops of each function that have no effect.
 void removeDeadInstructions(Module& module);
 void removeDeadInstructions(Module& module, std::span<const Id> functions);
+/// Those that `removeDeadInstructions` would keep as they are. It changes nothing.
+IdSet findLiveInstructions(Module& module);
 
 /// Removes the functions that no entry point or export reaches.
 void removeDeadFunctions(Module& module);

@@ -1,0 +1,267 @@
+#include "passes/plan/conditions/find_conditions.hpp"
+
+#include "ir/decorations.hpp"
+#include "ir/types.hpp"
+#include "passes/plan/conditions/unique_stores.hpp"
+
+#include <set>
+
+namespace muster::plan {
+namespace {
+
+/// Stores that are ordered by a subgroup barrier or by a lock look like races to a check that counts barriers.
+bool ordersStoresByOtherMeans(const Module& module, Id function) {
+    bool hasOtherBarrier = false, hasFence = false, readsAtomically = false;
+    const auto isAtomic = [&](Id inst) { return has(factsOf(module.op(inst)), Fact::Atomic); };
+    module.forEachInstruction(function, [&](Id inst) {
+        const Op op = module.op(inst);
+        hasOtherBarrier |= has(factsOf(op), Fact::Collective) && !has(factsOf(op), Fact::Writes) &&
+                           (op != OpControlBarrier || !uniform::isWorkgroupBarrier(module, inst));
+        hasFence |= op == OpMemoryBarrier || (isAtomic(inst) && constantBits(module, module.arg(inst, 2)) != 0U);
+        // A lock is an atomic whose result is tested for equality; a counter's is used as an index.
+        if (op == OpIEqual || op == OpINotEqual)
+            module.forEachArg(inst, [&](Id operand) { readsAtomically |= isAtomic(operand); });
+    });
+    return hasOtherBarrier || (hasFence && readsAtomically);
+}
+
+class Search {
+public:
+    Search(const Module& source, Terms& numbered, FunctionFacts& function, const IdSet& deadInstructions)
+        : module(source), terms(numbered), facts(function), dead(deadInstructions),
+          ranges(source, function.cfg, numbered, function.workgroup()) {
+        const Workgroup* workgroup = facts.workgroup();
+        if (workgroup == nullptr || workgroup->model == spv::ExecutionModel::TessellationControl) return;
+        stores.emplace(module, facts.cfg, terms, *workgroup);
+        canClaim = !ordersStoresByOtherMeans(module, facts.function);
+    }
+
+    std::vector<Condition> run() {
+        ranges.visitBlocks([&](uint32_t block, bool mayRun) {
+            isUnreachable = !mayRun;
+            for (const Id each : module.children(facts.cfg[block].label)) {
+                inst = each;
+                const Fact instFacts = factsOf(module, inst);
+                if (has(instFacts, Fact::Structure | Fact::DebugInfo) || dead.contains(inst)) continue;
+                if (block == 0) addWorkgroupSize();
+                addArithmetic();
+                if (dereferences(module, inst)) addAccesses();
+                if (mayRun && has(instFacts, Fact::Reads) && facts.readsBack(inst))
+                    list(ConditionKind::PersistentState).operand = module.op(inst) == OpCopyMemory ? 1 : 0;
+                if (has(instFacts, Fact::Unknown) && mayRun) list(ConditionKind::Opaque);
+            }
+        });
+        if (stores)
+            for (const uint32_t index : stores->proved()) conditions[index].proof = Proof::ByAnalysis;
+        return std::move(conditions);
+    }
+
+private:
+    Condition& add(ConditionKind kind, bool holds, bool byLiterals = false) {
+        const Proof proof = holds && byLiterals      ? Proof::ByLiterals
+                            : holds || isUnreachable ? Proof::ByAnalysis
+                                                     : Proof::Open;
+        return conditions.emplace_back(
+            Condition{.kind = kind, .consequence = ruleOf(kind).consequence, .proof = proof, .inst = inst});
+    }
+    Condition& list(ConditionKind kind) {
+        Condition& condition = add(kind, false);
+        condition.isCheckable = false;
+        return condition;
+    }
+
+    /// `holds(a, b)` is asked for the terms of each component of two operands.
+    template <class Holds>
+    Condition& addForOperands(ConditionKind kind, uint32_t first, Holds&& holds) {
+        const Id a = module.arg(inst, first);
+        const Id b = module.arg(inst, first + 1);
+        bool always = true;
+        for (uint32_t lane = 0; always && lane < componentCount(module, module.type(inst)); ++lane) {
+            const TermId x = terms.of(a, lane);
+            always = holds(x, terms.of(b, lane));
+        }
+        const bool secondDecides = kind == ConditionKind::ShiftInRange || kind == ConditionKind::NonZeroDivisor;
+        return add(kind, always, isConstant(module, b) && (secondDecides || isConstant(module, a)));
+    }
+
+    void addArithmetic() {
+        using enum ConditionKind;
+        const Op op = module.op(inst);
+        if (op == OpVectorExtractDynamic || op == OpVectorInsertDynamic) return addComponentIndex();
+        const uint32_t width = bitWidth(module, module.type(inst));
+        if (width == 0) return;
+        const Interval signedValues = asSigned(everything(width), width);
+        switch (op) {
+        case OpShiftLeftLogical:
+        case OpShiftRightLogical:
+        case OpShiftRightArithmetic:
+            addForOperands(ShiftInRange, 0,
+                           [&](TermId, TermId amount) { return ranges.of(amount, false).high < width; });
+            break;
+        case OpUDiv:
+        case OpUMod:
+        case OpSDiv:
+        case OpSRem:
+        case OpSMod:
+            addForOperands(NonZeroDivisor, 0, [&](TermId dividend, TermId divisor) {
+                const Interval values = ranges.of(divisor);
+                return !contains(values, 0, width) && (op == OpUDiv || op == OpUMod || !contains(values, -1, width) ||
+                                                       !contains(ranges.of(dividend), signedValues.low, width));
+            });
+            break;
+        case OpIMul: {
+            const bool mustNotWrap = hasDecoration(module, inst, spv::Decoration::NoSignedWrap);
+            if (!mustNotWrap && module.literal(scalarType(module, module.type(inst)), 1) == 0) break;
+            Condition& condition = addForOperands(MultiplyInRange, 0, [&](TermId a, TermId b) {
+                const Interval values = product(ranges.of(a, true), ranges.of(b, true));
+                return values != Interval{} && values.isWithin(signedValues.low, signedValues.high);
+            });
+            if (mustNotWrap) condition.consequence = Consequence::Error;
+            break;
+        }
+        default:
+            if (glslOpcode(module, inst) != GLSLstd450Pow) break;
+            addForOperands(PowDomain, 2, [&](TermId base, TermId exponent) {
+                const int64_t least = ranges.of(base).low;
+                return least > 0 || (least == 0 && ranges.of(exponent).low > 0);
+            });
+        }
+    }
+
+    bool isInside(TermId index, TermId length) {
+        // Indices are signed, which matters for narrow ones.
+        if (terms[index].width < 32 && ranges.of(index, true).low < 0) return false;
+        return ranges.isBelow(index, length);
+    }
+
+    void addComponentIndex() {
+        const uint32_t operand = module.count(inst) - 1;
+        const Id vector = module.type(module.arg(inst, 0));
+        const Id index = module.arg(inst, operand);
+        if (module.op(vector) != OpTypeVector) return;
+        const bool holds = ranges.of(terms.of(index), true).isWithin(0, componentCount(module, vector) - 1);
+        add(ConditionKind::IndexInRange, holds, isConstant(module, index)).operand = operand;
+    }
+
+    void addAccesses() {
+        // What a store stores may be a pointer too.
+        const uint32_t operands = module.op(inst) == OpStore ? 1 : module.count(inst);
+        for (uint32_t operand = 0; operand < operands; ++operand) {
+            if (!module.isIdAt(inst, operand) || !isPointer(module, module.arg(inst, operand))) continue;
+            path.trace(module, module.arg(inst, operand));
+            addIndices(operand);
+            addArrayLengths(pointeeOf(module, path.base));
+            if (operand == 0 && (module.op(inst) == OpStore || module.op(inst) == OpCopyMemory)) addStore();
+        }
+    }
+
+    void addIndices(uint32_t operand) {
+        // An offset from a bare pointer, whose bounds nobody knows.
+        const bool isOffset =
+            basePointer(module, path.base) != path.base && module.op(path.base) != OpImageTexelPointer;
+        if (isOffset) list(ConditionKind::IndexInRange).operand = operand;
+        Id type = pointeeOf(module, path.base);
+        for (uint32_t step = 0; step < path.indices.size(); type = indexedType(module, type, path.indices[step++])) {
+            if (module.op(type) == OpTypeStruct || isCooperativeMatrixType(module, type)) continue;
+            const Id index = path.indices[step];
+            const TermId length = terms.lengthOf(path, step);
+            const bool isFirst = module.op(type) != OpTypeRuntimeArray && constantBits(module, index) == 0U;
+            Condition& condition =
+                add(ConditionKind::IndexInRange, isFirst || (length != 0 && isInside(terms.of(index), length)),
+                    isConstant(module, index));
+            condition.operand = operand;
+            condition.step = step;
+            condition.isCheckable = length != 0;
+        }
+    }
+
+    void addStore() {
+        const Space space = spaceOf(module, path.base);
+        if (space != Space::Shared && space != Space::Buffer) return;
+        const auto index = static_cast<uint32_t>(conditions.size());
+        Condition& condition = add(ConditionKind::UniqueStoreIndex, false);
+        const bool isKnown = stores && module.op(path.base) == OpVariable;
+        condition.isCheckable = isKnown && canClaim;
+        if (isUnreachable) return;
+        if (isKnown) stores->add(index, path, facts.intervalOf(inst), ranges);
+        // Raising a flag: whoever wins, the memory ends up the same.
+        const Fixed scope = space == Space::Shared ? Fixed::Workgroup : Fixed::Dispatch;
+        const auto isFixed = [&](Id value) {
+            for (uint32_t lane = 0; lane < componentCount(module, module.type(value)); ++lane)
+                if (const TermId term = terms.of(value, lane); terms[term].fixed > scope) return false;
+            return true;
+        };
+        if (module.op(inst) == OpStore && isFixed(module.arg(inst, 1)) &&
+            std::all_of(path.indices.begin(), path.indices.end(), isFixed))
+            condition.consequence = Consequence::Advice;
+    }
+
+    void addSize(Id constant) {
+        if (constant == Id::None || isConstant(module, constant) || !seen.insert(constant).second) return;
+        // It matters whether or not this place is reached.
+        Condition& condition = add(ConditionKind::SpecializationInput, false);
+        const TermId term = terms.of(constant);
+        condition.proof =
+            asSigned(ranges.everywhere(term), terms[term].width).low >= 1 ? Proof::ByAnalysis : Proof::Open;
+        condition.constant = constant;
+    }
+
+    void addWorkgroupSize() {
+        if (facts.workgroup() == nullptr) return;
+        for (const Id constant : facts.workgroup()->specialized) addSize(constant);
+    }
+
+    void addArrayLengths(Id outermost) {
+        if (!seen.insert(outermost).second) return;
+        for (std::vector<Id> types{outermost}; !types.empty();) {
+            const Id type = types.back();
+            types.pop_back();
+            if (module.op(type) == OpTypeArray) addSize(module.arg(type, 1));
+            const uint32_t parts = module.op(type) == OpTypeStruct ? module.count(type) : 1;
+            for (uint32_t i = 0; i < parts; ++i)
+                if (const Id part = elementType(module, type, i); seen.insert(part).second) types.push_back(part);
+        }
+    }
+
+    const Module& module;
+    Terms& terms;
+    FunctionFacts& facts;
+    const IdSet& dead;
+    Ranges ranges;
+    std::optional<UniqueStores> stores;
+    bool canClaim = false;
+    std::vector<Condition> conditions;
+    std::set<Id> seen; ///< Types and specialization constants.
+    Id inst = Id::None;
+    bool isUnreachable = false;
+    AccessPath path;
+};
+
+} // namespace
+
+std::vector<Condition> ConditionFinder::find(FunctionFacts& facts, const IdSet& dead) {
+    terms.number(facts);
+    return Search(module, terms, facts, dead).run();
+}
+
+std::string subjectOf(const Module& module, const Condition& condition) {
+    if (condition.kind == ConditionKind::Opaque) return std::string(opcodeName(module, condition.inst));
+    if (condition.constant != Id::None) {
+        const auto specId = decorationValue(module, condition.constant, spv::Decoration::SpecId);
+        const std::string name = nameOf(module, condition.constant);
+        return name.empty() && specId ? "constant_id " + std::to_string(*specId) : name;
+    }
+    const bool isAboutMemory = condition.kind == ConditionKind::IndexInRange ||
+                               condition.kind == ConditionKind::UniqueStoreIndex ||
+                               condition.kind == ConditionKind::PersistentState;
+    if (!isAboutMemory) return "";
+    Id operand = module.arg(condition.inst, condition.operand);
+    if (isHandleType(module, module.type(operand)) && module.op(operand) == OpLoad) operand = module.arg(operand, 0);
+    if (module.op(operand) == OpImageTexelPointer) operand = module.arg(operand, 0);
+    if (!isPointer(module, operand)) return nameOf(module, module.arg(condition.inst, 0));
+    AccessPath path;
+    path.trace(module, operand);
+    return path.describe(module, std::min<size_t>(condition.step, path.indices.size()));
+}
+
+} // namespace muster::plan

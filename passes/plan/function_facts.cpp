@@ -1,0 +1,51 @@
+#include "passes/plan/function_facts.hpp"
+
+#include "ir/call_graph.hpp"
+
+namespace muster::plan {
+
+IdMap<Id> entryPointsByFunction(const Module& module) {
+    IdMap<Id> result;
+    for (const Id entryPoint : module.children(Id::EntryPoints)) {
+        Id& known = result[entryFunction(module, entryPoint)];
+        known = known == Id::None ? entryPoint : Id::EntryPoints;
+    }
+    return result;
+}
+
+FunctionFacts::FunctionFacts(const Module& source, const Effects& sourceEffects, Id body, const IdMap<Id>& entryPoints,
+                             const Assumptions& assumptions)
+    : function(body), entryPoint(entryPoints.get(body) == Id::EntryPoints ? Id::None : entryPoints.get(body)),
+      cfg(source, body), module(source), effects(sourceEffects) {
+    if (entryPoint == Id::None) return;
+    shape.emplace(module, entryPoint);
+    shape->subgroupSize = assumptions.subgroupSize;
+    shape->isOnlyOne = assumptions.oneWorkgroup;
+    uniformity.emplace(module, cfg, *shape);
+}
+
+bool FunctionFacts::readsBack(Id inst) {
+    const Id target = uniform::readTarget(module, inst);
+    if (!uniformity || target == Id::None || !isOnDevice(spaceOf(module, target))) return false;
+    if (!isWritten[inst]) isWritten[inst] = uniformity->anyWriteTo(inst) != Id::None;
+    return *isWritten[inst];
+}
+
+bool FunctionFacts::loadsUnchanging(Id inst) {
+    if (module.op(inst) != OpLoad || effects.isVolatileAccess(inst)) return false;
+    const Space space = spaceOf(module, module.arg(inst, 0));
+    return space == Space::Input || space == Space::Constant ||
+           (space == Space::Buffer && uniformity && !readsBack(inst));
+}
+
+uint32_t FunctionFacts::intervalOf(Id inst) {
+    bool isShared = false;
+    forEachAccess(module, inst, [&](Id pointer, bool, bool writes) {
+        const bool isImage = storageClassOf(module, basePointer(module, pointer)) == spv::StorageClass::UniformConstant;
+        isShared |= isCommon(spaceOf(module, pointer)) || (isImage && (writes || readsBack(inst)));
+    });
+    if (!isShared || workgroup() == nullptr) return noInterval;
+    return intervals.try_emplace(uniformity->intervalOf(inst), intervalCount()).first->second;
+}
+
+} // namespace muster::plan
