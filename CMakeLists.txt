@@ -25,8 +25,8 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/lib>")
 include(cmake/targets.cmake)
 include(external/dependencies.cmake)
 
-foreach(folder source/support source/diagnostics source/ir passes source/frontend source/pipeline source/project
-        source/c_api)
+foreach(folder source/support source/diagnostics source/ir passes source/frontend source/pipeline source/inspect
+        source/project source/c_api)
     muster_add_folder(${folder})
 endforeach()
 if(MUSTER_WITH_GLSLANG)

@@ -9,6 +9,8 @@ void stripDebugInfo(Module& module) {
     for (uint32_t index = indexOf(Id::FirstInstruction); index < module.size(); ++index) {
         const auto inst = static_cast<Id>(index);
         module[inst].names = Id::None;
+        // The table of sites of an instrumented module.
+        if (module.op(inst) == OpSourceExtension && module.string(inst, 0).starts_with("muster.")) continue;
         if (module.parent(inst) == Id::Sources || module.parent(inst) == Id::Processes || isDebugInfo(module, inst))
             module.erase(inst);
     }

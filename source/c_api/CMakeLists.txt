@@ -2,7 +2,8 @@
 add_library(muster_shared SHARED)
 add_library(muster::muster ALIAS muster_shared)
 muster_populate_target(muster_shared PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,muster>" muster_support)
-muster_export_only(muster_shared muster_* muster::compile* muster::check* muster::inspect*)
+muster_export_only(muster_shared muster_* muster::compile* muster::check* muster::readInstrumentation*
+                   muster::decodeReport*)
 set_target_properties(muster_shared PROPERTIES OUTPUT_NAME muster EXPORT_NAME muster VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} INTERFACE_LINK_LIBRARIES "")
 

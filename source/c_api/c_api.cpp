@@ -1,5 +1,6 @@
 #include "diagnostics/refusal.hpp"
 
+#include <muster/instrument.hpp>
 #include <muster/muster.h>
 #include <muster/muster.hpp>
 
@@ -58,6 +59,8 @@ Options convertOptions(const muster_options* pointer) {
     options.preserveBindings = isSet(MUSTER_PRESERVE_BINDINGS);
     options.preserveInterface = isSet(MUSTER_PRESERVE_INTERFACE);
     options.preserveSpecConstants = isSet(MUSTER_PRESERVE_SPEC_CONSTANTS);
+    options.instrument = isSet(MUSTER_INSTRUMENT);
+    if (given.report_binding) options.reportBinding = {given.report_binding->set, given.report_binding->binding};
     for (const muster_spec_value& each : std::span(given.frozen_spec_values, given.frozen_spec_value_count))
         options.frozenSpecValues.push_back({.id = each.id, .value = textOrEmpty(each.value)});
 
@@ -107,6 +110,19 @@ struct OwnedResult : muster_result {
     std::vector<const char*> dependencyViews;
 };
 
+struct OwnedInstrumentation : muster_instrumentation {
+    explicit OwnedInstrumentation(Instrumentation given) : muster_instrumentation{}, owned(std::move(given)) {
+        for (const Site& each : owned.sites)
+            siteViews.push_back({each.condition.c_str(), static_cast<muster_severity>(each.severity),
+                                 viewOf(each.location), each.subject.c_str()});
+        static_cast<muster_instrumentation&>(*this) = {
+            {owned.set, owned.binding}, owned.reportBytes, siteViews.data(), siteViews.size()};
+    }
+
+    Instrumentation owned;
+    std::vector<muster_site> siteViews;
+};
+
 muster_result* handOver(const auto& work) noexcept try {
     try {
         return new OwnedResult(work());
@@ -125,7 +141,6 @@ muster_result* muster_compile(const muster_source* inputs, size_t input_count, c
     using namespace muster;
     return handOver([&] { return compile(convertSources(inputs, input_count), convertOptions(options)); });
 }
-// NOLINTEND(readability-identifier-naming)
 
 muster_result* muster_check(const muster_source* input, const muster_options* options) {
     using namespace muster;
@@ -133,3 +148,31 @@ muster_result* muster_check(const muster_source* input, const muster_options* op
 }
 
 void muster_free_result(muster_result* result) { delete static_cast<muster::OwnedResult*>(result); }
+
+muster_instrumentation* muster_read_instrumentation(const uint32_t* spirv, size_t word_count) try {
+    auto table = muster::readInstrumentation({spirv, spirv ? word_count : 0});
+    return table ? new muster::OwnedInstrumentation(std::move(*table)) : nullptr;
+} catch (const std::bad_alloc&) {
+    return nullptr;
+}
+
+void muster_free_instrumentation(muster_instrumentation* instrumentation) {
+    delete static_cast<muster::OwnedInstrumentation*>(instrumentation);
+}
+
+muster_result* muster_decode_report(const muster_instrumentation* instrumentation, const uint32_t* report,
+                                    size_t word_count) {
+    using namespace muster;
+    return handOver([&] {
+        requireOfCaller(instrumentation && (report || word_count == 0), "the table of sites or the report is null",
+                        "pass what muster_read_instrumentation gave, and the report buffer's contents");
+        Result result;
+        const auto& table = static_cast<const OwnedInstrumentation*>(instrumentation)->owned;
+        for (Violation& violation : decodeReport(table, {report, word_count})) {
+            if (violation.diagnostic.severity == Severity::Error) result.status = Status::Findings;
+            result.diagnostics.push_back(std::move(violation.diagnostic));
+        }
+        return result;
+    });
+}
+// NOLINTEND(readability-identifier-naming)

@@ -3,6 +3,7 @@
 #include "device/errors.hpp"
 #include "device/run/expectations.hpp"
 #include "device/run/reflection.hpp"
+#include "device/run/runtime_checks.hpp"
 #include "device/run/shaders.hpp"
 #include "device/vulkan/instance.hpp"
 #include "diagnostics/refusal.hpp"
@@ -23,6 +24,7 @@ struct ScriptRun {
     uint32_t line = 1;
     size_t failures = 0;
     Device* device = nullptr;
+    std::optional<RuntimeChecks> checks{};
 
     void run() {
         CompiledShaders shaders = compileShaders(script, options.compile);
@@ -37,11 +39,13 @@ struct ScriptRun {
         }
         for (const auto& modules : shaders.modules)
             for (const Words& module : modules) outcome.usesMusterApi |= reflect(module, {}, {}).usesMusterApi;
+        checks.emplace(script, shaders.modules);
         checkInterfaces(script, shaders.modules);
         if (options.compileOnly) return;
         device = &openDeviceFor(script, shaders.modules, options.device);
         execute(shaders.modules);
         device->instance.requireNoErrors();
+        checks.reset();
 
         if (failures > maxReportedFailures)
             outcome.diagnostics.back().notes.push_back(
@@ -64,6 +68,10 @@ struct ScriptRun {
 
     void perform(Executor& executor, const Run& command) {
         for (const double nanoseconds : executor.run(command)) outcome.timings.push_back({line, nanoseconds});
+        for (Diagnostic& violation : checks->collect(command.pipeline, line)) {
+            if (violation.severity == Severity::Error) outcome.kind = Outcome::Kind::Failed;
+            outcome.diagnostics.push_back(std::move(violation));
+        }
     }
     static void perform(Executor& executor, const SetClearValue& values) { executor.set(values); }
     static void perform(Executor& executor, const Clear& clear) { executor.clear(clear.pipeline); }
@@ -96,7 +104,7 @@ Outcome runGuarded(const std::string& path, const RunOptions& options, const std
         run.end(Outcome::Kind::BadScript, refusal.diagnostic);
     } catch (const Unsupported& lack) {
         // What has failed already isn't excused by what couldn't be tried.
-        run.end(run.failures ? Outcome::Kind::Failed : Outcome::Kind::Skipped,
+        run.end(!run.outcome.passed() ? Outcome::Kind::Failed : Outcome::Kind::Skipped,
                 {"unsupported-by-device", Severity::Warning, {path}, fmt::format("the device lacks {}", lack.what())});
     } catch (const DeviceError& error) {
         run.end(Outcome::Kind::DeviceFailed, {"device-error", Severity::Error, {path, run.line}, error.what()});

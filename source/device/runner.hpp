@@ -21,7 +21,7 @@ struct Outcome {
     enum class Kind : uint8_t {
         Passed,
         Skipped,       ///< The device lacks something.
-        Failed,        ///< An expectation doesn't hold.
+        Failed,        ///< An expectation or a runtime condition doesn't hold.
         DeviceFailed,  ///< An error from the driver or the validation layers, a crash or a hang.
         Findings,      ///< The barrier check found something, so nothing ran.
         BadScript,     ///< A mistake in the script or in one of its shaders.

@@ -100,6 +100,7 @@ void compareSuite(std::span<const std::string> paths, const SuiteOptions& option
     const auto jobFor = [&](const std::string& path, Level level) {
         Job job = jobOf(path, options);
         job.options.compile.level = level;
+        job.options.compile.instrument &= level != Level::Untouched;
         job.options.keepBuffers = true;
         return job;
     };

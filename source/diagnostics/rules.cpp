@@ -43,6 +43,28 @@ A second barrier settles the load:
 
 barrier() and GroupMemoryBarrierWithGroupSync() order shared memory alone. For a flag in a buffer or an image, put
 memoryBarrierBuffer() or memoryBarrierImage() before each, or use AllMemoryBarrierWithGroupSync().)"},
+    {"shift-in-range", "A shift is as large as its operand's width, or negative",
+     "The result is then undefined, and devices differ: some mask the shift, and some give 0. Mask it yourself, or\n"
+     "handle large shifts apart."},
+    {"non-zero-divisor", "An integer is divided by 0, or the least integer by -1",
+     "That is undefined behaviour, for a remainder too. Test the divisor first, or bound it with max()."},
+    {"multiply-in-range", "A signed multiplication overflows",
+     "It wraps, so this is advice, unless it is marked NoSignedWrap. Use a wider type, or an unsigned one if it is\n"
+     "meant to wrap."},
+    {"pow-domain", "pow gets a negative base, or 0 with an exponent of 0 or less",
+     "The result is then undefined, even for a whole exponent. Bound the base with max() or abs(), or multiply."},
+    {"index-in-range", "An index is outside its array, vector or buffer",
+     "Without robust buffer access that can corrupt other memory or lose the device, and robustness covers no shared\n"
+     "or local array. Compare the index with the length first, or bind a larger buffer."},
+    {"unique-store-index", "Two invocations store to one element with no barrier between",
+     "Either value may stay. Give each invocation its own element, let only one store, or use an atomic. It is advice\n"
+     "where all store the same value to the same place."},
+    {"specialization-input", "A specialization constant makes a length or a workgroup size less than 1",
+     "Such a pipeline is invalid. Specialize the constant so that the size is 1 or more."},
+    {"persistent-state", "The result depends on memory that the dispatch both reads and writes",
+     "Running the dispatch twice may give another result than running it once. 'muster inspect' lists such reads."},
+    {"opaque", "muster doesn't know what an instruction does",
+     "It is passed on untouched, and nothing is moved across it. 'muster inspect' lists such instructions."},
     {"call-cycle", "A function can call itself",
      "Vulkan has no call stack, so it forbids recursion. The notes list the whole cycle. Turn it into a loop, with an\n"
      "array as its stack if it needs one."},

@@ -12,13 +12,19 @@ namespace {
 
 class Compilation {
 public:
-    Compilation(const Options& chosen, Result& outcome) : options(chosen), result(outcome), runner(chosen, outcome) {}
+    Compilation(const Options& chosen, Result& outcome, const Observer* onlooker)
+        : options(chosen), result(outcome), runner(chosen, outcome), observer(onlooker) {}
 
     void run(std::span<const Source> inputs, Goal goal) {
         if (inputs.empty()) throw Refusal("usage", "there is no input", "name a shader to compile");
         if (options.level == Level::Untouched && goal == Goal::Compile &&
             (inputs.size() > 1 || !options.libraries.empty()))
             throw Refusal("usage", "untouched output can't be linked", "use one input and no library, or -O0");
+        if (options.instrument && goal == Goal::Compile && (options.library || options.level == Level::Untouched))
+            throw Refusal(
+                "usage", options.library ? "a library can't be instrumented" : "untouched output can't be instrumented",
+                options.library ? "instrument the shaders that link it, which checks its code too"
+                                : "use -O0 or above");
         for (const Source& input : inputs)
             translate(input, options.library ? frontend::Role::Library : frontend::Role::Shader);
         inputCount = inputs.size();
@@ -78,6 +84,7 @@ private:
                                                role, unit.fromSource));
             }
         });
+        if (observer != nullptr) return observePasses(module, inputs, options, *observer, runner, result);
         runPasses(module, inputs, options, goal, runner, result);
         if (goal == Goal::Check || result.status != Status::Ok) return;
         std::vector<uint32_t> output;
@@ -103,11 +110,13 @@ private:
     const Options& options;
     Result& result;
     PassRunner runner;
+    const Observer* observer;
     std::vector<Unit> units;
     size_t inputCount = 0; ///< The units after these are libraries.
 };
 
-Result runCompilation(std::span<const Source> inputs, const Options& options, Goal goal) {
+Result runCompilation(std::span<const Source> inputs, const Options& options, Goal goal,
+                      const Observer* observer = nullptr) {
     Result result;
     const auto fail = [&](Status status, Diagnostic diagnostic) {
         if (diagnostic.location.file.empty() && !inputs.empty()) diagnostic.location.file = inputs.front().path;
@@ -122,7 +131,7 @@ Result runCompilation(std::span<const Source> inputs, const Options& options, Go
                      "the output of 'muster --version'; a lower -O level may get past it"});
     };
     try {
-        Compilation(options, result).run(inputs, goal);
+        Compilation(options, result, observer).run(inputs, goal);
     } catch (const Refusal& refusal) {
         fail(Status::BadInput, refusal.diagnostic);
     } catch (const PassFailure& failure) {
@@ -142,5 +151,9 @@ Result compile(std::span<const Source> inputs, const Options& options) {
 Result compile(const Source& input, const Options& options) { return compile(std::span(&input, 1), options); }
 
 Result check(const Source& input, const Options& options) { return runCompilation({&input, 1}, options, Goal::Check); }
+
+Result observe(const Source& input, const Options& options, const Observer& observer) {
+    return runCompilation({&input, 1}, options, Goal::Check, &observer);
+}
 
 } // namespace muster

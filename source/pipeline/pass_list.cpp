@@ -11,9 +11,11 @@
 #include "passes/fold/spec_constants.hpp"
 #include "passes/inline/inline_calls.hpp"
 #include "passes/inline/spread_non_uniform.hpp"
+#include "passes/instrument/instrument.hpp"
 #include "passes/link/link.hpp"
 #include "passes/link/resources.hpp"
 #include "passes/optimize/optimize.hpp"
+#include "passes/plan/prune_like.hpp"
 #include "passes/ssa/promote_variables.hpp"
 #include "passes/ssa/repair_dominance.hpp"
 #include "passes/stage/specialize_stages.hpp"
@@ -31,10 +33,13 @@ void linkAndSpecialize(Module& module, std::span<const LinkInput> inputs, const 
                          {linked, {options.preserveBindings, options.preserveInterface}, options.maxInstructions});
         if (linked) checkInterfaces(module, inputs);
     });
+    if (!options.frozenSpecValues.empty())
+        runner.run("freeze", module, [&] { freezeSpecConstants(module, options.frozenSpecValues); });
 }
 
 /// The form that the barrier check sees at every level. Nothing here merges or moves a load, which would hide a race.
-void flatten(Module& module, const Options& options, PassRunner& runner) {
+/// `unfolded` gets a copy from before constants are propagated.
+void flatten(Module& module, const Options& options, PassRunner& runner, Module* unfolded = nullptr) {
     runner.run("inline", module, [&] {
         inlineCalls(module, rootFunctions(module), options.maxInstructions);
         removeDeadFunctions(module);
@@ -43,6 +48,7 @@ void flatten(Module& module, const Options& options, PassRunner& runner) {
     bool promoted = true;
     for (int round = 0; round < 2; ++round) {
         runner.run("promote", module, [&] { promoted = promoteVariables(module); });
+        if (round == 0 && unfolded != nullptr) *unfolded = module;
         if (round == 0 || promoted) runner.run("propagate", module, propagateConstants);
     }
     if (hasCapability(module, spv::Capability::ShaderNonUniform))
@@ -76,6 +82,13 @@ void checkBarriers(const Module& module, const Options& options, PassRunner& run
     runner.step("check", [&] { checkBarriers(module, options, result); });
 }
 
+/// Before the optimizer, which may move an operation out of the branch that guards it.
+void addRuntimeChecks(Module& module, const Options& options, PassRunner& runner) {
+    runner.run("dead-instructions", module, removeDeadInstructions);
+    runner.run("instrument", module, [&] { instrument(module, {options.reportBinding, options.assumptions}); });
+    runner.run("promote", module, [&] { promoteVariables(module); });
+}
+
 /// Only -O counts as asking for the removal of what an application can see.
 Preserved preservedBy(const Options& options) {
     if (options.level != Level::O2) return {};
@@ -87,9 +100,8 @@ Preserved preservedBy(const Options& options) {
 void runPasses(Module& module, std::span<const LinkInput> inputs, const Options& options, Goal goal, PassRunner& runner,
                Result& result) {
     linkAndSpecialize(module, inputs, options, runner);
-    if (!options.frozenSpecValues.empty())
-        runner.run("freeze", module, [&] { freezeSpecConstants(module, options.frozenSpecValues); });
-    if (goal == Goal::Check || options.level >= Level::O1) {
+    const bool inlines = options.level >= Level::O1 || options.instrument;
+    if (goal == Goal::Check || inlines) {
         flatten(module, options, runner);
         if (goal == Goal::Check || options.check) checkBarriers(module, options, runner, result);
     } else if (options.check) {
@@ -100,11 +112,12 @@ void runPasses(Module& module, std::span<const LinkInput> inputs, const Options&
     if (goal == Goal::Check || result.status != Status::Ok || options.level == Level::Untouched) return;
 
     if (!options.library) runner.run("remove-assertions", module, removeUniformAssertions);
+    if (options.instrument) addRuntimeChecks(module, options, runner);
     if (options.level == Level::O2)
         optimize(module, options, runner);
-    else if (options.level == Level::O1)
+    else if (inlines)
         runner.run("dead-instructions", module, removeDeadInstructions);
-    if (options.level >= Level::O1) {
+    if (inlines) {
         runner.run("localize-handles", module, [&] {
             if (localizeHandles(module)) removeDeadInstructions(module);
         });
@@ -112,6 +125,21 @@ void runPasses(Module& module, std::span<const LinkInput> inputs, const Options&
     if (options.strip) runner.run("strip", module, stripDebugInfo);
     runner.run("dead-globals", module, [&] { removeDeadGlobals(module, preservedBy(options)); });
     runner.run("debug-scopes", module, emitDebugScopes);
+}
+
+void observePasses(Module& module, std::span<const LinkInput> inputs, const Options& options, const Observer& observer,
+                   PassRunner& runner, Result& result) {
+    linkAndSpecialize(module, inputs, options, runner);
+    if (observer.specialized) runner.step("call-graph", [&] { observer.specialized(module); });
+    const bool optimizes = options.level == Level::O2;
+    Module unfolded;
+    flatten(module, options, runner, optimizes ? nullptr : &unfolded);
+    if (options.check) checkBarriers(module, options, runner, result);
+    if (optimizes)
+        optimize(module, options, runner);
+    else
+        runner.run("prune", unfolded, [&] { plan::pruneLike(unfolded, module); });
+    observer.flattened(optimizes ? module : unfolded, result, runner);
 }
 
 } // namespace muster

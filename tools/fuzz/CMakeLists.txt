@@ -1,5 +1,6 @@
 option(MUSTER_FUZZ "Link muster_fuzz with libFuzzer; tools/fuzz/run sets this" OFF)
-set(libraries muster muster_device muster_diagnostics muster_ir muster_project muster_spirv_tools muster_support)
+set(libraries muster muster_device muster_diagnostics muster_inspect muster_ir muster_project
+    muster_spirv_tools muster_support)
 if(MUSTER_FUZZ)
     muster_executable(muster_fuzz PRIVATE ${libraries})
     target_link_options(muster_fuzz PRIVATE -fsanitize=fuzzer)

@@ -3,6 +3,7 @@
 #include "device/script/script.hpp"
 #include "diagnostics/baseline.hpp"
 #include "diagnostics/refusal.hpp"
+#include "inspect/inspect.hpp"
 #include "ir/reader.hpp"
 #include "ir/writer.hpp"
 #include "project/manifest.hpp"
@@ -10,6 +11,7 @@
 #include "support/files.hpp"
 #include "support/os.hpp"
 
+#include <muster/instrument.hpp>
 #include <muster/muster.hpp>
 
 #include <map>
@@ -36,14 +38,21 @@ void fuzzReader(std::string_view bytes) {
 void fuzzPipeline(std::string_view bytes) {
     // The header's generator word means nothing to a compiler, so it chooses the options.
     const unsigned choice = bytes.size() > 8 ? static_cast<uint8_t>(bytes[8]) : 0;
+    const unsigned task = bytes.size() > 9 ? static_cast<uint8_t>(bytes[9]) : 0;
     constexpr Level levels[] = {Level::O0, Level::O1, Level::O2, Level::O2};
     const Options options{.level = levels[choice & 3],
                           .check = (choice & 4) != 0,
                           .debugInfo = (choice & 8) != 0,
                           .strip = (choice & 48) == 48,
                           .preserveBindings = (choice & 192) == 192,
-                          .maxInstructions = 50'000};
-    const Result result = compile({.path = "fuzzed.spv", .contents = std::string(bytes)}, options);
+                          .maxInstructions = 50'000,
+                          .instrument = (task & 3) == 2};
+    const Source source{.path = "fuzzed.spv", .contents = std::string(bytes)};
+    std::string view;
+    const inspection::Request request{.view = static_cast<inspection::View>((task >> 2) % 3)};
+    const Result result =
+        (task & 3) == 3 ? inspection::inspect(source, options, request, view) : compile(source, options);
+    if (const auto table = readInstrumentation(result.spirv)) decodeReport(*table, result.spirv);
     if (result.status == Status::InternalError) throw std::logic_error(result.diagnostics.back().message);
 }
 

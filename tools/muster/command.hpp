@@ -29,6 +29,7 @@ struct Command {
 Command compileCommand();
 Command checkCommand();
 Command explainCommand();
+Command inspectCommand();
 Command testCommand();
 Command devicesCommand();
 Command buildCommand();

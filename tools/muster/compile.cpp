@@ -94,7 +94,7 @@ Result runJob(const CompileJob& job, const CompileSettings& settings, const Over
 Status runCompile(CompileSettings& settings) {
     if (settings.dependenciesOnly) {
         settings.options.level = Level::Untouched;
-        settings.options.check = settings.options.validate = false;
+        settings.options.check = settings.options.validate = settings.options.instrument = false;
     }
     const std::vector<CompileJob> jobs = planJobs(settings);
     std::vector<Source> inputs;
@@ -118,6 +118,14 @@ Status runCompile(CompileSettings& settings) {
 Level parseLevel(const std::string& name) {
     const size_t level = parseChoice("-O", name, {"0", "1", "2", "3", "s"});
     return level == 0 ? Level::O0 : level == 1 ? Level::O1 : Level::O2;
+}
+
+BindingPoint parseBindingPoint(const std::string& place) {
+    const size_t colon = place.find(':');
+    if (colon == std::string::npos)
+        refuseUsage(fmt::format("--report-binding cannot be '{}'", place), "give SET:BINDING, such as 3:0");
+    return {static_cast<uint32_t>(parseCount("the set of --report-binding", place.substr(0, colon))),
+            static_cast<uint32_t>(parseCount("the binding of --report-binding", place.substr(colon + 1)))};
 }
 
 Emit parseEmit(const std::string& name) {
@@ -150,6 +158,9 @@ void addModuleFlags(Command& command, ModuleSettings& settings) {
          {"--no-check", "", "Skip the barrier check", setTo(options.check, false)},
          {"--baseline", "FILE", "Accept the findings in this file, which 'muster check --write-baseline' makes",
           [&](const std::string& path) { options.acceptedFindings = parseBaseline(path, readFile(path)); }},
+         {"--instrument", "", "Check runtime conditions on the device", setTo(options.instrument, true)},
+         {"--report-binding", "SET:BINDING", "Where --instrument puts its buffer (default: the next binding of set 0)",
+          [&](const std::string& place) { options.reportBinding = parseBindingPoint(place); }},
          {"-g", "", "Keep debug information", setTo(options.debugInfo, true)},
          {"--strip", "", "Remove names too", setTo(options.strip, true)},
          {"--preserve-bindings", "", "Keep unused resources", setTo(options.preserveBindings, true)},

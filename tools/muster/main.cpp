@@ -20,6 +20,7 @@ std::vector<Command> allCommands() {
     commands.push_back(compileCommand());
     commands.push_back(checkCommand());
     commands.push_back(explainCommand());
+    commands.push_back(inspectCommand());
 #ifdef MUSTER_WITH_VULKAN
     commands.push_back(testCommand());
     commands.push_back(devicesCommand());

@@ -199,7 +199,8 @@ Command testCommand() {
     Command compile;
     addModuleFlags(compile, settings->shaders);
     for (const Flag& flag : compile.flags)
-        for (const char* shared : {"-O", "--no-check", "-g", "-D", "-I", "--target-env", "--link", "--no-validate"})
+        for (const char* shared :
+             {"-O", "--no-check", "--instrument", "-g", "-D", "-I", "--target-env", "--link", "--no-validate"})
             if (flag.names == shared) command.flags.push_back(flag);
     addPoolFlags(command, suite.pool);
     return command;

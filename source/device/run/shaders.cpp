@@ -1,5 +1,6 @@
 #include "device/run/shaders.hpp"
 
+#include "device/run/runtime_checks.hpp"
 #include "support/files.hpp"
 
 #include <fmt/format.h>
@@ -27,25 +28,26 @@ Result compileShader(const Script& script, const Shader& shader, const Source& s
         return outer ? outer(path) : std::nullopt;
     };
     Result result = compile(source, options);
-
-    const auto moveIntoScript = [&](Location& location) {
-        if (!shader.isEmbedded || fileName(location.file) != fileName(source.path)) return;
-        location.file = script.path;
-        location.line += shader.line;
-    };
-    for (Diagnostic& diagnostic : result.diagnostics) {
-        if (diagnostic.location.file.empty()) diagnostic.location = {script.path, shader.line};
-        moveIntoScript(diagnostic.location);
-        for (Note& note : diagnostic.notes) moveIntoScript(note.location);
-        if (diagnostic.location.file != script.path)
-            diagnostic.notes.push_back({{script.path, shader.line}, fmt::format("in the shader '{}'", shader.name)});
-    }
+    for (Diagnostic& diagnostic : result.diagnostics) moveIntoScript(diagnostic, script, shader);
     return result;
 }
 
 } // namespace
 
-CompiledShaders compileShaders(Script& script, const Options& options) {
+void moveIntoScript(Diagnostic& diagnostic, const Script& script, const Shader& shader) {
+    const auto move = [&](Location& location) {
+        if (!shader.isEmbedded || fileName(location.file) != fileName(shader.source.path)) return;
+        location.file = script.path;
+        location.line += shader.line;
+    };
+    if (diagnostic.location.file.empty()) diagnostic.location = {script.path, shader.line};
+    move(diagnostic.location);
+    for (Note& note : diagnostic.notes) move(note.location);
+    if (diagnostic.location.file != script.path)
+        diagnostic.notes.push_back({{script.path, shader.line}, fmt::format("in the shader '{}'", shader.name)});
+}
+
+CompiledShaders compileShaders(Script& script, Options options) {
     CompiledShaders compiled;
     std::map<std::tuple<uint32_t, Stage, std::string>, Words> done;
     for (Pipeline& pipeline : script.pipelines) {
@@ -59,6 +61,7 @@ CompiledShaders compileShaders(Script& script, const Options& options) {
             if (source.language != Language::Glsl) source.stage = picksEntryPoint ? attached.stage : Stage::Unknown;
             const auto [module, isNew] = done.try_emplace({attached.shader, source.stage, source.entry});
             if (isNew) {
+                options.reportBinding = RuntimeChecks::freePlace(script, done.size());
                 Result result = compileShader(script, shader, source, options);
                 compiled.status = std::max(compiled.status, result.status);
                 module->second = std::move(result.spirv);

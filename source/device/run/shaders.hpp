@@ -11,6 +11,9 @@ struct CompiledShaders {
 };
 
 /// Compiles each attached shader once, and gives its entry point the name that it has in the module.
-CompiledShaders compileShaders(Script& script, const Options& options);
+CompiledShaders compileShaders(Script& script, Options options);
+
+/// Gives a diagnostic about an embedded shader the script's own lines, and any other a note that names the shader.
+void moveIntoScript(Diagnostic& diagnostic, const Script& script, const Shader& shader);
 
 } // namespace muster::device

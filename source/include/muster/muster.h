@@ -32,7 +32,8 @@ typedef enum muster_switch {
     MUSTER_STRIP = 1 << 4,
     MUSTER_PRESERVE_BINDINGS = 1 << 5,
     MUSTER_PRESERVE_INTERFACE = 1 << 6,
-    MUSTER_PRESERVE_SPEC_CONSTANTS = 1 << 7
+    MUSTER_PRESERVE_SPEC_CONSTANTS = 1 << 7,
+    MUSTER_INSTRUMENT = 1 << 8
 } muster_switch;
 
 typedef enum muster_severity { MUSTER_NOTE, MUSTER_WARNING, MUSTER_ERROR } muster_severity;
@@ -50,6 +51,11 @@ typedef struct muster_spec_value {
     uint32_t id;
     const char* value; /* Read as the constant's type: "true", "-3", "0.5". */
 } muster_spec_value;
+
+typedef struct muster_binding_point {
+    uint32_t set;
+    uint32_t binding;
+} muster_binding_point;
 
 /* Returns the text of the file at `path` and sets `*size`, or returns null to let muster look on disk.
    The text is copied before the next call. */
@@ -71,6 +77,7 @@ typedef struct muster_options {
     const muster_spec_value* frozen_spec_values;
     size_t frozen_spec_value_count;
     uint64_t max_instructions;
+    const muster_binding_point* report_binding; /* For MUSTER_INSTRUMENT; null picks a free one. */
 } muster_options;
 
 /* In a result, no string is null. */
@@ -113,6 +120,30 @@ muster_result* muster_check(const muster_source* input, const muster_options* op
 
 /* Frees a result and all that it points to. Null is fine. */
 void muster_free_result(muster_result* result);
+
+/* One check in an instrumented module. */
+typedef struct muster_site {
+    const char* condition; /* Such as "index-in-range". */
+    muster_severity severity;
+    muster_location location;
+    const char* subject; /* The array, variable or constant concerned, or "". */
+} muster_site;
+
+/* Bind a storage buffer of `report_bytes` at `report`, and fill it with zeros before each dispatch or draw. */
+typedef struct muster_instrumentation {
+    muster_binding_point report;
+    uint32_t report_bytes; /* 0 if nothing needed a check; the module then has no such binding. */
+    const muster_site* sites;
+    size_t site_count;
+} muster_instrumentation;
+
+/* The table of sites travels inside the module. Null if there is none in a format that this version knows. */
+muster_instrumentation* muster_read_instrumentation(const uint32_t* spirv, size_t word_count);
+void muster_free_instrumentation(muster_instrumentation* instrumentation);
+
+/* A diagnostic for each site that failed; MUSTER_FINDINGS if one is an error. It reads 8 words for each site. */
+muster_result* muster_decode_report(const muster_instrumentation* instrumentation, const uint32_t* report,
+                                    size_t word_count);
 
 #ifdef __cplusplus
 }

@@ -76,6 +76,11 @@ struct Assumptions {
     std::vector<SpecValue> specValues{};
 };
 
+struct BindingPoint {
+    uint32_t set = 0;
+    uint32_t binding = 0;
+};
+
 struct Options {
     Level level = Level::O1;
     /// As SPIRV-Tools spells it: "vulkan1.2", "spv1.4". Empty: the front end's default, or what a module needs.
@@ -96,6 +101,8 @@ struct Options {
     bool preserveSpecConstants = false;
     uint64_t maxInstructions = 4'000'000; ///< After inlining.
     bool timePasses = false;
+    bool instrument = false; ///< Check runtime conditions on the device; see instrument.hpp. It inlines at O0 too.
+    std::optional<BindingPoint> reportBinding{}; ///< Unless it is given: in set 0, after the module's own bindings.
 };
 
 /// The values are the command's exit codes.

@@ -1,0 +1,20 @@
+// The check of each condition. Each writes its test, and changes the operation so that it is defined if that fails.
+#pragma once
+
+#include "passes/fold/constant_folder.hpp"
+#include "passes/instrument/report_buffer.hpp"
+
+namespace muster::plan {
+
+/// For a shift, a division, a multiplication, `pow`, a vector's dynamic index or a specialization constant.
+Failure checkOperands(CodeWriter& code, const Condition& condition);
+
+/// For the `index-in-range` conditions of one pointer operand. If the access has to be skipped when one fails, gives
+/// whether one does; otherwise the access goes to element 0 instead.
+Id checkIndices(CodeWriter& code, const ConstantFolder& folder, std::span<const Condition> conditions,
+                std::vector<Failure>& failures);
+
+/// Makes array lengths and workgroup sizes 1 wherever these specialization constants would make them less.
+void boundSizes(Module& module, std::span<const Id> constants);
+
+} // namespace muster::plan

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "pipeline/pass_runner.hpp"
+
+namespace muster {
+
+/// Sees a module on its way through the pipeline.
+struct Observer {
+    /// Linked and specialized, with its calls.
+    std::function<void(const Module&)> specialized{};
+    /// Inlined, in SSA form and without the branches that never run, but with its dead and foldable code; at -O,
+    /// optimized. `Result` has the barrier check's findings, which don't keep this from being called.
+    std::function<void(Module&, const Result&, PassRunner&)> flattened;
+};
+
+/// Like `check`, it gives no module.
+Result observe(const Source& input, const Options& options, const Observer& observer);
+
+} // namespace muster
