@@ -1,0 +1,1 @@
+muster_tests(plan PRIVATE muster muster_device muster_passes muster_random_shaders)
