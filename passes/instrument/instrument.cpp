@@ -176,7 +176,7 @@ Instrumentation chooseBinding(const Module& module, const std::optional<BindingP
         else if (*binding == table.binding)
             throw Refusal("usage",
                           fmt::format("the report buffer can't be at set {}, binding {}: '{}' is there", table.set,
-                                      table.binding, variableName(module, global)),
+                                      table.binding, displayName(module, global)),
                           "choose another place with --report-binding, or leave that out to get a free one");
     }
     return table;

@@ -34,13 +34,13 @@ std::string AccessPath::describe(const Module& module, size_t steps) const {
             if (!member.empty() && !member.starts_with("__")) text += (text.empty() ? "" : ".") + member;
             continue;
         }
-        if (text.empty()) text = variableName(module, base);
+        if (text.empty()) text = displayName(module, base);
         if (module.op(type) == OpTypeVector && known.value_or(4) < 4)
             text += {'.', "xyzw"[*known]};
         else
             text += "[" + (known ? std::to_string(*known) : "") + "]";
     }
-    return text.empty() ? variableName(module, base) : text;
+    return text.empty() ? displayName(module, base) : text;
 }
 
 bool dereferences(const Module& module, Id inst) {
@@ -48,7 +48,7 @@ bool dereferences(const Module& module, Id inst) {
            module.op(inst) == OpArrayLength;
 }
 
-std::string variableName(const Module& module, Id variable) {
+std::string displayName(const Module& module, Id variable) {
     if (std::string name = nameOf(module, variable); !name.empty()) return name;
     if (const auto builtIn = uniform::builtInOf(module, variable)) return std::string(nameOf(*builtIn));
     const Id type = pointeeOf(module, variable);

@@ -23,6 +23,6 @@ Id indexedType(const Module& module, Id type, Id index);
 bool dereferences(const Module& module, Id inst);
 
 /// Its own name, or else that of its block or built-in; else empty.
-std::string variableName(const Module& module, Id variable);
+std::string displayName(const Module& module, Id variable);
 
 } // namespace muster::plan

@@ -180,7 +180,7 @@ private:
         for (const plan::BoundInput& input : each.bound.in(function.boundInputs)) {
             bound.push_back({{"value", input.value},
                              {"name", subject.nameOfValue(module.arg(function.values[input.value].id, 0))},
-                             {"variable", plan::variableName(module, input.variable)},
+                             {"variable", plan::displayName(module, input.variable)},
                              {"indices", listJson(function, input.indices)}});
         }
         return {{"operations", listJson(function, each.operations)}, {"operandCount", each.slots.count},

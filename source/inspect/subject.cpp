@@ -145,7 +145,7 @@ std::vector<Resource> Subject::resourcesOf(const FunctionPlan& function) const {
             return std::find(list.begin(), list.end(), value) != list.end();
         };
         const uint32_t set = decorationValue(module, variable, spv::Decoration::DescriptorSet).value_or(0);
-        resources.push_back({plan::variableName(module, variable), kindOfResource(module, variable),
+        resources.push_back({plan::displayName(module, variable), kindOfResource(module, variable),
                              binding ? std::optional(BindingPoint{set, *binding}) : std::nullopt, isIn(function.inputs),
                              isIn(function.outputs)});
     }

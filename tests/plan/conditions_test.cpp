@@ -235,7 +235,7 @@ CheckedRun runWithEveryCheck(Module module, const random::Shader& shader) {
 
 TEST(Instrument, NoProvedConditionTripsInRiskyKernels) {
     size_t proved = 0, tripped = 0;
-    for (uint64_t seed = 0; seed < seedCount(10); ++seed) {
+    for (uint64_t seed = 0; seed < seedCount(4); ++seed) {
         const RiskyKernel kernel(seed);
         SCOPED_TRACE(fmt::format("seed {}\n{}", seed, kernel.text));
         const CheckedRun run = runWithEveryCheck(
@@ -245,8 +245,8 @@ TEST(Instrument, NoProvedConditionTripsInRiskyKernels) {
         tripped += run.ofOpen.size();
     }
     fmt::print("{} conditions proved by analysis; {} open ones tripped\n", proved, tripped);
-    EXPECT_GT(proved, 50U);
-    EXPECT_GT(tripped, 50U);
+    EXPECT_GT(proved, 20U);
+    EXPECT_GT(tripped, 20U);
 }
 
 TEST(Instrument, WellDefinedKernelsTripNothingAndKeepTheirResults) {

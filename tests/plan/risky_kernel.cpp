@@ -150,12 +150,12 @@ private:
         }
         if (kind < 16) return fill(dice.oneOf({"c = E;", "if C c = K;", "c += P;", "if C return;"}), 1);
         if (kind < 52)
-            return fill(
-                dice.oneOf({"sum += a8[E];", "sum += a16[E];", "sum += a17[E];", "sum += an[E];", "sum += data[E];",
-                            "sum += 5u << E;", "sum += 99u / E;", "sum += uint(int(E) / int(E));",
-                            "sum += uint(int(E) * int(E));", "sum += bits(pow(F, T + float(n)));",
-                            "if (R < P) sum += a8[R];", "if (R < n) sum += an[R];", "sum += uvec3(sum)[E];"}),
-                dice.between(1, 2));
+            return fill(dice.oneOf({"sum += a8[E + zero];", "sum += a16[E + zero];", "sum += a17[E + zero];",
+                                    "sum += an[E + zero];", "sum += data[E + zero];", "sum += 5u << E;",
+                                    "sum += 99u / E;", "sum += uint(int(E) / int(E));", "sum += uint(int(E) * int(E));",
+                                    "sum += bits(pow(F, T + float(n)));", "if (R < P) sum += a8[R + zero];",
+                                    "if (R < n) sum += an[R + zero];", "sum += uvec3(sum)[E + zero];"}),
+                        dice.between(1, 2));
         if (kind < 62) {
             const std::string index =
                 fill(dice.oneOf({"lid", "lid * P + (V & 3u)", "lid + P * 16u", "lid * 4u + P", "lid + 16u * (V & 3u)",
@@ -191,7 +191,7 @@ layout(binding = 1) buffer Outputs { uint total; };
 layout(binding = 2) readonly buffer Sized { uint an[n]; };
 shared uint tile0[512], tile1[512], tile2[512], tile3[512], tile4[512], tile5[512], tile6[512], tile7[512];
 void main() {
-uint lid = gl_LocalInvocationIndex, sum = 0u, c = 0u;
+uint lid = gl_LocalInvocationIndex, sum = 0u, c = 0u, zero = 0u; // glslang refuses a constant index that is out of range.
 uvec2 xy = gl_LocalInvocationID.xy;
 for (uint round = 0u; round < 96u; round += 16u) {
 uint p = data[round + lid], q = data[round + lid + 96u];
