@@ -8,19 +8,29 @@ if(MUSTER_WITH_GLSLANG)
     list(APPEND modules muster_glsl)
 endif()
 
-# DT_RPATH goes before LD_LIBRARY_PATH, where a Vulkan SDK may have put another SPIRV-Tools.
-foreach(target muster_command muster_shared ${modules})
-    target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
-endforeach()
-set_target_properties(muster_command PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/muster;$ORIGIN/../lib/muster/vulkan")
-set_target_properties(muster_shared PROPERTIES INSTALL_RPATH "$ORIGIN/muster")
-set_target_properties(${modules} PROPERTIES INSTALL_RPATH "$ORIGIN")
-
 install(TARGETS muster_command muster_shared EXPORT muster RUNTIME_DEPENDENCY_SET needed
         RUNTIME DESTINATION bin LIBRARY DESTINATION lib INCLUDES DESTINATION include)
 install(TARGETS ${modules} RUNTIME_DEPENDENCY_SET needed LIBRARY DESTINATION lib/muster)
 install(RUNTIME_DEPENDENCY_SET needed DESTINATION lib/muster
         PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread)\\.so" POST_EXCLUDE_REGEXES "^(/usr)?/lib")
+
+# Left to itself, CMake pads the build's search path with empty entries, which mean the current folder to the loader.
+# So the target is linked with its installed path and the dependencies' folders, and those are cut off on installing.
+function(muster_search_path target folder)
+    get_filename_component(dependencies "${SPIRV-Tools_DIR}/../.." ABSOLUTE)
+    set_target_properties(${target} PROPERTIES INSTALL_RPATH "${ARGN};${dependencies}" BUILD_WITH_INSTALL_RPATH ON
+                          INSTALL_RPATH_USE_LINK_PATH ON)
+    # DT_RPATH goes before LD_LIBRARY_PATH, where a Vulkan SDK may have put another SPIRV-Tools.
+    target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
+    list(JOIN ARGN ":" installed)
+    install(CODE "file(RPATH_SET FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${folder}/$<TARGET_FILE_NAME:${target}>\"
+                       NEW_RPATH \"${installed}\")")
+endfunction()
+muster_search_path(muster_command bin "$ORIGIN/../lib/muster" "$ORIGIN/../lib/muster/vulkan")
+muster_search_path(muster_shared lib "$ORIGIN/muster")
+if(MUSTER_WITH_GLSLANG)
+    muster_search_path(muster_glsl lib/muster "$ORIGIN")
+endif()
 
 if(MUSTER_WITH_SLANG)
     cmake_path(GET Slang_LIBRARY PARENT_PATH slangFolder)
@@ -32,13 +42,13 @@ endif()
 if(MUSTER_WITH_VULKAN)
     file(GLOB vulkanLoader "${SPIRV-Tools_DIR}/../../libvulkan.so.1*")
     install(FILES ${vulkanLoader} DESTINATION lib/muster/vulkan)
-    install(DIRECTORY shaders/conformance DESTINATION share/muster OPTIONAL)
+    install(DIRECTORY shaders/conformance DESTINATION share/muster)
 endif()
 
 file(GLOB shaderApi "${PROJECT_SOURCE_DIR}/shaders/muster.*")
 install(FILES ${shaderApi} DESTINATION share/muster)
 install(DIRECTORY source/include/muster DESTINATION include)
-install(DIRECTORY docs/ DESTINATION share/doc/muster OPTIONAL)
+install(DIRECTORY docs/ DESTINATION share/doc/muster)
 install(FILES LICENSE external/NOTICE DESTINATION share/doc/muster)
 
 set(runtimeFlags "")

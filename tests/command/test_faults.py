@@ -74,6 +74,11 @@ class Faults(CommandTest):
         self.assertIn("libc.so", loaded)
         self.assertNotRegex(loaded, "file=[^ ]*lib(slang|glslang|vulkan)")
 
+    def test_no_library_is_loaded_from_the_current_folder(self) -> None:
+        for name in ("libc.so.6", "libm.so.6"):
+            self.write(name, "not a library")
+        self.muster("a.comp", "-o", "a.spv")
+
     def test_front_end_crash_costs_one_file(self) -> None:
         def shrink_stack() -> None:
             resource.setrlimit(resource.RLIMIT_STACK, (1 << 20, 1 << 20))
