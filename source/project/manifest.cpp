@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #define TOML_ENABLE_FORMATTERS 0
+#define TOML_MAX_NESTED_VALUES 8
 #include <toml++/impl/preprocessor.h>
 // toml++ asserts, or assumes, that some malformed input can't occur, and then goes on to report it properly.
 #undef TOML_ASSERT
@@ -75,6 +76,15 @@ private:
     }
 
     toml::table parse(std::string_view text) const {
+        // toml++ recurses on each part of a dotted key.
+        constexpr int mostDots = 2000;
+        uint32_t number = 0;
+        for (const std::string_view line : split(text, '\n')) {
+            ++number;
+            if (std::count(line.begin(), line.end(), '.') > mostDots)
+                throw Refusal("limit", fmt::format("this line has more than {} dots", mostDots),
+                              "spread a long list over several lines", {.file = path, .line = number, .column = 1});
+        }
         try {
             return toml::parse(text);
         } catch (const toml::parse_error& error) {

@@ -104,6 +104,7 @@ class Build(CommandTest):
         for old, new, line, cause in (
             ("version = 1", "version = 2", 1, "version 1 only"),
             ("version = 1", "", 1, "no version"),
+            ("out_dir", "a." * 200_000 + "a", 2, "2000 dots"),
             ("out_dir", "outdir", 2, "did you mean 'out_dir'?"),
             ("permutations", "permutation", 7, "did you mean 'permutations'?"),
             ("[8, 16]", "[8, 16", 7, "TOML"),
@@ -117,7 +118,7 @@ class Build(CommandTest):
             ('"-g"', '"--no-chek"', 10, "did you mean '--no-check'?"),
             ("exclude =", 'output = "{name}.spv"\nexclude =', 5, "would both be written"),
         ):
-            with self.subTest(new):
+            with self.subTest(cause):
                 self.write("muster.toml", MANIFEST.replace(old, new))
                 report = self.muster("build", status=2)
                 self.assertRegex(report, rf"^muster.toml:{line}:\d+: error: ")
