@@ -63,6 +63,16 @@ TEST(Api, FailsWithDataAndPrintsNothing) {
     }
 }
 
+TEST(Api, AnInternalErrorNamesTheStepAndHowToReportIt) {
+    const auto fail = [](const std::string&) -> std::optional<std::string> { throw std::logic_error("broken"); };
+    for (const Source& source : {Source{"a.comp", glslKernel}, Source{"a.slang", slangKernel}}) {
+        const Result result = compile(source, {.frontEnd = {.include = fail}});
+        ASSERT_EQ(result.status, Status::InternalError);
+        EXPECT_EQ(result.diagnostics.back().message, "muster failed in 'front-end': broken");
+        EXPECT_NE(result.diagnostics.back().fix.find("report"), std::string::npos);
+    }
+}
+
 TEST(Api, ThreadsGiveWhatOneThreadGives) {
     constexpr uint32_t threadCount = 4;
     const auto work = [](uint32_t seed) {

@@ -1,6 +1,8 @@
 """muster inside an unmodified slangc."""
 
+import ctypes
 import os
+import struct
 import unittest
 from pathlib import Path
 from typing import Any
@@ -43,6 +45,18 @@ class Plugin(CommandTest):
         self.write("bug.slang", BUG)
         self.slangc("bug.slang", "-Xspirv-opt", "--no-check")
         self.slangc("bug.slang", env={**os.environ, "MUSTER_FLAGS": "--no-check"})
+
+    def test_older_slang_calls_version_1_2(self) -> None:
+        self.tool("slangc", self.write("a.slang", slang_kernel()), "-target", "spirv", "-O0", "-o", "in.spv")
+        module = ctypes.create_string_buffer(self.read("in.spv"))
+        receiver_type = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_size_t, ctypes.c_void_p)
+        receiver = receiver_type(lambda data, size, _: self.write("out.spv", ctypes.string_at(data, size)))
+        layout = "N7P4IP3iP"  # glslang_CompileRequest_1_2
+        start, callback = ctypes.addressof(module), ctypes.cast(receiver, ctypes.c_void_p).value
+        fields = (struct.calcsize(layout), 0, start, start + len(module) - 1, 0, 0, callback, 0, 0, 2, 1, 0, 0, 1, 5, 0, 0)
+        request = struct.pack(layout, *fields) + b"\xff" * 16  # What follows it is not ours to read.
+        self.assertEqual(ctypes.CDLL(str(self.plugin / "libslang-glslang.so")).glslang_compile_1_2(request), 0)
+        self.assertIn("OpConstant %uint 7", self.assembly("out.spv"))
 
     def test_exports_only_its_entry_points_and_needs_only_libc(self) -> None:
         library = self.plugin / "libslang-glslang.so"

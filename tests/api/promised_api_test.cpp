@@ -1,0 +1,121 @@
+// The record of the public API. It stops compiling if a name goes away, a value changes or a C struct's layout moves.
+#include <muster/muster.h>
+#include <muster/muster.hpp>
+
+#include <gtest/gtest.h>
+
+#include <cstddef>
+
+namespace muster {
+namespace {
+
+/// Whether the enumerators have the values 0, 1, 2 and so on, or else are successive bits.
+template <class Enum>
+constexpr bool areNumbered(std::initializer_list<Enum> values, bool asBits = false) {
+    unsigned index = 0;
+    for (const Enum value : values) {
+        if (static_cast<unsigned>(value) != (asBits ? 1U << index : index)) return false;
+        ++index;
+    }
+    return true;
+}
+
+static_assert(areNumbered({Status::Ok, Status::Findings, Status::BadInput, Status::InternalError}));
+static_assert(areNumbered({MUSTER_OK, MUSTER_FINDINGS, MUSTER_BAD_INPUT, MUSTER_INTERNAL_ERROR}));
+static_assert(areNumbered({Level::Untouched, Level::O0, Level::O1, Level::O2}));
+static_assert(areNumbered({MUSTER_LEVEL_DEFAULT, MUSTER_LEVEL_O0, MUSTER_LEVEL_O1, MUSTER_LEVEL_O2}));
+static_assert(areNumbered({Severity::Note, Severity::Warning, Severity::Error}));
+static_assert(areNumbered({MUSTER_NOTE, MUSTER_WARNING, MUSTER_ERROR}));
+static_assert(areNumbered({Language::ByExtension, Language::Slang, Language::Hlsl, Language::Glsl, Language::Spirv,
+                           Language::SpirvAssembly}));
+static_assert(areNumbered({MUSTER_LANGUAGE_BY_EXTENSION, MUSTER_LANGUAGE_SLANG, MUSTER_LANGUAGE_HLSL,
+                           MUSTER_LANGUAGE_GLSL, MUSTER_LANGUAGE_SPIRV, MUSTER_LANGUAGE_SPIRV_ASSEMBLY}));
+static_assert(areNumbered({Verdict::Kind::Proved, Verdict::Kind::ProvedUnderAssumptions, Verdict::Kind::Findings}));
+static_assert(areNumbered({Stage::Vertex, Stage::TessellationControl, Stage::TessellationEvaluation, Stage::Geometry,
+                           Stage::Fragment, Stage::Compute, Stage::Task, Stage::Mesh, Stage::RayGeneration,
+                           Stage::AnyHit, Stage::ClosestHit, Stage::Miss, Stage::Intersection, Stage::Callable},
+                          true));
+static_assert(areNumbered({MUSTER_LIBRARY, MUSTER_NO_CHECK, MUSTER_NO_VALIDATE, MUSTER_DEBUG_INFO, MUSTER_STRIP,
+                           MUSTER_PRESERVE_BINDINGS, MUSTER_PRESERVE_INTERFACE, MUSTER_PRESERVE_SPEC_CONSTANTS},
+                          true));
+
+// The structs that go in arrays can't grow. The other two can, at the end.
+static_assert(sizeof(void*) != 8 ||
+              (sizeof(muster_source) == 40 && sizeof(muster_spec_value) == 16 && sizeof(muster_note) == 40 &&
+               sizeof(muster_diagnostic) == 80 && offsetof(muster_options, max_instructions) == 96 &&
+               offsetof(muster_result, dependency_count) == 48));
+
+// Designators must come in the order of the fields, so these record the order too.
+[[maybe_unused]] void nameEveryField() {
+    [[maybe_unused]] const Options options{
+        .level = {},
+        .targetEnv = "",
+        .frontEnd = {.defines = {{.name = "", .value = ""}}, .includeDirectories = {}, .include = {}, .flags = {}},
+        .libraries = {{.path = "", .contents = "", .language = {}, .stage = {}, .entry = ""}},
+        .library = true,
+        .check = true,
+        .assumptions = {.subgroupSize = 0, .oneWorkgroup = true, .specValues = {}},
+        .acceptedFindings = {},
+        .validate = true,
+        .debugInfo = true,
+        .strip = true,
+        .frozenSpecValues = {{.id = 0, .value = ""}},
+        .preserveBindings = true,
+        .preserveInterface = true,
+        .preserveSpecConstants = true,
+        .maxInstructions = 0,
+        .timePasses = true};
+    [[maybe_unused]] const Result result{
+        .status = {},
+        .spirv = {},
+        .diagnostics = {{.rule = "",
+                         .severity = {},
+                         .location = {.file = "", .line = 0, .column = 0, .function = "", .wordOffset = 0},
+                         .message = "",
+                         .notes = {{.location = {}, .message = ""}},
+                         .fix = "",
+                         .fingerprint = ""}},
+        .verdicts = {{.entryPoint = "", .stage = {}, .kind = {}, .barriers = 0, .assumptions = {}}},
+        .dependencies = {},
+        .passTimes = {{.pass = "", .seconds = 0}}};
+
+    [[maybe_unused]] const muster_source cSource{
+        .path = "", .contents = "", .size = 0, .language = {}, .stage = 0, .entry = ""};
+    [[maybe_unused]] const muster_spec_value cValue{.id = 0, .value = ""};
+    [[maybe_unused]] const muster_options cOptions{.struct_size = 0,
+                                                   .level = {},
+                                                   .switches = 0,
+                                                   .target_env = "",
+                                                   .defines = {},
+                                                   .include_directories = {},
+                                                   .front_end_flags = {},
+                                                   .include = {},
+                                                   .include_user_data = {},
+                                                   .libraries = {},
+                                                   .library_count = 0,
+                                                   .frozen_spec_values = {},
+                                                   .frozen_spec_value_count = 0,
+                                                   .max_instructions = 0};
+    [[maybe_unused]] const muster_note cNote{
+        .location = {.file = "", .line = 0, .column = 0, .function = "", .word_offset = 0}, .message = ""};
+    [[maybe_unused]] const muster_diagnostic cDiagnostic{
+        .rule = "", .severity = {}, .location = {}, .message = "", .notes = {}, .note_count = 0, .fix = ""};
+    [[maybe_unused]] const muster_result cResult{.status = {},
+                                                 .spirv = {},
+                                                 .word_count = 0,
+                                                 .diagnostics = {},
+                                                 .diagnostic_count = 0,
+                                                 .dependencies = {},
+                                                 .dependency_count = 0};
+}
+
+TEST(PromisedApi, DefaultsStay) {
+    const Options options;
+    EXPECT_EQ(options.level, Level::O1);
+    EXPECT_TRUE(options.check && options.validate);
+    EXPECT_FALSE(options.library || options.debugInfo || options.strip);
+    EXPECT_EQ(options.maxInstructions, 4'000'000U);
+}
+
+} // namespace
+} // namespace muster
