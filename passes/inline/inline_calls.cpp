@@ -201,7 +201,10 @@ void inlineCalls(Module& module, std::span<const Id> roots, uint64_t maxInstruct
         moveOutOfLoopHeaders(module, function, [&](Id inst) { return module.op(inst) == OpFunctionCall; });
     }
     CallGraph graph(module);
-    if (graph.isEmpty()) return;
+    if (graph.isEmpty()) {
+        checkInliningLimits(module, graph, roots, maxInstructions);
+        return;
+    }
     IdSet wrappers;
     if (wrapAbortsInContinueConstructs(module, graph, graph.reachedFrom(roots), wrappers)) graph = CallGraph(module);
 
