@@ -15,6 +15,9 @@ constexpr FlagSpec flagTable[] = {
     {"-Werror", "", Tool::Muster},
 
     {"-std=", "", Tool::Glslang},
+    {"--glsl-version", "VERSION", Tool::Glslang},
+    {"--preamble-text", "TEXT", Tool::Glslang},
+    {"-P*", "", Tool::Glslang},
     {"-fauto-bind-uniforms", "", Tool::Glslang},
     {"-fauto-map-locations", "", Tool::Glslang},
     {"-fauto-combined-image-sampler", "", Tool::Glslang},
@@ -56,6 +59,8 @@ constexpr FlagSpec flagTable[] = {
     {"-fvk-use-entrypoint-name", "", Tool::Slang},
     {"-fspv-reflect", "", Tool::Slang},
     {"-bindless-space-index", "N", Tool::Slang},
+    {"-spirv-resource-heap-stride", "N", Tool::Slang},
+    {"-spirv-sampler-heap-stride", "N", Tool::Slang},
     {"-parameter-blocks-use-register-spaces", "", Tool::Slang},
     {"-default-image-format-unknown", "", Tool::Slang},
     {"-fp-mode", "MODE", Tool::Slang},
@@ -64,10 +69,13 @@ constexpr FlagSpec flagTable[] = {
     {"-denorm-mode-fp32", "MODE", Tool::Slang},
     {"-denorm-mode-fp64", "MODE", Tool::Slang},
     {"-allow-glsl", "", Tool::Slang},
+    {"-disable-dynamic-dispatch", "", Tool::Slang},
     {"-disable-short-circuit", "", Tool::Slang},
     {"-enable-effect-annotations", "", Tool::Slang},
     {"-experimental-feature", "", Tool::Slang},
     {"-ignore-capabilities", "", Tool::Slang},
+    {"-line-directive-mode", "MODE", Tool::Slang},
+    {"-minimum-slang-optimization", "", Tool::Slang},
     {"-restrictive-capability-check", "", Tool::Slang},
     {"-msvc-style-bitfield-packing", "", Tool::Slang},
     {"-obfuscate", "", Tool::Slang},
@@ -76,6 +84,7 @@ constexpr FlagSpec flagTable[] = {
     {"-zero-initialize", "", Tool::Slang},
     {"-warnings-as-errors", "IDS", Tool::Slang},
     {"-warnings-disable", "IDS", Tool::Slang},
+    {"-Wno-*", "", Tool::Slang},
     {"-Wall", "", Tool::Slang},
     {"-Wextra", "", Tool::Slang},
     {"-Wpedantic", "", Tool::Slang},
@@ -83,13 +92,18 @@ constexpr FlagSpec flagTable[] = {
 
 const FlagSpec* findFlag(std::string_view word) {
     for (const FlagSpec& flag : flagTable)
-        if (flag.name.ends_with('=') ? word.starts_with(flag.name) : word == flag.name) return &flag;
+        if (isUseOf(flag.name, word)) return &flag;
     return nullptr;
 }
 
 } // namespace
 
 std::span<const FlagSpec> knownFlags() { return flagTable; }
+
+bool isUseOf(std::string_view name, std::string_view word) {
+    if (name.ends_with('*')) return word.starts_with(name.substr(0, name.size() - 1));
+    return name.ends_with('=') ? word.starts_with(name) : word == name;
+}
 
 size_t flagLength(std::span<const std::string> words) {
     const FlagSpec* flag = findFlag(words[0]);

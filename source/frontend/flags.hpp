@@ -12,12 +12,15 @@ enum class Tool : unsigned char { Muster, Glslang, Slang };
 
 /// A flag that `FrontEndOptions::flags` takes.
 struct FlagSpec {
-    std::string_view name;   ///< If it ends in '=', the value is part of the same word.
+    std::string_view name;   ///< If it ends in '=' or '*', the value is part of the same word.
     std::string_view values; ///< The words that follow, by name; "[stage]" may be left out.
     Tool tool;
 };
 
 std::span<const FlagSpec> knownFlags();
+
+/// Whether `word` is a use of the flag, which is named as in `FlagSpec`.
+bool isUseOf(std::string_view name, std::string_view word);
 
 /// How many words the front-end flag at the start of `words` takes up, itself included; 0 if it isn't one.
 /// Throws `Refusal` if its values are missing.

@@ -36,6 +36,10 @@ Language chooseLanguage(const Source& source, std::string_view bytes) {
 bool isError(const Diagnostic& diagnostic) { return diagnostic.severity == Severity::Error; }
 
 void applyWarningFlags(std::vector<Diagnostic>& diagnostics, const std::vector<std::string>& flags) {
+    // No user can act on a warning about our own files, such as glslang's on a precision qualifier.
+    std::erase_if(diagnostics, [](const Diagnostic& each) {
+        return !isError(each) && each.location.file.starts_with(builtInFolder);
+    });
     for (const auto flag : flagsFor(Tool::Muster, flags)) {
         if (flag[0] == "-w") std::erase_if(diagnostics, [](const Diagnostic& each) { return !isError(each); });
         if (flag[0] == "-Werror")

@@ -63,6 +63,8 @@ class Outputs(CommandTest):
         self.write("new.comp", kernel("data[0] = subgroupAdd(1u);", "#extension GL_KHR_shader_subgroup_arithmetic : require"))
         self.assertIn("Version: 1.0", self.muster("old.comp", "-S", "-o", "-"))
         self.assertIn("Version: 1.3", self.muster("new.comp", "-S", "-o", "-"))
+        self.write("read.comp", kernel("data[0] = gl_SubgroupID;", "#extension GL_KHR_shader_subgroup_basic : require"))
+        self.assertIn("Version: 1.3", self.muster("read.comp", "-S", "-o", "-"))
         self.refused("source-error", "requires SPIR-V 1.3", "new.comp", "--target-env=vulkan1.0", "-o", "x.spv")
 
 
@@ -122,6 +124,7 @@ class FilesAsSaved(CommandTest):
             "clean": lambda text: text,
             "bom": lambda text: "\ufeff" + text,
             "crlf": lambda text: text.replace("\n", "\r\n"),
+            "cr": lambda text: text.replace("\n", "\r"),
             "unended": lambda text: text.rstrip("\n"),
         }
         for variant, change in variants.items():
@@ -132,7 +135,7 @@ class FilesAsSaved(CommandTest):
         self.muster("compile", "in", "--out-dir", "out", "-j1")
         for extension in texts:
             outputs = [self.read(f"out/{name}") for name in self.files("out") if f".{extension}." in name.lower()]
-            self.assertEqual((len(outputs), len(set(outputs))), (5, 1), extension)
+            self.assertEqual((len(outputs), len(set(outputs))), (6, 1), extension)
 
     def test_byte_swapped_spirv(self) -> None:
         self.write("a.comp", kernel())

@@ -51,12 +51,21 @@ class Flags(CommandTest):
             f"{common} a.frag --shift-UBO-binding vert 10 --target-env vulkan1.1 --target-env spirv1.4",
         )
 
+    def test_glslang_numbers_preamble_and_standard_input(self) -> None:
+        flags = [*"-V -l -s -t --stdin -S comp --glsl-version 460 -x".split(), "-P#define A 1", "--P", "#define B 2"]
+        source = kernel("data[0] = __VERSION__ * 100 + A * 10 + B;").encode()
+        self.tool("glslang", *flags, "-o", "theirs.u32", input=source)
+        self.muster(*flags, "-o", "ours.u32", input=source)
+        for name in ("theirs.u32", "ours.u32"):
+            self.assertRegex(self.read(name).decode(), rf"(?ms)^\s*0x07230203,.*{46012:#010x}")
+        self.assertIn("uint32_t named[]", self.muster(*flags, "--vn", "named", "-o", "-", input=source))
+
     def test_slangc_command_lines(self) -> None:
         self.write("a.hlsl", RESOURCES_HLSL)
         common = "a.hlsl -target spirv -entry shade -stage fragment"
         self.assert_same_as(
             "slangc",
-            common,
+            f"{common} -Wno-39001 -line-directive-mode none -minimum-slang-optimization -disable-dynamic-dispatch",
             f"{common} -matrix-layout-row-major -profile spirv_1_4 -fvk-use-scalar-layout -fvk-t-shift 16 0 -fvk-s-shift 32 all",
         )
 
@@ -71,12 +80,16 @@ class Flags(CommandTest):
         self.write("b.glsl", kernel(header="#pragma shader_stage(compute)"))
         self.muster("-c", "b.glsl")
         self.assertIn("GLCompute", self.assembly("b.glsl.spv"))
+        self.muster("-S", "b.glsl")
+        self.assertIn(b"GLCompute", self.read("b.glsl.spvasm"))
 
     def test_warning_flags(self) -> None:
         self.write("a.comp", kernel(header="#extension GL_EXT_unheard_of : enable"))
         self.assertIn("a.comp:2:", self.muster("a.comp", "-o", "a.spv"))
         self.assertEqual(self.muster("a.comp", "-w", "-o", "a.spv"), "")
         self.muster("a.comp", "-Werror", "-o", "a.spv", status=2)
+        self.write("a.frag", "#version 450\n#include <muster.glsl>\nvoid main() {}")
+        self.assertEqual(self.muster("a.frag", "-Werror", "-o", "a.spv"), "")
 
     def test_response_files_and_the_environment(self) -> None:
         self.write("[a, b] c.comp", kernel("data[0] = N + M;"))
@@ -99,6 +112,10 @@ class Flags(CommandTest):
             ("compile a.comp --outdir x", "did you mean '--out-dir'?"),
             ("compile a.comp -matrix-layout-rowmajor", "did you mean '-matrix-layout-row-major'?"),
             ("compile a.comp -gfoo", "unknown flag '-gfoo'"),
+            ("compile a.comp -reflection-json a.json", "doesn't write reflection data"),
+            ("compile a.comp -fhlsl-offsets", "HLSL goes to Slang"),
+            ("-D -e main a.comp -o a.spv", "-D cannot be '-e'"),
+            ("-entry f -o f.spv -entry g -o g.spv a.slang", "both 'f.spv' and 'g.spv'"),
             ("compile a.comp -o", "-o lacks its value"),
             ("compile a.comp -fvk-b-shift 1", "-fvk-b-shift N SPACE"),
             ("compile a.comp", "no output"),
@@ -109,7 +126,9 @@ class Flags(CommandTest):
             ("compile a.comp -o a.spv --spec 3", "3=64"),
             ("compile a.comp -o a.spv --stage shiny", "unknown stage"),
             ("compile a.comp -o a.spv --target-env opengl", "vulkan1.0"),
-            ("compile a.comp -o a.spv -target dxil", "bin, asm"),
+            ("compile a.comp -o a.spv -target dxil", "only SPIR-V"),
+            ("compile a.comp -o a.spv --emit text", "bin, asm"),
+            ("build", "[[shader]]"),
         ):
             with self.subTest(line):
                 self.refused("usage", cause, *shlex.split(line))

@@ -211,6 +211,10 @@ Status runBuild(const BuildSettings& settings) {
     if (!settings.emitNinja && !settings.ninjaFile.empty())
         refuseUsage(fmt::format("'{}' is not a manifest", settings.ninjaFile), "add --emit-ninja to write it");
     std::string path = isFolder(settings.manifest) ? joinPath(settings.manifest, "muster.toml") : settings.manifest;
+    if (path == BuildSettings().manifest && !isFile(path))
+        refuseUsage(
+            "there is no muster.toml in this folder",
+            "name its folder, or write one with these lines: version = 1, [[shader]], sources = [\"shaders/*.comp\"]");
     const std::string root = canonicalPath(folderOf(path));
     const bool moved = root != canonicalPath("");
     if (moved) path = joinPath(root, fileName(path));

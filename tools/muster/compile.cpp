@@ -57,7 +57,8 @@ std::vector<CompileJob> planJobs(const CompileSettings& settings) {
     if (!settings.output.empty() && !settings.outputFolder.empty())
         refuseUsage("-o and --out-dir exclude each other", "use -o for one module, or --out-dir for one per input");
     if (!settings.output.empty() || settings.paths.empty()) return {{collectSources(settings), settings.output}};
-    if (settings.outputFolder.empty() && !settings.separately && !settings.dependenciesOnly)
+    const bool namesOutputs = settings.separately || settings.dependenciesOnly || settings.emit == Emit::Assembly;
+    if (settings.outputFolder.empty() && !namesOutputs)
         refuseUsage("no output is named",
                     "give -o FILE for one module, or --out-dir FOLDER for one per input; 'muster check' writes none");
     std::vector<CompileJob> jobs = jobPerInput(settings);
@@ -115,6 +116,13 @@ Status runCompile(CompileSettings& settings) {
     return status;
 }
 
+/// slangc takes one -o per entry point, and would write them all.
+void setOutput(std::string& output, const std::string& path) {
+    if (!output.empty() && output != path)
+        refuseUsage(fmt::format("-o names both '{}' and '{}'", output, path), "run muster once for each output");
+    output = path;
+}
+
 Level parseLevel(const std::string& name) {
     const size_t level = parseChoice("-O", name, {"0", "1", "2", "3", "s"});
     return level == 0 ? Level::O0 : level == 1 ? Level::O1 : Level::O2;
@@ -138,11 +146,9 @@ Emit parseEmit(const std::string& name) {
 
 std::string ModuleSettings::encode(std::span<const uint32_t> words, const std::string& outputPath) const {
     const std::string suffix = extension(outputPath);
-    const Emit implied = suffix == ".h" || !variable.empty() ? Emit::Header
-                         : suffix == ".spvasm"               ? Emit::Assembly
-                                                             : Emit::Binary;
+    const Emit implied = suffix == ".h" ? Emit::Header : suffix == ".spvasm" ? Emit::Assembly : Emit::Binary;
     const std::string name = fileName(outputPath);
-    return encodeModule(words, emit.value_or(implied),
+    return encodeModule(words, variable.empty() ? emit.value_or(implied) : Emit::Header,
                         variable.empty() ? name.substr(0, name.size() - suffix.size()) : variable);
 }
 
@@ -182,7 +188,7 @@ Command compileCommand() {
                     "muster compile -O -DTILE=16 --target-env vulkan1.2 shaders --out-dir spv\n"
                     "muster compile water.frag --link noise.glsl -o water.spv --depfile water.d",
         .flags = {{"-o,--output", "FILE", "Write one module from all the inputs; - is standard output",
-                   storeIn(settings->output)},
+                   [&output = settings->output](const std::string& path) { setOutput(output, path); }},
                   {"--out-dir", "FOLDER", "Write one module per input: a.comp gives FOLDER/a.comp.spv",
                    storeIn(settings->outputFolder)},
                   {"-c", "", "As --out-dir . where no output is named", setTo(settings->separately, true)},

@@ -15,8 +15,11 @@ namespace {
 
 Define parseDefine(const std::string& text) {
     const size_t equals = text.find('=');
-    if (text.empty() || equals == 0 || text.find_first_of("\r\n") != std::string::npos)
-        refuseUsage(fmt::format("-D cannot be '{}'", text), "give NAME or NAME=VALUE, on one line");
+    const std::string name = text.substr(0, text.find_first_of("=( "));
+    if (name.empty() || name.find_first_of("-./") != std::string::npos ||
+        text.find_first_of("\r\n") != std::string::npos)
+        refuseUsage(fmt::format("-D cannot be '{}'", text),
+                    "give NAME or NAME=VALUE, on one line; for glslang's lone -D, write -x hlsl");
     return {.name = text.substr(0, equals), .value = equals == std::string::npos ? "" : text.substr(equals + 1)};
 }
 

@@ -35,7 +35,13 @@ constexpr Spelling spellings[] = {
     // glslang
     {"-V", ""},
     {"-V100", ""},
+    {"-l", ""},
+    {"-s", ""},
+    {"-t", ""},
     {"--quiet", ""},
+    {"--stdin", "-"},
+    {"--suppress-warnings", "-w"},
+    {"--P", "--preamble-text"},
     {"--spirv-val", ""},
     {"--enhanced-msgs", ""},
     {"--error-column", ""},
@@ -61,6 +67,13 @@ constexpr Spelling spellings[] = {
     {"--shift-uav-binding", "-fuav-binding-base"},
     {"--shift-UBO-binding", "-fubo-binding-base"},
     {"--shift-ubo-binding", "-fubo-binding-base"},
+    {"--scb", "-fcbuffer-binding-base"},
+    {"--sib", "-fimage-binding-base"},
+    {"--ssb", "-fsampler-binding-base"},
+    {"--sbb", "-fssbo-binding-base"},
+    {"--stb", "-ftexture-binding-base"},
+    {"--suavb", "-fuav-binding-base"},
+    {"--sub", "-fubo-binding-base"},
     // slangc
     {"-target", "--emit"},
     {"-entry", "--entry"},
@@ -73,6 +86,24 @@ constexpr Spelling spellings[] = {
     {"-g3", "-g"},
     {"-emit-spirv-directly", ""},
     {"-skip-spirv-validation", ""},
+};
+
+/// Flags of those compilers that ask for something that muster doesn't do.
+struct Unsupported {
+    std::string_view flags;
+    std::string_view feature;
+    std::string_view fix;
+};
+
+constexpr Unsupported unsupportedFlags[] = {
+    {"-E -output-preprocessor", "stop after preprocessing", "keep the other compiler for this step"},
+    {"-G -G100", "compile for OpenGL", "keep glslang for OpenGL, or leave the flag out for Vulkan"},
+    {"--client", "choose among APIs", "leave the flag out for Vulkan"},
+    {"-q --reflect-* -reflection-json", "write reflection data",
+     "reflect on the SPIR-V that it writes, or keep slangc and use the plugin ('muster plugin-dir')"},
+    {"--hlsl-* -fhlsl*", "use glslang's HLSL front end", "give slangc's flags instead, since HLSL goes to Slang"},
+    {"-emit-spirv-via-glsl", "compile Slang by way of GLSL", "leave the flag out"},
+    {"-source-embed-*", "embed as slangc does", "use --emit header, and --variable-name for the array's name"},
 };
 
 using OwnFlags = std::map<std::string, bool, std::less<>>; ///< By name: whether it takes a value.
@@ -90,9 +121,13 @@ std::string_view flagName(std::string_view word) { return word.substr(0, word.st
 /// Empty if the flag asks for nothing.
 std::string ourSpelling(const std::string& word, std::string_view next) {
     if (word == "-S" && frontend::stageOfName(next) != Stage::Unknown) return "--stage"; // glslang's, not glslc's.
+    if (word == "-target" && !next.empty() && !next.starts_with("spirv"))
+        refuseUsage(fmt::format("muster writes only SPIR-V, not '{}'", next), "keep slangc for the other targets");
+    // glslang's -x takes no value, so a flag or a file follows it.
+    if (word == "-x" && (next.empty() || next.starts_with('-') || next.find('.') != std::string_view::npos))
+        return "--emit=num";
     for (const auto& [theirs, ours] : spellings)
-        if (theirs.ends_with('=') ? word.starts_with(theirs) : word == theirs)
-            return std::string(ours) + word.substr(theirs.size());
+        if (frontend::isUseOf(theirs, word)) return std::string(ours) + word.substr(theirs.size());
     return word;
 }
 
@@ -101,7 +136,7 @@ std::vector<std::string> otherSpellings(const Command& command) {
     if (!command.takesFrontEndFlags) return names;
     const OwnFlags own = ownFlags(command);
     for (const auto& [theirs, ours] : spellings)
-        if (ours.empty() || own.contains(flagName(ours)) ||
+        if (ours.size() < 2 || own.contains(flagName(ours)) ||
             std::any_of(frontend::knownFlags().begin(), frontend::knownFlags().end(),
                         [name = ours](const frontend::FlagSpec& flag) { return flag.name == name; }))
             names.emplace_back(theirs);
@@ -111,6 +146,10 @@ std::vector<std::string> otherSpellings(const Command& command) {
 }
 
 [[noreturn]] void refuseFlag(const Command& command, const std::string& word) {
+    for (const auto& [flags, feature, fix] : unsupportedFlags)
+        for (const std::string_view flag : split(flags, ' '))
+            if (command.takesFrontEndFlags && frontend::isUseOf(flag, word))
+                refuseUsage(fmt::format("'{}' is not supported: muster doesn't {}", word, feature), std::string(fix));
     std::vector<std::string> names;
     for (const auto& own : ownFlags(command)) names.push_back(own.first);
     for (std::string& name : otherSpellings(command)) names.push_back(std::move(name));
@@ -184,8 +223,9 @@ std::vector<std::string> respell(const Command& command, std::vector<std::string
             rest = rest.subspan(1);
             continue;
         }
-        if (word == "-O" || (command.takesFrontEndFlags && !own.contains(word)))
+        if (word == "-O" || word == "-x" || (command.takesFrontEndFlags && !own.contains(word)))
             word = ourSpelling(word, rest.size() > 1 ? rest[1] : "");
+        if (word == "-") continue; // It has become an operand.
         if (const size_t words = command.takesFrontEndFlags ? frontend::flagLength(rest) : 0) {
             length = words;
             for (const std::string& each : rest.first(length))

@@ -93,6 +93,7 @@ private:
 struct GlslSettings {
     int forcedVersion = 0;
     EProfile forcedProfile = ENoProfile;
+    std::string preamble;
     glslang::SpvOptions spirv;
 };
 
@@ -116,6 +117,9 @@ GlslSettings applyFlags(const Request& request, Stage stage, glslang::TShader& s
         if (name == "-finvert-y") shader.setInvertY(true);
         if (name == "-fnan-clamp") shader.setNanMinMaxClamp(true);
         if (name == "--source-entrypoint") shader.setSourceEntryPoint(flag[1].c_str());
+        if (name == "--glsl-version") shader.setOverrideVersion(static_cast<int>(numberIn(flag[1], name)));
+        if (name == "--preamble-text") settings.preamble += flag[1] + "\n";
+        if (name.starts_with("-P")) settings.preamble += name.substr(2) + "\n";
         if (name == "-fauto-combined-image-sampler")
             shader.setTextureSamplerTransformMode(EShTexSampTransUpgradeTextureRemoveSampler);
         if (name.starts_with("-gV")) {
@@ -148,14 +152,12 @@ Translation compileGlsl(const Request& request, Stage stage, Target target) {
     [[maybe_unused]] static const bool initialized = glslang::InitializeProcess();
     const EShLanguage language = glslangStage(stage);
     const bool library = request.role == Role::Library;
-    const std::string preamble = preambleFor(request.options) + std::string(library ? glslLibraryPreamble : "");
     const char* text = request.text().data();
     const char* name = request.path.c_str();
     const int length = static_cast<int>(request.text().size());
 
     glslang::TShader shader(language);
     shader.setStringsWithLengthsAndNames(&text, &length, &name, 1);
-    shader.setPreamble(preamble.c_str());
     shader.setEnvInput(glslang::EShSourceGlsl, language, glslang::EShClientVulkan, 100);
     shader.setEnvClient(glslang::EShClientVulkan,
                         static_cast<glslang::EShTargetClientVersion>(1 << 22 | target.vulkan << 12));
@@ -167,6 +169,9 @@ Translation compileGlsl(const Request& request, Stage stage, Target target) {
     }
     GlslSettings settings = applyFlags(request, stage, shader);
     settings.spirv.generateDebugInfo = request.wantsLines();
+    const std::string preamble =
+        preambleFor(request.options) + settings.preamble + std::string(library ? glslLibraryPreamble : "");
+    shader.setPreamble(preamble.c_str());
 
     // With EShMsgDebugInfo the module holds the source text too.
     const auto messages = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules | EShMsgDisplayErrorColumn |
@@ -204,6 +209,9 @@ bool needsNewerTarget(const Translation& translation, Target target) {
                                                                      {"SPV_KHR_ray_query", 4}};
     for (const auto& [extension, minor] : oldestSpirv)
         if (target.spirv < minor && asBytes(translation.words).find(extension) != std::string_view::npos) return true;
+    // It does the same with this capability, where a shader only reads a subgroup's built-ins.
+    constexpr uint32_t subgroups[] = {2 << 16 | 17, 61}; // OpCapability GroupNonUniform
+    if (target.spirv < 3 && !std::ranges::search(translation.words, subgroups).empty()) return true;
     return std::any_of(translation.diagnostics.begin(), translation.diagnostics.end(), [](const Diagnostic& each) {
         return each.severity == Severity::Error && lowerCase(each.message).find("spir") != std::string::npos;
     });

@@ -6,7 +6,7 @@ namespace muster::frontend {
 
 std::string slangLibraryPath() {
     if (std::string chosen = os::environmentVariable("MUSTER_SLANG_LIBRARY"); !chosen.empty()) return chosen;
-    const std::string name = fileName(MUSTER_SLANG_LIBRARY);
+    std::string name = fileName(MUSTER_SLANG_LIBRARY);
     for (std::string path : {joinPath(privateLibraryFolder(), name), std::string(MUSTER_SLANG_LIBRARY)})
         if (isFile(path)) return path;
     return name;
