@@ -28,7 +28,9 @@ function(muster_configure_target target)
     if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
         target_compile_options(${target} PRIVATE -Wno-restrict -Wno-maybe-uninitialized)
     endif()
-    set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${MUSTER_WERROR})
+    # Newer Clangs report one inside libstdc++ 12's std::stable_sort.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
+    set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR "${MUSTER_WERROR}")
 endfunction()
 
 function(muster_populate_target target)

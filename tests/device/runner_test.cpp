@@ -176,7 +176,9 @@ TEST(Runner, DispatchesNoShaderWithAFinding) {
         options.compile.level = level;
         const Outcome outcome = runText(script, options);
         EXPECT_EQ(outcome.kind, Outcome::Kind::Findings);
-        EXPECT_THAT(outcome.text(), AllOf(HasSubstr("a.amber:5:"), HasSubstr("divergent-barrier")));
+        // An untouched module has no lines, so its finding is put where the shader starts.
+        const char* place = level == Level::Untouched ? "a.amber:2:" : "a.amber:5:";
+        EXPECT_THAT(outcome.text(), AllOf(HasSubstr(place), HasSubstr("divergent-barrier")));
     }
     options.compile.check = false;
     EXPECT_TRUE(runText(script, options).passed());

@@ -79,7 +79,7 @@ Words Trial::input(const std::string& text) const {
                           .check = false,
                           .validate = false,
                           .debugInfo = debugInfo};
-    const Words words = compile({.path = "random.comp", .contents = text}, options).spirv;
+    Words words = compile({.path = "random.comp", .contents = text}, options).spirv;
     if (words.empty() || reshaping.empty()) return words;
     spvtools::Optimizer optimizer(environmentNamed(shader.targetEnv));
     optimizer.SetMessageConsumer([](auto&&...) {});

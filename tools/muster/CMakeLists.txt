@@ -10,4 +10,4 @@ add_dependencies(muster_command muster_slang_plugin)
 target_compile_definitions(muster_command PRIVATE MUSTER_VERSION="${PROJECT_VERSION}"
                            $<$<TARGET_EXISTS:muster_device>:MUSTER_WITH_VULKAN>)
 set_source_files_properties(parser.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
-                            COMPILE_OPTIONS $<$<NOT:$<BOOL:${MSVC}>>:-O1>)
+                            COMPILE_OPTIONS $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${MSVC}>>>:-O1>)

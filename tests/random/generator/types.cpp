@@ -55,10 +55,7 @@ std::vector<std::pair<std::string, const Type*>> Type::leaves() const {
     return all;
 }
 
-const Type& Types::intern(Type type) {
-    const std::string name = type.name;
-    return byName.try_emplace(name, std::move(type)).first->second;
-}
+const Type& Types::intern(const Type& type) { return byName.try_emplace(type.name, type).first->second; }
 
 const Type& Types::basic(Number number, unsigned bits, unsigned width) {
     if (width == 1) return intern({basicName(number, bits, 1), Shape::Scalar, number, bits});

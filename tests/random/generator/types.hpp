@@ -42,7 +42,7 @@ public:
     const Type& structure(std::string name, std::vector<const Type*> members);
 
 private:
-    const Type& intern(Type type);
+    const Type& intern(const Type& type);
     std::map<std::string, Type> byName;
 };
 
