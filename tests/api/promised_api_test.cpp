@@ -1,4 +1,5 @@
 // The record of the public API. It stops compiling if a name goes away, a value changes or a C struct's layout moves.
+#include <muster/instrument.hpp>
 #include <muster/muster.h>
 #include <muster/muster.hpp>
 
@@ -30,20 +31,23 @@ static_assert(areNumbered({Language::ByExtension, Language::Slang, Language::Hls
                            Language::SpirvAssembly}));
 static_assert(areNumbered({MUSTER_LANGUAGE_BY_EXTENSION, MUSTER_LANGUAGE_SLANG, MUSTER_LANGUAGE_HLSL,
                            MUSTER_LANGUAGE_GLSL, MUSTER_LANGUAGE_SPIRV, MUSTER_LANGUAGE_SPIRV_ASSEMBLY}));
+using Operand = Site::OperandType;
+static_assert(areNumbered({Operand::Uint32, Operand::Int32, Operand::Uint64, Operand::Int64, Operand::Float32}));
 static_assert(areNumbered({Verdict::Kind::Proved, Verdict::Kind::ProvedUnderAssumptions, Verdict::Kind::Findings}));
 static_assert(areNumbered({Stage::Vertex, Stage::TessellationControl, Stage::TessellationEvaluation, Stage::Geometry,
                            Stage::Fragment, Stage::Compute, Stage::Task, Stage::Mesh, Stage::RayGeneration,
                            Stage::AnyHit, Stage::ClosestHit, Stage::Miss, Stage::Intersection, Stage::Callable},
                           true));
 static_assert(areNumbered({MUSTER_LIBRARY, MUSTER_NO_CHECK, MUSTER_NO_VALIDATE, MUSTER_DEBUG_INFO, MUSTER_STRIP,
-                           MUSTER_PRESERVE_BINDINGS, MUSTER_PRESERVE_INTERFACE, MUSTER_PRESERVE_SPEC_CONSTANTS},
+                           MUSTER_PRESERVE_BINDINGS, MUSTER_PRESERVE_INTERFACE, MUSTER_PRESERVE_SPEC_CONSTANTS,
+                           MUSTER_INSTRUMENT},
                           true));
 
 // The structs that go in arrays can't grow. The other two can, at the end.
 static_assert(sizeof(void*) != 8 ||
               (sizeof(muster_source) == 40 && sizeof(muster_spec_value) == 16 && sizeof(muster_note) == 40 &&
-               sizeof(muster_diagnostic) == 80 && offsetof(muster_options, max_instructions) == 96 &&
-               offsetof(muster_result, dependency_count) == 48));
+               sizeof(muster_diagnostic) == 80 && sizeof(muster_site) == 56 &&
+               offsetof(muster_options, report_binding) == 104 && offsetof(muster_result, dependency_count) == 48));
 
 // Designators must come in the order of the fields, so these record the order too.
 [[maybe_unused]] void nameEveryField() {
@@ -64,7 +68,9 @@ static_assert(sizeof(void*) != 8 ||
         .preserveInterface = true,
         .preserveSpecConstants = true,
         .maxInstructions = 0,
-        .timePasses = true};
+        .timePasses = true,
+        .instrument = true,
+        .reportBinding = BindingPoint{.set = 0, .binding = 0}};
     [[maybe_unused]] const Result result{
         .status = {},
         .spirv = {},
@@ -78,7 +84,17 @@ static_assert(sizeof(void*) != 8 ||
         .verdicts = {{.entryPoint = "", .stage = {}, .kind = {}, .barriers = 0, .assumptions = {}}},
         .dependencies = {},
         .passTimes = {{.pass = "", .seconds = 0}}};
+    [[maybe_unused]] const Instrumentation instrumentation{
+        .set = 0,
+        .binding = 0,
+        .reportBytes = 0,
+        .sites = {{.condition = "", .severity = {}, .location = {}, .callers = {}, .subject = "", .operandTypes = {}}}};
+    [[maybe_unused]] const Violation violation{
+        .site = 0, .count = 0, .invocation = {}, .operands = {}, .diagnostic = {}};
 
+    [[maybe_unused]] const muster_site cSite{.condition = "", .severity = {}, .location = {}, .subject = ""};
+    [[maybe_unused]] const muster_instrumentation cInstrumentation{
+        .report = {.set = 0, .binding = 0}, .report_bytes = 0, .sites = {}, .site_count = 0};
     [[maybe_unused]] const muster_source cSource{
         .path = "", .contents = "", .size = 0, .language = {}, .stage = 0, .entry = ""};
     [[maybe_unused]] const muster_spec_value cValue{.id = 0, .value = ""};
@@ -95,7 +111,8 @@ static_assert(sizeof(void*) != 8 ||
                                                    .library_count = 0,
                                                    .frozen_spec_values = {},
                                                    .frozen_spec_value_count = 0,
-                                                   .max_instructions = 0};
+                                                   .max_instructions = 0,
+                                                   .report_binding = {}};
     [[maybe_unused]] const muster_note cNote{
         .location = {.file = "", .line = 0, .column = 0, .function = "", .word_offset = 0}, .message = ""};
     [[maybe_unused]] const muster_diagnostic cDiagnostic{
@@ -107,6 +124,23 @@ static_assert(sizeof(void*) != 8 ||
                                                  .diagnostic_count = 0,
                                                  .dependencies = {},
                                                  .dependency_count = 0};
+}
+
+TEST(PromisedApi, InstrumentationIsExported) {
+    EXPECT_FALSE(readInstrumentation({}));
+    EXPECT_TRUE(decodeReport({}, {}).empty());
+    EXPECT_EQ(muster_read_instrumentation(nullptr, 0), nullptr);
+    muster_free_instrumentation(nullptr);
+    const muster_source source{.path = "a.comp", .contents = "void main() {}", .size = 14};
+    const muster_options options{.struct_size = sizeof options, .switches = MUSTER_INSTRUMENT};
+    muster_result* compiled = muster_compile(&source, 1, &options);
+    muster_instrumentation* table = muster_read_instrumentation(compiled->spirv, compiled->word_count);
+    ASSERT_NE(table, nullptr);
+    muster_result* report = muster_decode_report(table, nullptr, 0);
+    EXPECT_EQ(report->status, MUSTER_OK);
+    muster_free_result(report);
+    muster_free_instrumentation(table);
+    muster_free_result(compiled);
 }
 
 TEST(PromisedApi, DefaultsStay) {
