@@ -14,6 +14,7 @@ namespace {
 // The front ends' names for what they add; see source/frontend/stubs.hpp and source/frontend/library.hpp.
 constexpr std::string_view wrappedStubPrefix = "muster_stub_";
 constexpr std::string_view initializerEntryName = "muster_initialize";
+constexpr uint64_t initializerEntryWidth = 1021;
 
 void setLinkage(Module& module, Id id, std::string_view name, spv::LinkageType type) {
     std::vector<Operand> operands{spv::Decoration::LinkageAttributes};
@@ -68,6 +69,19 @@ void copyByValueParameters(Module& module, Id function) {
         const Builder builder = Builder::before(module, startOfCode(module, function));
         builder.store(copy, builder.load(given));
     }
+}
+
+/// Slang keeps `WorkgroupSize()` in a nameless global, which the entry point sets.
+void refuseWorkgroupSize(Module& module, Id initializer) {
+    module.forEachInstruction(initializer, [&](Id inst) {
+        if (module.op(inst) != OpStore || !module.isGlobal(module.arg(inst, 0)) ||
+            !nameOf(module, module.arg(inst, 0)).empty() ||
+            constantBits(module, constantElement(module, module.arg(inst, 1), 0)) != initializerEntryWidth)
+            return;
+        throw Refusal("unsupported-instruction",
+                      "a library calls WorkgroupSize(), but has no workgroup size of its own",
+                      "pass the size to the library's function as a parameter", {.file = inputPathOf(module, inst)});
+    });
 }
 
 /// Makes the leading stores of constants into the variables' initializers. Returns whether any work is left.
@@ -159,6 +173,7 @@ void prepareLibraries(Module& module, std::span<const LinkInput> inputs) {
             removeDecoration(module, function, spv::Decoration::LinkageAttributes);
             const bool initializes = entryName(module, entryPoint) == initializerEntryName ||
                                      nameOf(module, function) == initializerEntryName;
+            if (initializes) refuseWorkgroupSize(module, function);
             if (initializes && hoistConstantInitializers(module, function))
                 setLinkage(module, function, initializerName, spv::LinkageType::Export);
         }

@@ -3,6 +3,7 @@
 #include "diagnostics/refusal.hpp"
 #include "ir/builder.hpp"
 #include "ir/decorations.hpp"
+#include "ir/effects.hpp"
 #include "ir/location.hpp"
 #include "passes/link/linkage.hpp"
 #include "passes/link/type_shapes.hpp"
@@ -190,19 +191,35 @@ private:
         return inDependencyOrder(std::span(starts).subspan(1));
     }
 
-    /// An initializer that reaches fewer inputs can't be waiting for one that reaches more.
+    /// Each comes after those that set a variable which it uses.
     std::vector<Id> inDependencyOrder(std::span<const Id> needed) const {
         const CallGraph graph(module);
-        std::vector<std::pair<size_t, Id>> ranked;
+        struct Waiting {
+            Id initializer;
+            Usage uses;
+            std::vector<Id> sets{};
+        };
+        std::vector<Waiting> waiting;
         for (const Id& initializer : needed) {
-            std::vector<bool> reaches(module.inputs.size());
-            for (const Id function : graph.reachedFrom({&initializer, 1})) reaches[inputOf(module, function)] = true;
-            ranked.emplace_back(std::count(reaches.begin(), reaches.end(), true), initializer);
+            Waiting& each =
+                waiting.emplace_back(Waiting{initializer, Usage(module, graph.reachedFrom({&initializer, 1}))});
+            module.forEachInstruction(initializer, [&](Id inst) {
+                if (module.op(inst) == OpStore) each.sets.push_back(basePointer(module, module.arg(inst, 0)));
+            });
         }
-        std::sort(ranked.begin(), ranked.end());
+        const auto isReady = [&](const Waiting& each) {
+            return std::none_of(waiting.begin(), waiting.end(), [&](const Waiting& other) {
+                const auto isUsed = [&](Id variable) { return each.uses.variables.contains(variable); };
+                return &other != &each && std::any_of(other.sets.begin(), other.sets.end(), isUsed);
+            });
+        };
         std::vector<Id> ordered;
-        ordered.reserve(ranked.size());
-        for (const auto& [rank, initializer] : ranked) ordered.push_back(initializer);
+        while (!waiting.empty()) {
+            auto next = std::find_if(waiting.begin(), waiting.end(), isReady);
+            if (next == waiting.end()) next = waiting.begin();
+            ordered.push_back(next->initializer);
+            waiting.erase(next);
+        }
         return ordered;
     }
 

@@ -66,27 +66,14 @@ public:
 
     void run() {
         checkSpecConstants();
-        IdSet usedOutsideFragment;
-        std::vector<Id> fragmentInputs;
         for (const Id entryPoint : module.children(Id::EntryPoints)) {
             const Id function = entryFunction(module, entryPoint);
             const Usage usage(module, graph.reachedFrom({&function, 1}));
-            const bool isFragment = stageOfEntry(module, entryPoint) == Stage::Fragment;
             std::map<std::string, std::vector<Id>> slots;
             for (const Id variable : module.children(Id::Globals)) {
                 if (!usage.variables.contains(variable)) continue;
                 if (std::string slot = slotOf(module, variable); !slot.empty()) checkSlot(slots[slot], variable, slot);
-                if (!isFragment)
-                    usedOutsideFragment.insert(variable);
-                else if (isFromLibrary(variable) && storageClassOf(module, variable) == StorageClass::Input)
-                    fragmentInputs.push_back(variable);
             }
-            if (usage.depth) ensureDepthReplacing(function);
-        }
-        for (const Id variable : fragmentInputs) {
-            const bool isInteger = module.op(scalarType(module, innermostPointee(module, variable))) == OpTypeInt;
-            if (isInteger && !usedOutsideFragment.contains(variable))
-                ensureDecoration(module, variable, Decoration::Flat);
         }
     }
 
@@ -95,13 +82,15 @@ private:
 
     [[noreturn]] void refuseClash(Id first, Id second, const std::string& slot) const {
         const auto describe = [&](Id each) { return variableName(module, each) + " of " + inputPathOf(module, each); };
-        throw Refusal(
-            Diagnostic{.rule = "binding-clash",
-                       .location = locate(module, first),
-                       .message = describe(first) + " and " + describe(second) + " differ, but both use " + slot,
-                       .notes = {{locate(module, second), variableName(module, second) + " is declared here"}},
-                       .fix = "give one of them another number; or, if they are one thing, declare both with the same "
-                              "name and type"});
+        throw Refusal(Diagnostic{
+            .rule = "binding-clash",
+            .location = locate(module, first),
+            .message = describe(first) + " and " + describe(second) + " differ, but both use " + slot,
+            .notes = {{locate(module, second), variableName(module, second) + " is declared here"}},
+            .fix = isVariable(module.op(first)) && builtInWithin(module, first)
+                       ? "declare the built-in, or gl_PerVertex, alike in both: with the same members and qualifiers"
+                       : "give one of them another number; or, if they are one thing, declare both with the same name "
+                         "and type"});
     }
 
     void checkSpecConstants() const {
@@ -131,15 +120,6 @@ private:
             }
         }
         earlier.push_back(variable);
-    }
-
-    void ensureDepthReplacing(Id function) {
-        for (const Id mode : module.children(Id::ExecutionModes))
-            if (module.arg(mode, 0) == function &&
-                module.literal<spv::ExecutionMode>(mode, 1) == spv::ExecutionMode::DepthReplacing)
-                return;
-        module.append(Id::ExecutionModes,
-                      module.create(OpExecutionMode, Id::None, {function, spv::ExecutionMode::DepthReplacing}));
     }
 
     Module& module;

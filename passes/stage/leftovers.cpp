@@ -10,7 +10,7 @@ namespace {
 class LeftoverDropper {
 public:
     LeftoverDropper(Module& target, const Usage& earlier, Preserved kept)
-        : module(target), graph(target), before(earlier), preserved(kept) {}
+        : module(target), graph(target), modes(target), before(earlier), preserved(kept) {}
 
     void run() {
         const Usage anywhere(module, graph.reachedFrom(rootFunctions(module)));
@@ -18,8 +18,9 @@ public:
             const Id function = entryFunction(module, entryPoint);
             const Usage now(module, graph.reachedFrom({&function, 1}));
             dropVariables(entryPoint, now, anywhere);
-            dropModes(function, now);
+            findUnneededModes(function, now);
         }
+        for (const Id mode : unneededModes) module.erase(mode);
         for (const Id global : module.children(Id::Globals))
             if (isVariable(module.op(global)))
                 module.forEachArg(global, [&](Id initializer) { listed.insert(initializer); });
@@ -36,7 +37,7 @@ private:
     }
 
     bool staysUnused(Id entryPoint, Id variable, bool isUsedElsewhere) const {
-        if ((stagesOfVariable(module, variable) & stageBitOf(module, entryPoint)) == 0) return false;
+        if ((stagesOfVariable(module, variable) & stageBitOf(module, modes, entryPoint)) == 0) return false;
         if (!before.variables.contains(variable) || isPreservedBinding(variable)) return true;
         const bool feedsNextStage = storageClassOf(module, variable) == spv::StorageClass::Output &&
                                     stageOfEntry(module, entryPoint) != Stage::Fragment;
@@ -57,24 +58,26 @@ private:
         module.setOperands(entryPoint, operands);
     }
 
-    void dropModes(Id function, const Usage& now) {
-        for (const Id inst : module.children(Id::ExecutionModes)) {
+    void findUnneededModes(Id function, const Usage& now) {
+        for (const Id inst : modes.of(function)) {
             const auto mode = module.literal<spv::ExecutionMode>(inst, 1);
             const bool isDepthMode =
                 mode == spv::ExecutionMode::DepthReplacing ||
                 (mode >= spv::ExecutionMode::DepthGreater && mode <= spv::ExecutionMode::DepthUnchanged);
-            if (module.arg(inst, 0) == function && ((isDerivativeGroupMode(mode) && before.quads && !now.quads) ||
-                                                    (isInterlockMode(mode) && before.interlock && !now.interlock) ||
-                                                    (isDepthMode && before.depth && !now.depth)))
-                module.erase(inst);
+            if ((isDerivativeGroupMode(mode) && before.quads && !now.quads) ||
+                (isInterlockMode(mode) && before.interlock && !now.interlock) ||
+                (isDepthMode && before.depth && !now.depth))
+                unneededModes.push_back(inst);
         }
     }
 
     Module& module;
     CallGraph graph;
+    ExecutionModes modes;
     const Usage& before;
     Preserved preserved;
     IdSet listed;
+    std::vector<Id> unneededModes;
 };
 
 } // namespace
@@ -86,10 +89,14 @@ Usage::Usage(const Module& module, std::span<const Id> functions) {
             if (isDebugInfo(module, inst)) return;
             quads = quads || has(factsOf(op), Fact::Derivative) ||
                     (has(factsOf(op), Fact::Subgroup) && nameOf(op).starts_with("OpGroupNonUniformQuad"));
+            if (op == OpGroupNonUniformQuadAllKHR || op == OpGroupNonUniformQuadAnyKHR) quadVote = inst;
             interlock = interlock || op == OpBeginInvocationInterlockEXT;
             module.forEachArg(inst, [&](Id arg) {
-                if (isVariable(module.op(arg)) && module.isGlobal(arg) && variables.insert(arg))
-                    depth = depth || builtInWithin(module, arg) == spv::BuiltIn::FragDepth;
+                if (!isVariable(module.op(arg)) || !module.isGlobal(arg) || !variables.insert(arg)) return;
+                depth = depth || builtInWithin(module, arg) == spv::BuiltIn::FragDepth;
+                if (storageClassOf(module, arg) == spv::StorageClass::Input &&
+                    module.op(scalarType(module, pointeeOf(module, arg))) == OpTypeInt)
+                    integerInputs.push_back(arg);
             });
         });
     }

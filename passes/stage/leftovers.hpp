@@ -10,9 +10,11 @@ struct Usage {
     Usage(const Module& module, std::span<const Id> functions);
 
     IdSet variables;
+    std::vector<Id> integerInputs;
     bool quads = false; ///< Derivatives, or quad operations.
     bool interlock = false;
     bool depth = false;
+    Id quadVote = Id::None; ///< One of them.
 };
 
 /// Takes the variables and execution modes that were in use `before` specialization, and those that a stage may not

@@ -4,6 +4,7 @@
 #include "ir/location.hpp"
 #include "ir/types.hpp"
 #include "passes/inline/inline_calls.hpp"
+#include "passes/optimize/optimize.hpp"
 #include "passes/ssa/repair_dominance.hpp"
 #include "passes/stage/leftovers.hpp"
 #include "passes/stage/markers.hpp"
@@ -42,7 +43,8 @@ public:
     Specializer(Module& target, const Specialization& chosen)
         : module(target), settings(chosen), graph(target), before(target, graph.calleesFirst()) {}
 
-    void run(std::span<const Id> markers) {
+    void run(std::vector<Id> markers) {
+        if (settings.linked) addInputsThatDiffer(markers);
         if (!markers.empty()) copyPerStage(markers);
         removeStageOnlyCode();
         dropLeftovers(module, before, settings.preserved);
@@ -52,6 +54,24 @@ public:
     }
 
 private:
+    /// An integer input is Flat in the fragment stage alone, and some are Volatile in the ray tracing stages alone.
+    void addInputsThatDiffer(std::vector<Id>& roots) const {
+        IdMap<Stage> kindOfUser;
+        IdSet added;
+        for (const Id entryPoint : module.children(Id::EntryPoints)) {
+            const Id function = entryFunction(module, entryPoint);
+            const Stage stage = stageOfEntry(module, entryPoint);
+            const Stage kind = isRayTracing(stage)        ? Stage::RayGeneration
+                               : stage == Stage::Fragment ? stage
+                                                          : Stage::Vertex;
+            const Usage usage(module, graph.reachedFrom({&function, 1}));
+            for (const Id input : usage.integerInputs) {
+                const Stage earlier = std::exchange(kindOfUser[input], kind);
+                if (earlier != Stage::Unknown && earlier != kind && added.insert(input)) roots.push_back(input);
+            }
+        }
+    }
+
     void copyPerStage(std::span<const Id> markers) {
         dependents = globalsMadeFrom(module, markers);
         if (lowerDependentWorkgroupSize(module, dependents)) dependents = globalsMadeFrom(module, markers);
@@ -120,6 +140,8 @@ private:
         std::sort(roots.begin(), roots.end());
         roots.erase(std::unique(roots.begin(), roots.end()), roots.end());
         inlineCalls(module, roots, settings.maxInstructions);
+        foldKnownValues(module, roots, true);
+        applyRewriteRules(module, roots);
         foldKnownValues(module, roots, true);
         removeDeadInstructions(module, roots);
         StageLimits(module).refuseOffenders();

@@ -120,7 +120,7 @@ void StageCopies::followArguments(const StageLimits& limits) {
     for (const Id entryPoint : limits.offenders()) {
         const Id root = entryFunction(module, entryPoint);
         if (!owned.contains(root)) continue;
-        const StageSet stageBit = stageBitOf(module, entryPoint);
+        const StageSet stageBit = limits.bitOf(entryPoint);
         for (const Id function : limits.calls().reachedFrom({&root, 1}))
             if (!limits.allows(function, stageBit)) onTheWay.insert(function);
     }

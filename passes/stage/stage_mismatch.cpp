@@ -7,7 +7,8 @@
 
 namespace muster {
 
-StageLimits::StageLimits(const Module& source) : module(source), graph(source), limits(source.size(), everyStage) {
+StageLimits::StageLimits(const Module& source)
+    : module(source), graph(source), modes(source), limits(source.size(), everyStage) {
     for (const Id global : module.children(Id::Globals))
         if (isVariable(module.op(global))) limits[global] = stagesOfVariable(module, global);
     for (const Id function : graph.calleesFirst()) {
@@ -16,8 +17,7 @@ StageLimits::StageLimits(const Module& source) : module(source), graph(source), 
         limits[function] = allowed;
     }
     for (const Id entryPoint : module.children(Id::EntryPoints))
-        if (!allows(entryFunction(module, entryPoint), stageBitOf(module, entryPoint)))
-            offendingEntries.push_back(entryPoint);
+        if (!allows(entryFunction(module, entryPoint), bitOf(entryPoint))) offendingEntries.push_back(entryPoint);
 }
 
 StageSet StageLimits::stagesOf(Id inst) const {
@@ -37,7 +37,7 @@ Id StageLimits::firstOffence(Id function, StageSet stageBit) const {
 void StageLimits::refuseOffenders() const {
     if (offendingEntries.empty()) return;
     const Id entryPoint = offendingEntries.front();
-    const StageSet stageBit = stageBitOf(module, entryPoint);
+    const StageSet stageBit = bitOf(entryPoint);
 
     std::vector<Id> path;
     Id culprit = entryFunction(module, entryPoint);

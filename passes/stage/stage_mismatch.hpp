@@ -11,6 +11,7 @@ public:
     explicit StageLimits(const Module& source);
 
     bool allows(Id function, StageSet stageBit) const { return (limits.get(function) & stageBit) != 0; }
+    StageSet bitOf(Id entryPoint) const { return stageBitOf(module, modes, entryPoint); }
     /// The entry points that reach something that their stage may not use.
     const std::vector<Id>& offenders() const { return offendingEntries; }
     const CallGraph& calls() const { return graph; }
@@ -24,6 +25,7 @@ private:
 
     const Module& module;
     CallGraph graph;
+    ExecutionModes modes;
     IdMap<StageSet> limits; ///< Of global variables and functions.
     std::vector<Id> offendingEntries;
 };

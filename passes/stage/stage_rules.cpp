@@ -181,12 +181,11 @@ Stage stageOfEntry(const Module& module, Id entryPoint) { return stageOf(executi
 
 std::string_view identifierOf(Stage stage) { return stageIdentifiers[std::countr_zero(static_cast<uint32_t>(stage))]; }
 
-StageSet stageBitOf(const Module& module, Id entryPoint) {
+StageSet stageBitOf(const Module& module, const ExecutionModes& modes, Id entryPoint) {
     const Stage stage = stageOfEntry(module, entryPoint);
     if (!hasWorkgroupSize(stage)) return static_cast<StageSet>(stage);
-    for (const Id mode : module.children(Id::ExecutionModes)) {
-        if (module.arg(mode, 0) == entryFunction(module, entryPoint) &&
-            isDerivativeGroupMode(module.literal<spv::ExecutionMode>(mode, 1)))
+    for (const Id mode : modes.of(entryFunction(module, entryPoint))) {
+        if (isDerivativeGroupMode(module.literal<spv::ExecutionMode>(mode, 1)))
             return static_cast<StageSet>(stage) << derivativeGroupShift;
     }
     return static_cast<StageSet>(stage);

@@ -1,7 +1,7 @@
 // Which stages may use which instructions, variables and execution modes, by Vulkan's rules.
 #pragma once
 
-#include "ir/module.hpp"
+#include "ir/execution_modes.hpp"
 
 #include <muster/muster.hpp>
 
@@ -15,12 +15,14 @@ constexpr bool hasWorkgroupSize(Stage stage) {
     return stage == Stage::Compute || stage == Stage::Task || stage == Stage::Mesh;
 }
 
+constexpr bool isRayTracing(Stage stage) { return stage >= Stage::RayGeneration; }
+
 /// The bits of `Stage`, and three more for compute, task and mesh shaders that have derivative groups.
 using StageSet = uint32_t;
 constexpr StageSet everyStage = UINT32_MAX;
 
 /// The one bit that stands for an entry point.
-StageSet stageBitOf(const Module& module, Id entryPoint);
+StageSet stageBitOf(const Module& module, const ExecutionModes& modes, Id entryPoint);
 /// Such as "the compute, task and mesh stages".
 std::string describeStages(StageSet stages);
 

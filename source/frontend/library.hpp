@@ -15,7 +15,8 @@ constexpr std::string_view glslLibraryPreamble = "#define main muster_main\n";
 constexpr std::string_view libraryEntryPoint(Language language) {
     if (language == Language::Glsl) return "\n#undef main\nvoid main() {}\n";
     if (language == Language::SpirvAssembly) return "";
-    return "\n[shader(\"compute\")] [numthreads(1, 1, 1)] void muster_initialize() {}\n";
+    // The odd size shows where Slang gives it to the library's WorkgroupSize().
+    return "\n[shader(\"compute\")] [numthreads(1021, 1, 1)] void muster_initialize() {}\n";
 }
 
 } // namespace muster::frontend

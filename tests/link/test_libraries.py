@@ -15,6 +15,29 @@ def caller(stubs: str = "float f(float x)", body: str = "data[0] = f(data[1]);",
     return glsl(f"{header}\n{DATA}{declarations}void main() {{ {body} }}")
 
 
+STRIDED_LOCAL = """; Version: 1.4
+OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main" %global
+OpExecutionMode %main LocalSize 1 1 1
+OpDecorate %array ArrayStride 4
+%void = OpTypeVoid
+%signature = OpTypeFunction %void
+%uint = OpTypeInt 32 0
+%two = OpConstant %uint 2
+%array = OpTypeArray %uint %two
+%twos = OpConstantComposite %array %two %two
+%local_pointer = OpTypePointer Function %array
+%global_pointer = OpTypePointer Private %array
+%global = OpVariable %global_pointer Private %twos
+%main = OpFunction %void None %signature
+%entry = OpLabel
+%local = OpVariable %local_pointer Function
+%value = OpLoad %array %global
+OpStore %local %value
+OpReturn
+OpFunctionEnd
+"""
 GLSL_TYPES = "struct Inner { float a[2]; }; struct Item { vec2 v; Inner inner; mat2x3 m; };\n"
 SLANG_TYPES = "struct Inner { float a[2]; }; struct Item { float2 v; Inner inner; float2x3 m; };\n"
 LIBRARY_BODIES = """
@@ -178,6 +201,16 @@ float f(float x) { return x; }"""
         self.write("a.comp", caller(body="f(1); data[0] = f(1);"))
         self.expect_results("a.comp", "70", "--link", library, "--link", "base.glsl")
 
+    def test_a_stored_library_keeps_the_order_of_its_initializers(self) -> None:
+        self.write("base.glsl", glsl("float seed() { return 20; } float start = seed() + 1; float base() { return start; }"))
+        code = "float base() { return muster_imported(); } float twice = base() * 2; float f(float x) { return twice; }"
+        self.write("a.comp", caller())
+        self.expect_results("a.comp", "42", "--link", self.library("both.glsl", glsl(code), "--link", "base.glsl"))
+
+    def test_a_library_has_no_workgroup_size(self) -> None:
+        self.write("lib.slang", "float f(float x) { return WorkgroupSize().x; }")
+        self.refuses("unsupported-instruction", "WorkgroupSize()", "--library", "lib.slang")
+
     def test_a_slang_library_follows_the_layout_and_target_flags(self) -> None:
         code = "cbuffer C { float4x4 m; float3 a; float2 b; } float f() { return m[0][1] + b.x; }"
         default = self.tool("spirv-dis", self.library("lib.slang", code))
@@ -288,6 +321,21 @@ struct Pair { float a[size]; };"""
         self.write("a.frag", caller(body="data[0] = f(gl_FragCoord.y);"))
         self.assertIn("DepthReplacing", self.compiled("a.frag", "--link", "lib.frag"))
 
+    def test_a_quad_vote_brings_its_modes(self) -> None:
+        self.write("lib.slang", "float f(float x) { return QuadAny(x > 0); }")
+        self.write("a.frag", caller())
+        self.assertRegex(self.compiled("a.frag", "--link", "lib.slang"), "(?s)MaximallyReconverges.*QuadDerivatives")
+
+    def test_each_stage_qualifies_a_built_in_in_its_own_way(self) -> None:
+        code = "#extension GL_KHR_shader_subgroup_basic : require\nfloat f(float x) { return gl_SubgroupInvocationID; }"
+        self.write("a.vert", caller())
+        self.write("a.frag", caller())
+        self.write("a.rgen", caller(header="#extension GL_EXT_ray_tracing : require"))
+        for library in ("lib.glsl", "lib.frag"):
+            self.write(library, glsl(code))
+            assembly = self.compiled("a.vert", "a.frag", "a.rgen", "--link", library, "--target-env", "vulkan1.2")
+            self.assertEqual([assembly.count(each) for each in ("BuiltIn SubgroupLocal", " Flat", " Volatile")], [3, 1, 1])
+
 
 class SeveralInputs(LinkTest):
     def kernel(self, name: str, header: str, *flags: str) -> str:
@@ -321,6 +369,19 @@ class SeveralInputs(LinkTest):
             list(code_by_stage(self.compiled("a.frag", self.kernel("first", "layout(local_size_x = 4) in;")))),
             ["Fragment", "GLCompute"],
         )
+
+    def test_locals_lose_their_layout_in_a_newer_version(self) -> None:
+        self.write("old.spvasm", STRIDED_LOCAL)
+        self.write("new.frag", glsl("void main() {}"))
+        self.muster("new.frag", "--target-env", "vulkan1.3", "-o", "new.spv")
+        assembly = self.compiled("old.spvasm", "new.spv", "-O0")
+        self.assertEqual(assembly.count("OpCopyLogical"), 2)
+
+    def test_an_old_sampler_buffer_is_refused_in_spirv_1_6(self) -> None:
+        self.write("old.comp", caller("", "data[0] = texelFetch(texels, 0).x;", "layout(binding = 1) uniform samplerBuffer texels;"))
+        self.write("new.frag", glsl("void main() {}"))
+        self.muster("new.frag", "--target-env", "vulkan1.3", "-o", "new.spv")
+        self.refuses("incompatible-inputs", "samplerBuffer", "old.comp", "new.spv")
 
     def test_the_newest_version_holds(self) -> None:
         library = self.library("lib.glsl", glsl("float f(float x) { return x + 1; }"), "--target-env", "vulkan1.3")
@@ -430,6 +491,11 @@ class Refusals(LinkTest):
             glsl("layout(location = 0) out vec4 c; float f() { discard; return 1; } void main() { c = vec4(f()); }"),
         )
         self.assertIn("OpKill", self.compiled("a.frag"))
+
+    def test_of_frozen_values_that_the_shader_could_not_run_with(self) -> None:
+        header = "#extension GL_KHR_compute_shader_derivatives : require\nlayout(local_size_x_id = 0, local_size_x = 4, derivative_group_linearKHR) in;"
+        self.write("a.comp", caller("", "data[0] = dFdx(data[1]);", header))
+        self.refuses("usage", "make the module invalid", "a.comp", "--spec", "0=3", "--target-env", "vulkan1.3")
 
     def test_of_an_empty_library(self) -> None:
         self.write("lib.glsl", glsl("const float pi = 3.14;"))

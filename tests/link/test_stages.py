@@ -39,6 +39,9 @@ ROUTES = {
     "global initializer": (False, "uint s = STAGE; float f(float x) { return s == FRAGMENT ? D(x) : 1.; }"),
     "out parameter": (False, "void get(out uint s) { s = STAGE; } float f(float x) { uint s; get(s); return s == FRAGMENT ? D(x) : 1.; }"),
     "shared predicate": (False, "bool is(uint s) { return s == FRAGMENT; } float f(float x) { return is(STAGE) ? D(x) : 1.; }"),
+    "after a call": (True, "bool on() { return data[2] > 0; } bool is() { return STAGE == FRAGMENT; } float f(float x) { return on() && is() ? D(x) : 1.; }"),
+    "vector component": (False, "float f(float x) { uvec2 v; v.y = uint(x); v.x = STAGE; return v.x == FRAGMENT ? D(x) : 1.; }"),
+    "mask": (False, "float f(float x) { return (uint(x) & (STAGE & FRAGMENT)) != 0u ? D(x) : 1.; }"),
     "two different arguments": (False, "float g(uint s, float x) { return s == FRAGMENT ? D(x) : x; }"
                                        "float f(float x) { return g(STAGE, x) + g(0u, x); }"),
 }  # fmt: skip
