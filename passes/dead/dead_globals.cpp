@@ -3,6 +3,7 @@
 #include "ir/call_graph.hpp"
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
+#include "passes/stage/stage_rules.hpp"
 
 #include <utility>
 
@@ -32,9 +33,11 @@ bool isResource(StorageClass storage) {
 
 /// Declaring such an input makes a fragment shader run once per sample.
 bool enablesSampleShading(const Module& module, Id input) {
+    for (const Id holder : {input, innermostPointee(module, input)})
+        for (Id link = module[holder].decorations; link != Id::None; link = module[link].decorations)
+            if (decorationKind(module, link) == spv::Decoration::Sample) return true;
     const auto builtIn = decorationValue(module, input, spv::Decoration::BuiltIn);
-    return hasDecoration(module, input, spv::Decoration::Sample) ||
-           builtIn == static_cast<uint32_t>(spv::BuiltIn::SampleId) ||
+    return builtIn == static_cast<uint32_t>(spv::BuiltIn::SampleId) ||
            builtIn == static_cast<uint32_t>(spv::BuiltIn::SamplePosition);
 }
 

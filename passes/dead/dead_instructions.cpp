@@ -58,6 +58,15 @@ private:
         return storage == spv::StorageClass::Function || storage == spv::StorageClass::Private;
     }
 
+    /// A loop that does nothing but read coherent memory waits for another workgroup.
+    bool mayWait(Id inst) const {
+        if (module.op(inst) != OpLoad || isHandleType(module, module.type(inst))) return false;
+        constexpr auto visible = static_cast<uint32_t>(spv::MemoryAccessMask::MakePointerVisible);
+        return storageClassOf(module, module.arg(inst, 0)) != spv::StorageClass::Workgroup &&
+               (effects.isCoherent(module.arg(inst, 0)) ||
+                (module.count(inst) > 1 && (module.literal(inst, 1) & visible) != 0));
+    }
+
     void markRoot(Id inst) {
         if (module.op(inst) == OpStore && !effects.isVolatileAccess(inst)) {
             const Id variable = basePointer(module, module.arg(inst, 0));
@@ -75,7 +84,7 @@ private:
         for (uint32_t block = 0; block < cfg.size(); ++block) {
             const Id label = cfg[block].label;
             for (const Id inst : module.children(label))
-                if (effects.hasSideEffects(inst)) markRoot(inst);
+                if (effects.hasSideEffects(inst) || (cfg[block].loop != Cfg::none && mayWait(inst))) markRoot(inst);
             if (!cfg[block].reachable) continue;
             if (cfg.successors(block).empty()) mark(module.terminator(label));
             if (cfg[block].isHeader() && !cfg[cfg[block].merge].reachable) mark(module.mergeInstruction(label));

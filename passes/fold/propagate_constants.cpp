@@ -86,12 +86,25 @@ private:
         return constant != Id::None ? constant : inst;
     }
 
-    Id evaluatePhi(Id phi) const {
+    /// A condition is known on each edge of its branch. That is how glslang writes `a && b` and `a || b`.
+    Id valueOnEdge(Id value, Id from, Id to) {
+        const Id branch = module.terminator(from);
+        if (module.op(branch) != OpBranchConditional || module.arg(branch, 1) == module.arg(branch, 2))
+            return valueOf(value);
+        const Id condition = module.arg(branch, 0);
+        const bool holds = module.arg(branch, 1) == to;
+        if (value == condition) return boolConstant(module, holds);
+        if (module.op(condition) == OpLogicalNot && module.arg(condition, 0) == value)
+            return boolConstant(module, !holds);
+        return valueOf(value);
+    }
+
+    Id evaluatePhi(Id phi) {
         Id common = Id::None;
         for (uint32_t i = 0; i < module.count(phi); i += 2) {
             const uint32_t from = cfg->number(module.arg(phi, i + 1));
             if (from == Cfg::none || (!flows[from].takesAll && flows[from].takes != module.parent(phi))) continue;
-            const Id value = valueOf(module.arg(phi, i));
+            const Id value = valueOnEdge(module.arg(phi, i), module.arg(phi, i + 1), module.parent(phi));
             if (!isConstant(module, value) || (common != Id::None && value != common)) return phi;
             common = value;
         }

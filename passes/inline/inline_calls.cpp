@@ -1,8 +1,10 @@
 #include "passes/inline/inline_calls.hpp"
 
+#include "diagnostics/refusal.hpp"
 #include "ir/builder.hpp"
 #include "ir/cloner.hpp"
 #include "ir/decorations.hpp"
+#include "ir/location.hpp"
 #include "passes/cfg/loop_headers.hpp"
 #include "passes/cfg/prune_blocks.hpp"
 #include "passes/inline/inline_limits.hpp"
@@ -17,7 +19,7 @@ namespace {
 /// instruction of the output is copied once, however deep the chain of calls.
 class Expander {
 public:
-    Expander(Module& target, const IdSet& kept) : module(target), wrappers(kept), cloner(target) {}
+    Expander(Module& target, const IdSet& notInlined) : module(target), kept(notInlined), cloner(target) {}
 
     /// Ends the block after each call that will bring blocks of its own. Callees come first.
     void splitAtCalls(Id function, std::span<const CallGraph::Edge> edges) {
@@ -59,7 +61,7 @@ public:
 private:
     bool isInlined(Id inst) const {
         return module.op(inst) == OpFunctionCall && module.entryBlock(module.arg(inst, 0)) != Id::None &&
-               !wrappers.contains(module.arg(inst, 0));
+               !kept.contains(module.arg(inst, 0));
     }
 
     void collectCalls() {
@@ -153,7 +155,7 @@ private:
     }
 
     Module& module;
-    const IdSet& wrappers;
+    const IdSet& kept;
     Cloner cloner;
     Id root = Id::None;
     std::vector<Id> calls;
@@ -163,14 +165,32 @@ private:
     bool leavesDeadBlocks = false;
 };
 
-/// `roots`, with the functions that an instruction other than a call names.
-std::vector<Id> functionsThatStay(const Module& module, const CallGraph& graph, std::span<const Id> roots) {
+/// Adds the functions that choose between images. The barrier check couldn't follow a barrier into one.
+void keepImageChoosers(const Module& module, const CallGraph& graph, std::span<const Id> calleesFirst, IdSet& kept) {
+    for (const Id function : calleesFirst) {
+        if (module.entryBlock(function) == Id::None || canMakeSingleReturn(module, function)) continue;
+        kept.insert(function);
+        for (const Id inner : graph.reachedFrom({&function, 1})) {
+            module.forEachInstruction(inner, [&](Id inst) {
+                if (!has(factsOf(module.op(inst)), Fact::Collective)) return;
+                throw Refusal("unsupported-instruction",
+                              "'" + functionName(module, function) +
+                                  "' has a barrier, but can't be inlined, as its returns choose between images",
+                              "move the barrier to the caller", locate(module, inst));
+            });
+        }
+    }
+}
+
+/// `roots`, with the functions that are kept, and those that an instruction other than a call names.
+std::vector<Id> functionsThatStay(const Module& module, const CallGraph& graph, std::span<const Id> roots,
+                                  const IdSet& kept) {
     IdSet stays;
     for (const Id root : roots) stays.insert(root);
     std::vector<Id> reached = graph.reachedFrom(roots);
     for (const Id function : reached)
         for (const CallGraph::Edge& edge : graph.edges(function))
-            if (module.op(edge.site) != OpFunctionCall) stays.insert(edge.callee);
+            if (module.op(edge.site) != OpFunctionCall || kept.contains(edge.callee)) stays.insert(edge.callee);
     std::erase_if(reached, [&](Id function) { return !stays.contains(function); });
     // Callers first: a root that another one calls is copied as it was prepared.
     std::reverse(reached.begin(), reached.end());
@@ -205,18 +225,19 @@ void inlineCalls(Module& module, std::span<const Id> roots, uint64_t maxInstruct
         checkInliningLimits(module, graph, roots, maxInstructions);
         return;
     }
-    IdSet wrappers;
-    if (wrapAbortsInContinueConstructs(module, graph, graph.reachedFrom(roots), wrappers)) graph = CallGraph(module);
-
-    const std::vector<Id> expanded = functionsThatStay(module, graph, roots);
+    IdSet kept;
+    if (wrapAbortsInContinueConstructs(module, graph, graph.reachedFrom(roots), kept)) graph = CallGraph(module);
     std::vector<Id> reached = graph.reachedFrom(roots);
+    keepImageChoosers(module, graph, reached, kept);
+
+    const std::vector<Id> expanded = functionsThatStay(module, graph, roots, kept);
     std::erase_if(reached, [&](Id function) { return module.entryBlock(function) == Id::None; });
     prepareCallees(module, graph, reached);
     // That may have moved calls, or found them unreachable.
     graph = CallGraph(module);
     const uint64_t size = checkInliningLimits(module, graph, expanded, maxInstructions);
     module.reserve(2 * size, 5 * size);
-    Expander expander(module, wrappers);
+    Expander expander(module, kept);
     for (const Id function : reached) expander.splitAtCalls(function, graph.edges(function));
     for (const Id root : expanded) expander.expand(root);
 }

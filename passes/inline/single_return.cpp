@@ -9,15 +9,22 @@
 namespace muster {
 namespace {
 
+/// Empty if the function can be pasted as it is.
+std::vector<uint32_t> returnsToMerge(const Module& module, const Cfg& cfg) {
+    std::vector<uint32_t> returning;
+    for (uint32_t block = 0; block < cfg.size(); ++block)
+        if (isReturn(module.op(module.terminator(cfg[block].label)))) returning.push_back(block);
+    if (returning.size() == 1 && cfg[returning[0]].construct == Cfg::none) returning.clear();
+    return returning;
+}
+
 class ReturnMerger {
 public:
     ReturnMerger(Module& target, Id owner) : module(target), function(owner), cfg(target, owner) {}
 
     void run() {
-        std::vector<uint32_t> returning;
-        for (uint32_t block = 0; block < cfg.size(); ++block)
-            if (isReturn(module.op(module.terminator(cfg[block].label)))) returning.push_back(block);
-        if (returning.empty() || (returning.size() == 1 && cfg[returning[0]].construct == Cfg::none)) return;
+        const std::vector<uint32_t> returning = returnsToMerge(module, cfg);
+        if (returning.empty()) return;
 
         wrapBody(module.terminator(cfg[returning.back()].label));
         ladder.resize(cfg.size());
@@ -109,11 +116,16 @@ private:
         }
         module.setOperand(module.mergeInstruction(cfg[header].label), 0, rung.test);
         const Builder builder = Builder::atEnd(module, rung.test, rung.test);
-        for (const Id phi : module.phis(after)) splitPhi(phi, merge, rung, builder);
         const uint32_t outer = widestBreak(header);
+        const Id onReturn = outer == Cfg::none ? exit : ladder[outer].test;
+        if (!cfg[merge].reachable) {
+            builder.branch(onReturn);
+            return;
+        }
+        for (const Id phi : module.phis(after)) splitPhi(phi, merge, rung, builder);
         const Id flag = builder.load(returned);
         builder.emit(OpSelectionMerge, {after, spv::SelectionControlMask::MaskNone});
-        builder.emit(OpBranchConditional, {flag, outer == Cfg::none ? exit : ladder[outer].test, after});
+        builder.emit(OpBranchConditional, {flag, onReturn, after});
         // Saying what is known here saves the loops around it their phis.
         const Builder onward = Builder::before(module, module.skip(module.first(after), OpPhi));
         onward.store(returned, boolConstant(module, false));
@@ -148,6 +160,12 @@ private:
 
 } // namespace
 
-void makeSingleReturn(Module& module, Id function) { ReturnMerger(module, function).run(); }
+bool canMakeSingleReturn(const Module& module, Id function) {
+    return !isHandleType(module, module.type(function)) || returnsToMerge(module, Cfg(module, function)).empty();
+}
+
+void makeSingleReturn(Module& module, Id function) {
+    if (canMakeSingleReturn(module, function)) ReturnMerger(module, function).run();
+}
 
 } // namespace muster

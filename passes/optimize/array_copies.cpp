@@ -79,11 +79,14 @@ private:
         if (module.op(value) != OpLoad || module.count(value) != 1 || effects.isVolatileAccess(value)) return;
         const Id original = module.arg(value, 0);
         const spv::StorageClass storage = storageClassOf(module, original);
-        // Indexing an input dynamically is restricted in some stages.
+        const Id copied = typeAtEnd(pointeeOf(module, original), path);
+        // A copy may be indexed freely. Push constants, arrays of blocks and some inputs may not.
+        const bool picksBlock = storage == spv::StorageClass::Uniform && module.op(original) == OpVariable &&
+                                path.empty() && module.op(copied) != OpTypeStruct;
         if (memory.regionOf(original).kind != MemoryWrites::Kind::ReadOnly || storage == spv::StorageClass::Input ||
+            storage == spv::StorageClass::PushConstant || picksBlock ||
             hasDecoration(module, original, spv::Decoration::NonUniform))
             return;
-        const Id copied = typeAtEnd(pointeeOf(module, original), path);
         const uint32_t home = cfg.blockOf(copy.store);
         for (const Id chain : copy.chains) {
             if (!cfg.dominates(home, cfg.blockOf(chain)) ||

@@ -9,6 +9,9 @@ namespace muster {
 /// and removes stores that are overwritten.
 void simplify(Module& module);
 
+/// Only the rewrite rules, which touch no memory and so can't hide a race from the barrier check.
+void applyRewriteRules(Module& module, std::span<const Id> functions);
+
 /// Unrolls the loops that ask for it and whose trip count is constant and small, one level of a nest at a time.
 /// Returns whether it unrolled any.
 bool unrollLoops(Module& module, uint64_t maxInstructions);

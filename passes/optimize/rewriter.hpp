@@ -2,6 +2,7 @@
 
 #include "ir/types.hpp"
 #include "passes/fold/constant_folder.hpp"
+#include "passes/ssa/forward_value.hpp"
 
 namespace muster {
 
@@ -20,7 +21,9 @@ struct Rewriter {
     }
     /// `value` as the result of `inst`, whose integer type may differ in signedness.
     Id resultIs(Id inst, Id value) {
-        return module.type(value) == module.type(inst) ? value : become(inst, OpBitcast, {value});
+        if (module.type(value) == module.type(inst)) return value;
+        turnIntoCopy(module, inst, OpBitcast, value);
+        return inst;
     }
     /// Precision, wrapping and uniformity are promised per instruction, so rules look through undecorated ones alone.
     bool isPlain(Id inst, Op op) const { return module.op(inst) == op && module[inst].decorations == Id::None; }

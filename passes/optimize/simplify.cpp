@@ -221,6 +221,17 @@ private:
 
 } // namespace
 
+void applyRewriteRules(Module& module, std::span<const Id> functions) {
+    ConstantFolder folder(module);
+    Rewriter rewriter{module, folder};
+    for (const Id function : functions) {
+        module.forEachInstruction(function, [&](Id inst) {
+            const Id result = isPure(factsOf(module, inst)) ? rewriter.rewrite(inst) : Id::None;
+            if (result != Id::None && result != inst) forwardValue(module, inst, result);
+        });
+    }
+}
+
 void simplify(Module& module) {
     Simplifier simplifier(module);
     for (const Id function : definedFunctions(module)) simplifier.run(function);

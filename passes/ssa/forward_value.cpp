@@ -12,7 +12,14 @@ void forwardValue(Module& module, Id inst, Id value) {
         return;
     }
     if (module.op(inst) == OpPhi) module.insertBefore(module.skip(inst, OpPhi), inst);
-    module.rewrite(inst, OpCopyObject, {value});
+    turnIntoCopy(module, inst, OpCopyObject, value);
+}
+
+void turnIntoCopy(Module& module, Id inst, Op op, Id value) {
+    module.rewrite(inst, op, {value});
+    using enum spv::Decoration;
+    for (const auto ofArithmetic : {NoSignedWrap, NoUnsignedWrap, NoContraction, FPFastMathMode, FPRoundingMode})
+        removeDecoration(module, inst, ofArithmetic);
 }
 
 } // namespace muster

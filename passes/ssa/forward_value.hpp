@@ -8,4 +8,7 @@ namespace muster {
 /// value instead, so that its users keep that decoration.
 void forwardValue(Module& module, Id inst, Id value);
 
+/// Rewrites `inst` as an OpCopyObject or OpBitcast of `value`, without the decorations that such can't have.
+void turnIntoCopy(Module& module, Id inst, Op op, Id value);
+
 } // namespace muster

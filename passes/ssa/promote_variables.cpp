@@ -49,11 +49,7 @@ private:
             const uint32_t slot = parts[part].owner;
             const bool isStore = module.op(access.inst) == OpStore;
             if (!isStore || access.place.component != Id::None) ssa.noteRead(slot, parts[slot].type, access.block);
-            if (!isStore) return;
-            if (module.op(module.arg(access.inst, 1)) == OpUndef)
-                ssa.noteReset(slot, parts[slot].type, access.block);
-            else
-                ssa.noteWrite(slot, parts[slot].type, access.block);
+            if (isStore) ssa.noteWrite(slot, parts[slot].type, access.block);
         }
     }
 

@@ -2,6 +2,7 @@
 
 #include "ir/builder.hpp"
 #include "ir/cfg.hpp"
+#include "passes/fold/constant_folder.hpp"
 
 #include <unordered_map>
 
@@ -52,15 +53,34 @@ private:
             module.setOperand(user, i, copy);
             pending.push_back(copy);
         } else {
-            module.setOperand(user, i, Builder::before(module, position).load(variableFor(value)));
+            const Builder builder = Builder::before(module, position);
+            module.setOperand(user, i, converted(builder, builder.load(variableFor(value)), module.type(value)));
         }
+    }
+
+    /// A module may have a narrow type for its buffers alone, and then no variable or phi may have it.
+    Id carrierOf(Id type) {
+        const Op scalar = module.op(scalarType(module, type));
+        const uint32_t width = bitWidth(module, type);
+        if ((width != 8 && width != 16) || module.count(scalarType(module, type)) > (scalar == OpTypeInt ? 2U : 1U) ||
+            ConstantFolder(module).canFormConstant(type))
+            return type;
+        const Id wide = scalar == OpTypeInt ? intType(module) : module.intern(OpTypeFloat, Id::None, {32U});
+        return module.op(type) == OpTypeVector ? vectorType(module, wide, componentCount(module, type)) : wide;
+    }
+
+    Id converted(const Builder& builder, Id value, Id type) const {
+        if (module.type(value) == type) return value;
+        return builder.emit(module.op(scalarType(module, type)) == OpTypeInt ? OpSConvert : OpFConvert, type, {value});
     }
 
     Id variableFor(Id value) {
         Id& variable = variables[value];
         if (variable == Id::None) {
-            variable = addLocalVariable(module, function, module.type(value));
-            Builder::before(module, module.skip(module.next(value), OpPhi)).store(variable, value);
+            const Id carrier = carrierOf(module.type(value));
+            variable = addLocalVariable(module, function, carrier);
+            const Builder builder = Builder::before(module, module.skip(module.next(value), OpPhi));
+            builder.store(variable, converted(builder, value, carrier));
         }
         return variable;
     }

@@ -12,35 +12,25 @@ void SsaBuilder::push(uint32_t& list, uint32_t block) {
     list = static_cast<uint32_t>(links.size() - 1);
 }
 
-void SsaBuilder::noteAccess(Slot& state, uint32_t block) const {
-    if (!cfg.dominates(state.reset, block)) state.reset = 0;
-    if (!cfg.dominates(state.home, block)) state.home = state.reset;
+void SsaBuilder::keepHomesAbove(Slot& state, uint32_t block) const {
+    while (state.homes != 0 && !cfg.dominates(links[state.homes].block, block)) state.homes = links[state.homes].next;
 }
 
 void SsaBuilder::noteRead(uint32_t slot, Id type, uint32_t block) {
     Slot& state = slots[slot];
     state.type = type;
-    state.isAccessed = true;
     state.lastRead = block;
-    noteAccess(state, block);
+    keepHomesAbove(state, block);
 }
 
 void SsaBuilder::noteWrite(uint32_t slot, Id type, uint32_t block) {
     Slot& state = slots[slot];
-    if (!state.isAccessed) state.home = block;
     state.type = type;
-    state.isAccessed = true;
-    noteAccess(state, block);
-    if (state.writes == 0 || links[state.writes].block != block) push(state.writes, block);
-}
-
-void SsaBuilder::noteReset(uint32_t slot, Id type, uint32_t block) {
-    Slot& state = slots[slot];
-    const bool isFirst = state.type == Id::None;
-    noteWrite(slot, type, block);
-    if (!isFirst) return;
-    state.reset = block;
-    state.isAccessed = false;
+    if (state.writes != 0 && links[state.writes].block == block) return;
+    push(state.writes, block);
+    if (state.lastRead != Cfg::none) return;
+    keepHomesAbove(state, block);
+    push(state.homes, block);
 }
 
 void SsaBuilder::findFrontiers() {
@@ -66,20 +56,20 @@ void SsaBuilder::placePhis() {
 
 void SsaBuilder::placePhisOf(uint32_t slot) {
     const Slot& state = slots[slot];
+    const uint32_t home = links[state.homes].block;
     for (uint32_t link = state.writes; link != 0; link = links[link].next)
-        if (links[link].block > state.home) pending.push_back(links[link].block);
+        if (links[link].block > home) pending.push_back(links[link].block);
     if (pending.empty()) return;
     // The last read comes round again in each loop that doesn't pass through the slot's home.
     uint32_t liveUntil = state.lastRead;
-    for (uint32_t loop = cfg[state.lastRead].loop; loop != Cfg::none && loop > state.home; loop = cfg.outerLoop(loop))
+    for (uint32_t loop = cfg[state.lastRead].loop; loop != Cfg::none && loop > home; loop = cfg.outerLoop(loop))
         liveUntil = cfg[loop].merge - 1;
     while (!pending.empty()) {
         const uint32_t block = pending.back();
         pending.pop_back();
         for (uint32_t link = frontiers[block]; link != 0; link = links[link].next) {
             const uint32_t join = links[link].block;
-            if (latestSlot[join] == slot || join > liveUntil || join == state.home || !cfg.dominates(state.home, join))
-                continue;
+            if (latestSlot[join] == slot || join > liveUntil || join == home || !cfg.dominates(home, join)) continue;
             latestSlot[join] = slot;
             addPhi(slot, join);
             pending.push_back(join);

@@ -5,8 +5,8 @@
 namespace muster {
 
 /// Puts the slots of one function, which stand for anything that is assigned more than once, into SSA form.
-/// Phis go on iterated dominance frontiers, but only between a slot's first store and its last read, so a function that
-/// is made of many inlined calls costs what its parts do.
+/// Phis go on iterated dominance frontiers, but only between the last store that dominates a slot's reads and its last
+/// read, so a function that is made of many inlined calls costs what its parts do.
 class SsaBuilder {
 public:
     SsaBuilder(Module& target, const Cfg& graph, size_t slotCount);
@@ -14,8 +14,6 @@ public:
     // First, all accesses in structured order.
     void noteRead(uint32_t slot, Id type, uint32_t block);
     void noteWrite(uint32_t slot, Id type, uint32_t block);
-    /// A write of an undefined value, as at the start of an inlined call.
-    void noteReset(uint32_t slot, Id type, uint32_t block);
     void placePhis();
 
     struct Phi {
@@ -35,9 +33,8 @@ private:
     struct Slot {
         Id type = Id::None;
         Id value = Id::None;
-        uint32_t home = 0;  ///< A block that writes the slot before anything else accesses it, or else the entry.
-        uint32_t reset = 0; ///< The next best home.
-        bool isAccessed = false;
+        /// A list in `links`, innermost first: the blocks that write the slot ahead of its reads and dominate them all.
+        uint32_t homes = 0;
         uint32_t lastRead = Cfg::none;
         uint32_t writes = 0; ///< A list in `links`.
     };
@@ -52,7 +49,7 @@ private:
     };
 
     void push(uint32_t& list, uint32_t block);
-    void noteAccess(Slot& state, uint32_t block) const;
+    void keepHomesAbove(Slot& state, uint32_t block) const;
     void findFrontiers();
     void placePhisOf(uint32_t slot);
     void addPhi(uint32_t slot, uint32_t block);

@@ -18,6 +18,14 @@ bool hasVolatileOperand(const Module& module, Id inst) {
            (module.literal(inst, maskAt) & static_cast<uint32_t>(spv::MemoryAccessMask::Volatile)) != 0;
 }
 
+/// With VariablePointersStorageBuffer alone, a phi may not choose between two buffers, but a variable may.
+bool isBarredFromPhis(const Module& module, Id type) {
+    return isPointerType(module, type) &&
+           module.literal<spv::StorageClass>(type, 0) != spv::StorageClass::PhysicalStorageBuffer &&
+           hasCapability(module, spv::Capability::VariablePointersStorageBuffer) &&
+           !hasCapability(module, spv::Capability::VariablePointers);
+}
+
 } // namespace
 
 void VariableParts::analyze(const Cfg& cfg, bool includePrivates) {
@@ -49,7 +57,8 @@ VariableParts::Place VariableParts::placeOf(Id pointer) {
     if (storage != spv::StorageClass::Function && (storage != spv::StorageClass::Private || !withPrivates)) return {};
     const Place root{static_cast<uint32_t>(parts.size())};
     parts.push_back({.type = pointeeOf(module, pointer), .variable = pointer});
-    parts.back().pinned = hasDecoration(module, pointer, spv::Decoration::Volatile) || isExported(module, pointer);
+    parts.back().pinned = hasDecoration(module, pointer, spv::Decoration::Volatile) || isExported(module, pointer) ||
+                          isBarredFromPhis(module, parts.back().type);
     parts.back().wholeCost = module.count(pointer) > 1 ? 1 : 0;
     setPlace(pointer, root);
     return root;

@@ -28,6 +28,9 @@ struct Cfg::Outline {
     };
 
     Outline(const Module& module, Id function) {
+        constexpr size_t usualBlockCount = 128;
+        entries.reserve(usualBlockCount);
+        targets.reserve(2 * usualBlockCount);
         for (const Id label : module.blocks(function)) {
             module.numberLabel(label, static_cast<uint32_t>(entries.size()));
             Entry& entry = entries.emplace_back(Entry{label, static_cast<uint32_t>(targets.size())});
@@ -57,7 +60,9 @@ struct Cfg::Outline {
     /// Reverse post-order, of a search that goes to a header's merge block and continue target first.
     void search() {
         constexpr uint32_t finished = 1U << 31;
-        List stack{0};
+        List stack;
+        stack.reserve(entries.size() + 4);
+        stack.push_back(0);
         order.reserve(entries.size());
         while (!stack.empty()) {
             const uint32_t place = stack.back();

@@ -103,7 +103,10 @@ private:
                 set = module.string(import, 0);
             decoder.set = set;
         }
-        if (!decoder.decode(opcode())) refuseInstruction(" has the wrong number of operands");
+        if (!decoder.decode(opcode()))
+            refuse(std::string(nameOf(opcode())) + " has the wrong number of operands", "invalid-spirv",
+                   "build the module again if it is damaged; if it uses a very new extension, build muster with newer "
+                   "SPIRV-Headers");
         for (Operand& operand : operands)
             if (operand.isId) operand = lookUp(operand.word);
     }
@@ -130,13 +133,28 @@ private:
 
     void addGroupDecorations(Id group, Id target, std::optional<uint32_t> member) {
         for (Id link = module[group].decorations; link != Id::None; link = module[link].decorations) {
-            if (++expandedDecorations > maxIdBound)
-                refuse("decoration groups expand to too many decorations", "limit", "use fewer decorations");
+            countExpansion();
             std::vector<Operand> list = module.copyOperands(link);
             if (member) list.insert(list.begin(), *member);
             const Op memberOp = module.op(link) == OpDecorateString ? OpMemberDecorateString : OpMemberDecorate;
-            decorate(module, target, list, member ? memberOp : module.op(link));
+            addDecoration(target, list, member ? memberOp : module.op(link));
         }
+    }
+
+    /// A group may repeat a decoration of its target, but the output may not.
+    void addDecoration(Id target, Operands list, Op op) {
+        for (Id link = module[target].decorations; expandedDecorations != 0 && link != Id::None;
+             link = module[link].decorations) {
+            const auto present = module.operands(link);
+            if (module.op(link) == op && std::equal(list.begin(), list.end(), present.begin(), present.end())) return;
+            countExpansion();
+        }
+        decorate(module, target, list, op);
+    }
+
+    void countExpansion() {
+        if (++expandedDecorations > maxIdBound)
+            refuse("decoration groups expand to too many decorations", "limit", "use fewer decorations");
     }
 
     Id annotationTarget(size_t i) const {
@@ -150,7 +168,7 @@ private:
             module[link].names = module[idAt(0)].names;
             module[idAt(0)].names = link;
         } else if (op == OpDecorate || op == OpDecorateId || op == OpDecorateString || isMemberDecoration(op)) {
-            decorate(module, annotationTarget(0), std::span<const Operand>(operands).subspan(1), op);
+            addDecoration(annotationTarget(0), std::span<const Operand>(operands).subspan(1), op);
         } else if (op == OpGroupDecorate) {
             for (size_t i = 1; i < operands.size(); ++i) addGroupDecorations(idAt(0), annotationTarget(i), {});
         } else if (op == OpGroupMemberDecorate) {

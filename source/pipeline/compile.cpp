@@ -38,6 +38,7 @@ public:
             // Inline assembly lets a front end emit anything.
             for (const Unit& unit : units)
                 if (unit.fromSource || !options.validate) requireValid(unit);
+            if (!options.frozenSpecValues.empty()) requireValidSpecValues();
             throw;
         }
     }
@@ -73,8 +74,21 @@ private:
             {.file = unit.path});
     }
 
-    void transform(Goal goal) {
+    /// If freezing alone makes the module invalid, the shader couldn't run with those values.
+    void requireValidSpecValues() {
+        const Options plain{.level = Level::O0,
+                            .targetEnv = options.targetEnv,
+                            .check = false,
+                            .frozenSpecValues = options.frozenSpecValues};
         Module module;
+        Result ignored;
+        runPasses(module, read(module), plain, Goal::Compile, runner, ignored);
+        if (const auto error = validationError(writeModule(module), options.targetEnv); error && !options.library)
+            throw Refusal("usage", "the frozen specialization constants make the module invalid: " + *error,
+                          "pass --spec values that the shader could run with");
+    }
+
+    std::vector<LinkInput> read(Module& module) {
         std::vector<LinkInput> inputs;
         runner.step("read", [&] {
             using enum LinkInput::Role;
@@ -84,6 +98,12 @@ private:
                                                role, unit.fromSource));
             }
         });
+        return inputs;
+    }
+
+    void transform(Goal goal) {
+        Module module;
+        const std::vector<LinkInput> inputs = read(module);
         if (observer != nullptr) return observePasses(module, inputs, options, *observer, runner, result);
         runPasses(module, inputs, options, goal, runner, result);
         if (goal == Goal::Check || result.status != Status::Ok) return;

@@ -7,11 +7,13 @@
 #include "passes/dead/remove_dead_code.hpp"
 #include "passes/debug/debug_scopes.hpp"
 #include "passes/debug/strip_debug_info.hpp"
+#include "passes/fold/negative_indices.hpp"
 #include "passes/fold/propagate_constants.hpp"
 #include "passes/fold/spec_constants.hpp"
 #include "passes/inline/inline_calls.hpp"
 #include "passes/inline/spread_non_uniform.hpp"
 #include "passes/instrument/instrument.hpp"
+#include "passes/link/entry_needs.hpp"
 #include "passes/link/link.hpp"
 #include "passes/link/resources.hpp"
 #include "passes/optimize/optimize.hpp"
@@ -31,7 +33,9 @@ void linkAndSpecialize(Module& module, std::span<const LinkInput> inputs, const 
         const bool linked = inputs.size() > 1;
         specializeStages(module,
                          {linked, {options.preserveBindings, options.preserveInterface}, options.maxInstructions});
-        if (linked) checkInterfaces(module, inputs);
+        if (!linked) return;
+        checkInterfaces(module, inputs);
+        declareEntryNeeds(module, inputs);
     });
     if (!options.frozenSpecValues.empty())
         runner.run("freeze", module, [&] { freezeSpecConstants(module, options.frozenSpecValues); });
@@ -122,6 +126,7 @@ void runPasses(Module& module, std::span<const LinkInput> inputs, const Options&
             if (localizeHandles(module)) removeDeadInstructions(module);
         });
     }
+    runner.run("negative-indices", module, hideNegativeIndices);
     if (options.strip) runner.run("strip", module, stripDebugInfo);
     runner.run("dead-globals", module, [&] { removeDeadGlobals(module, preservedBy(options)); });
     runner.run("debug-scopes", module, emitDebugScopes);
