@@ -163,6 +163,12 @@ private:
                      0);
             return fmt::format("tile{}[{}] = sum;", dice.below(8), index);
         }
+        if (kind < 65)
+            return fill(
+                fmt::format("for (uint h = {}; h > 0u; h {}) if (R {} h) sum += an[R + h];",
+                            dice.oneOf({"n / 2u", "n >> 1", "uint(int(n) / 2)", "(n + 1u) / 2u", "V / 2u", "n"}),
+                            dice.oneOf({">>= 1", "/= 3u"}), dice.oneOf({"<", "<", "<="})),
+                0);
         if (kind < 76) return nested(fill("if C", 1), depth);
         if (kind < 82) return nested(nested(fill("if C", 1), depth, " else"), depth);
         if (kind < 86) return nested(fill("switch (V) { case 3u: case 8u:", 0), depth, " break; default: c = 1u; }");

@@ -51,8 +51,8 @@ constexpr std::array<ConditionRule, 9> conditionRules{{
     {"unique-store-index", Consequence::Error, "invocations store to different elements",
      "give each invocation its own element, let only one store, or use an atomic"},
     {"specialization-input", Consequence::Error, "the size is at least 1", "specialize the constant to 1 or more"},
-    {"persistent-state", Consequence::Advice, "reads memory that the dispatch also writes", ""},
-    {"opaque", Consequence::Advice, "muster doesn't know what it does", ""},
+    {"persistent-state", Consequence::Advice, "this memory stays the same", ""},
+    {"opaque", Consequence::Advice, "this instruction is harmless", ""},
 }};
 
 constexpr const ConditionRule& ruleOf(ConditionKind kind) { return conditionRules[static_cast<size_t>(kind)]; }

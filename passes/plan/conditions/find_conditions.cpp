@@ -201,8 +201,9 @@ private:
         // It matters whether or not this place is reached.
         Condition& condition = add(ConditionKind::SpecializationInput, false);
         const TermId term = terms.of(constant);
-        condition.proof =
-            asSigned(ranges.everywhere(term), terms[term].width).low >= 1 ? Proof::ByAnalysis : Proof::Open;
+        const bool isDerived = module.op(constant) == OpSpecConstantOp && terms[term].op != OpNop;
+        const bool holds = isDerived && asSigned(ranges.everywhere(term), terms[term].width).low >= 1;
+        condition.proof = holds ? Proof::ByAnalysis : Proof::Open;
         condition.constant = constant;
     }
 

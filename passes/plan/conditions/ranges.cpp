@@ -258,6 +258,9 @@ Interval Ranges::known(TermId term) {
 Interval Ranges::anywhere(TermId id) {
     const Term& term = terms[id];
     if (id == 0 || term.op == OpPhi) return everything(wrapWidth(term));
+    // That is a condition of its own, and the instrumented code sees to it.
+    const auto isSize = [&](Id size) { return size != Id::None && indexOf(size) == term.bits; };
+    if (term.op == OpNop && std::any_of(specializedSize.begin(), specializedSize.end(), isSize)) return {1, INT32_MAX};
     const Interval result =
         evaluate(terms, term, {base[term.operands[0]], base[term.operands[1]], base[term.operands[2]]});
     return term.width == 32 && !term.isFloat ? meet(result, ofBuiltIn(terms.builtInOf(id)), 32) : result;
@@ -330,6 +333,27 @@ bool Ranges::isLess(TermId term, TermId limit, bool isStrict) {
     return isLessByOperation(term, limit, isStrict);
 }
 
+// The stride of a tree reduction: it starts at half the length or less, and is only ever divided.
+bool Ranges::isAtMostHalf(TermId id, TermId limit) {
+    const auto isSigned = [&](TermId step) {
+        return terms[step].op == OpSDiv || terms[step].op == OpShiftRightArithmetic;
+    };
+    const auto halves = [&](TermId step) {
+        const Term term = terms[step];
+        const bool divides = term.op == OpUDiv || term.op == OpSDiv;
+        if (!divides && term.op != OpShiftRightLogical && term.op != OpShiftRightArithmetic) return false;
+        return everywhere(term.operands[1]).isWithin(divides ? 2 : 1, divides ? INT32_MAX : 31);
+    };
+    const auto [condition, entering, next] = terms[id].operands;
+    const bool isCounter = terms[id].op == OpPhi && condition == 0 && entering != 0;
+    const TermId first = isCounter ? entering : id;
+    if (terms[id].width != 32 || !halves(first) || (isCounter && !(halves(next) && terms[next].operands[0] == id)))
+        return false;
+    // Signed steps never make a negative number positive.
+    if (isSigned(first) && (asSigned(known(id), 32).low < 0 || (isCounter && !isSigned(next)))) return false;
+    return isLess(terms[first].operands[0], limit, false);
+}
+
 bool Ranges::isLessByOperation(TermId id, TermId limit, bool isStrict) {
     const Term term = terms[id];
     const TermId a = term.operands[0];
@@ -350,6 +374,8 @@ bool Ranges::isLessByOperation(TermId id, TermId limit, bool isStrict) {
     case OpShiftRightArithmetic: return areNotNegative() && isLess(a, limit, isStrict);
     case OpBitwiseAnd: return eitherIsLess();
     case OpUConvert: return isLess(a, limit, isStrict);
+    case OpIAdd:
+        return (isAtMostHalf(b, limit) && isLess(a, b, isStrict)) || (isAtMostHalf(a, limit) && isLess(b, a, isStrict));
     case OpISub: {
         const Interval taken = asUnsigned(known(b), width);
         return taken.high != INT64_MAX && taken.high <= asUnsigned(known(a), width).low &&

@@ -72,6 +72,7 @@ private:
     Interval refreshed(TermId term, uint32_t depth);
     Interval compute(TermId term, uint32_t depth);
     bool isLess(TermId term, TermId limit, bool isStrict);
+    bool isAtMostHalf(TermId term, TermId limit);
     bool isLessByOperation(TermId term, TermId limit, bool isStrict);
 
     const Module& module;

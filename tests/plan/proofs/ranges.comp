@@ -61,6 +61,10 @@ void main() {
     if (s < open.length()) sum += open[s]; // open: index-in-range
     for (uint i = 0; i < count; ++i) sum += sized[i]; // proved: index-in-range open: specialization-input
     sum += sized[0]; // proved: index-in-range
+    for (uint h = count / 2; h > 0; h >>= 1) if (n < h) sum += sized[n + h]; // proved: index-in-range
+    for (int h = int(count) / 2; h > 0; h /= 2) if (n < h) sum += sized[n + h]; // proved: index-in-range
+    for (uint h = count / 2; h > 0; h >>= 1) if (n <= h) sum += sized[n + h]; // open: index-in-range
+    for (uint h = count; h > 0; h >>= 1) if (n < h) sum += sized[n + h]; // open: index-in-range
     sum += sized[7]; // open: index-in-range
 
     sum += 1u << n; // open: shift-in-range
