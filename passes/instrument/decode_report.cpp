@@ -50,7 +50,7 @@ Diagnostic explain(const Site& site, const Violation& violation) {
     }
     const auto [x, y, z] = violation.invocation;
     diagnostic.message += fmt::format(", in invocation ({}, {}, {})", x, y, z);
-    if (violation.count > 1) diagnostic.message += fmt::format(", the first of {} times", violation.count);
+    if (violation.count > 1) diagnostic.message += fmt::format(", the first of at least {} times", violation.count);
     for (const Location& caller : site.callers) diagnostic.notes.push_back({caller, "called from here"});
     return diagnostic;
 }

@@ -13,9 +13,6 @@ namespace muster {
 namespace plan {
 namespace {
 
-/// Reports wait for each other, so that straight code has one branch to them; their operands stay live that long.
-constexpr size_t longestWait = 8;
-
 struct FunctionConditions {
     Id function;
     Id entryPoint; ///< None if several share the function.
@@ -39,17 +36,42 @@ std::vector<FunctionConditions> findEntryPointConditions(const Module& module, c
 
 bool isClaim(const Condition& condition) { return condition.kind == ConditionKind::UniqueStoreIndex; }
 
+/// After it the invocation may be over, or a helper whose writes are dropped. A call that is left wraps a discard.
+bool mayEndWrites(Op op) {
+    return isReturn(op) || has(factsOf(op), Fact::Abort) || op == OpDemoteToHelperInvocation ||
+           op == OpReportIntersectionKHR || op == OpFunctionCall;
+}
+
+/// Without the loops that run once, such as those that stand for early returns.
+IdSet findBlocksInLoops(const Module& module, Id function) {
+    const Cfg cfg(module, function);
+    IdSet blocks;
+    for (uint32_t block = 0, end = 0; block < cfg.size(); ++block) {
+        if (cfg[block].isLoopHeader()) {
+            const uint32_t latch = cfg.predecessors(block).back();
+            if (latch >= block && cfg[latch].reachable && !uniform::isDeadBackEdge(module, cfg, latch, block))
+                end = std::max(end, cfg[block].merge);
+        }
+        if (block < end) blocks.insert(cfg[block].label);
+    }
+    return blocks;
+}
+
 class FunctionInstrumenter {
 public:
     FunctionInstrumenter(CodeWriter& writer, ReportBuffer& buffer, const ConstantFolder& constants,
                          const FunctionConditions& wanted)
         : code(writer), module(writer.module), report(buffer), folder(constants), function(wanted.function),
-          conditions(wanted.conditions), builtIns(writer, wanted.entryPoint) {}
+          conditions(wanted.conditions), builtIns(writer, wanted.entryPoint), log(writer, buffer, builtIns) {}
 
-    void run() {
+    void run(bool reportsEverything) {
         for (size_t i = conditions.size(); i-- > 0;)
             if (conditions[i].constant == Id::None) firstCondition[conditions[i].inst] = static_cast<uint32_t>(i + 1);
-        moveOutOfLoopHeaders(module, function, [&](Id inst) { return firstCondition.get(inst) != 0; });
+        moveOutOfLoopHeaders(module, function,
+                             [&](Id inst) { return firstCondition.get(inst) != 0 || mayEndWrites(module.op(inst)); });
+        if (!reportsEverything) blocksInLoops = findBlocksInLoops(module, function);
+        for (const Condition& condition : conditions)
+            if (blocksInLoops.contains(module.parent(condition.inst))) log.expectInLoop(function, condition);
         std::vector<Id> blocks;
         std::vector<Id> phis;
         for (const Id block : module.blocks(function)) {
@@ -75,6 +97,9 @@ private:
             module.detach(inst);
         }
         code.block = block;
+        log.isInLoop = blocksInLoops.contains(block);
+        const bool entersLoop =
+            !log.isInLoop && module.op(exit) == OpBranch && blocksInLoops.contains(module.arg(exit, 0));
         bool isStarting = block == module.entryBlock(function);
         for (const Id inst : instructions) {
             const Fact facts = factsOf(module, inst);
@@ -83,9 +108,9 @@ private:
                 isStarting = false;
                 start();
             }
-            // An unknown instruction may end the invocation, or its right to write.
-            if (inst == exit || has(facts, Fact::Unknown) || waiting.size() >= longestWait) reportWaiting();
-            code.locatedLike = inst;
+            const bool endsWrites = mayEndWrites(module.op(inst));
+            if (inst == exit || endsWrites) log.writeWaiting();
+            if (endsWrites || (inst == exit && entersLoop)) log.writeKept();
             if (firstCondition.get(inst) != 0)
                 writeChecked(inst);
             else
@@ -99,7 +124,7 @@ private:
         if (std::any_of(conditions.begin(), conditions.end(), isClaim))
             claims.emplace(code, report, builtIns, function);
         for (const Condition& condition : conditions)
-            if (condition.constant != Id::None) waiting.push_back(checkOperands(code, condition));
+            if (condition.constant != Id::None) log.add(checkOperands(code, condition));
     }
 
     void writeChecked(Id inst) {
@@ -114,40 +139,28 @@ private:
                 while (i < conditions.size() && conditions[i].inst == inst && conditions[i].step != Condition::noStep &&
                        conditions[i].operand == condition.operand)
                     ++i;
-                const Id fails = checkIndices(code, folder, conditions.subspan(first, i - first), waiting);
+                std::vector<Failure> failures;
+                const Id fails = checkIndices(code, folder, conditions.subspan(first, i - first), failures);
+                for (const Failure& failure : failures) log.add(failure);
                 if (fails != Id::None) isSkipped = code.either(isSkipped, fails);
             } else if (condition.constant == Id::None) {
-                waiting.push_back(checkOperands(code, condition));
+                log.add(checkOperands(code, condition));
             }
         }
         if (isSkipped == Id::None) {
             module.append(code.block, inst);
-            if (claim != nullptr) claims->claim(*claim);
+            if (claim != nullptr) claims->claim(*claim, log);
             return;
         }
         const Id access = module.type(inst) != Id::None ? module.clone(inst) : inst;
         const auto [skipping, accessing] = code.onlyIf(isSkipped, false, [&] {
             module.append(code.block, access);
-            if (claim != nullptr) claims->claim(*claim);
+            if (claim != nullptr) claims->claim(*claim, log);
         });
         if (access == inst) return;
         const Id zero = code.constantLike(inst, 0);
         skippable.emplace_back(inst, code.emit(OpPhi, module.type(inst), {zero, skipping, access, accessing}));
         module[skippable.back().second].decorations = module[inst].decorations;
-    }
-
-    void reportWaiting() {
-        const auto recordAll = [&] {
-            for (const Failure& failure : waiting) report.record(failure, builtIns);
-        };
-        if (waiting.size() > 1) {
-            Id any = Id::None;
-            for (const Failure& failure : waiting) any = code.either(any, anyOf(code, failure.happened));
-            code.onlyIf(any, true, recordAll);
-        } else {
-            recordAll();
-        }
-        waiting.clear();
     }
 
     CodeWriter& code;
@@ -157,9 +170,10 @@ private:
     Id function;
     std::span<const Condition> conditions;
     BuiltIns builtIns;
+    FailureLog log;
+    IdSet blocksInLoops;
     std::optional<StoreClaims> claims;
     IdMap<uint32_t> firstCondition; ///< Plus one.
-    std::vector<Failure> waiting;
     std::vector<Id> instructions;
     /// Accesses and the phis that take their place. They are replaced last, since their sites still describe them.
     std::vector<std::pair<Id, Id>> skippable;
@@ -197,7 +211,7 @@ void instrument(Module& module, const InstrumentOptions& options) {
     std::vector<Id> sizes;
     for (FunctionConditions& function : functions) {
         std::erase_if(function.conditions, [&](const Condition& condition) {
-            return !condition.isCheckable || (condition.proof != Proof::Open && !options.checksProved);
+            return !condition.isCheckable || (condition.proof != Proof::Open && !options.checksEverything);
         });
         sites += function.conditions.size();
         for (const Condition& condition : function.conditions) {
@@ -212,7 +226,8 @@ void instrument(Module& module, const InstrumentOptions& options) {
         ReportBuffer report(code, table, static_cast<uint32_t>(sites),
                             hasClaims ? StoreClaims::slots * StoreClaims::slotWords : 0);
         for (const FunctionConditions& function : functions)
-            if (!function.conditions.empty()) FunctionInstrumenter(code, report, folder, function).run();
+            if (!function.conditions.empty())
+                FunctionInstrumenter(code, report, folder, function).run(options.checksEverything);
     }
     addSiteTable(module, table);
 }

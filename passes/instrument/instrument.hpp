@@ -9,7 +9,7 @@ namespace muster {
 struct InstrumentOptions {
     std::optional<BindingPoint> report{}; ///< Unless it is chosen: in set 0, after the module's own bindings.
     Assumptions assumptions{};
-    bool checksProved = false; ///< For testing the proofs.
+    bool checksEverything = false; ///< For testing the proofs: proved conditions too, and each failure in a loop.
 };
 
 /// Adds a check for each open runtime condition that can be checked, the report buffer, and the table of sites. Every

@@ -130,8 +130,10 @@ Id checkIndices(CodeWriter& code, const ConstantFolder& folder, std::span<const 
     const Id pointer = module.arg(inst, operand);
     AccessPath path;
     path.trace(module, pointer);
-    // A branch costs more than a select, and is needed only for a write or for an array that may have no element 0.
-    bool isSkipped = has(factsOf(module, inst), Fact::Writes);
+    // A write is skipped, and so is a read of an array that may have no element 0. Shared memory's indices stay as they
+    // are too, so that the barrier check can still tell its accesses apart.
+    bool isSkipped =
+        has(factsOf(module, inst), Fact::Writes) || storageClassOf(module, pointer) == spv::StorageClass::Workgroup;
     for (const Condition& condition : conditions)
         isSkipped |= module.op(path.typeAfter(module, condition.step)) == OpTypeRuntimeArray;
     isSkipped = isSkipped && canBeSkipped(module, folder, inst);
@@ -156,24 +158,26 @@ Id checkIndices(CodeWriter& code, const ConstantFolder& folder, std::span<const 
 
 void boundSizes(Module& module, std::span<const Id> constants) {
     IdMap<Id> bounded;
+    IdSet bounding;
     for (const Id size : constants) {
         if (bounded[size] != Id::None) continue;
         const Id one = makeConstant(module, module.type(size), 1);
         const Id isInvalid = module.intern(OpSpecConstantOp, boolType(module), {OpSLessThan, size, one});
         bounded[size] = module.intern(OpSpecConstantOp, module.type(size), {OpSelect, isInvalid, one, size});
+        bounding.insert(isInvalid);
+        bounding.insert(bounded[size]);
         // A workgroup's size has to come before the cooperative matrix types that depend on it.
         module.insertAfter(size, bounded[size]);
     }
     const auto boundOperands = [&](Id user) {
+        if (bounding.contains(user) || isDebugInfo(module, user)) return;
         for (uint32_t i = 0; i < module.count(user); ++i)
             if (module.isIdAt(user, i) && bounded.get(module.arg(user, i)) != Id::None)
                 module.setOperand(user, i, bounded.get(module.arg(user, i)));
     };
-    for (const Id global : module.children(Id::Globals))
-        if (module.op(global) == OpTypeArray || hasDecoration(module, global, spv::Decoration::BuiltIn))
-            boundOperands(global);
-    for (const Id mode : module.children(Id::ExecutionModes))
-        if (module.literal<spv::ExecutionMode>(mode, 1) == spv::ExecutionMode::LocalSizeId) boundOperands(mode);
+    for (const Id section : {Id::Globals, Id::ExecutionModes})
+        for (const Id inst : module.children(section)) boundOperands(inst);
+    for (const Id function : module.children(Id::Functions)) module.forEachInstruction(function, boundOperands);
 }
 
 } // namespace muster::plan

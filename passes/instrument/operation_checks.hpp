@@ -14,7 +14,7 @@ Failure checkOperands(CodeWriter& code, const Condition& condition);
 Id checkIndices(CodeWriter& code, const ConstantFolder& folder, std::span<const Condition> conditions,
                 std::vector<Failure>& failures);
 
-/// Makes array lengths and workgroup sizes 1 wherever these specialization constants would make them less.
+/// Makes these specialization constants count as 1 wherever they would be less, in all that uses them so far.
 void boundSizes(Module& module, std::span<const Id> constants);
 
 } // namespace muster::plan

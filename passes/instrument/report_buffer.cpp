@@ -69,25 +69,27 @@ Id ReportBuffer::pointerTo(Id type, std::initializer_list<Id> indices) {
 }
 
 /// A scalar as two words.
-Id ReportBuffer::packOperand(Id value, Site::OperandType& type) {
+std::array<Id, 2> ReportBuffer::packOperand(Id value, Site::OperandType& type) {
     using enum Site::OperandType;
     const Id declared = module.type(value);
     const uint32_t width = bitWidth(module, declared);
-    const Id pair = vectorType(module, intType(module), 2);
     if (module.op(declared) == OpTypeFloat) {
         type = Float32;
         if (width != 32) value = code.emit(OpFConvert, module.intern(OpTypeFloat, Id::None, {32U}), {value});
     } else {
         const bool isSigned = module.literal(declared, 1) != 0;
         type = width == 64 ? (isSigned ? Int64 : Uint64) : (isSigned ? Int32 : Uint32);
-        if (width == 64) return code.emit(OpBitcast, pair, {value});
+        if (width == 64) {
+            const Id pair = code.emit(OpBitcast, vectorType(module, intType(module), 2), {value});
+            return {code.extract(pair, 0), code.extract(pair, 1)};
+        }
     }
-    return code.emit(OpCompositeConstruct, pair, {code.resized(value, 32, type == Int32), code.number(0)});
+    return {code.resized(value, 32, type == Int32), code.number(0)};
 }
 
-void ReportBuffer::record(const Failure& failure, BuiltIns& builtIns) {
+ReportBuffer::Entry ReportBuffer::addSite(const Failure& failure) {
     const Condition& condition = *failure.condition;
-    const Id number = code.number(static_cast<uint32_t>(instrumentation.sites.size()));
+    const auto number = static_cast<uint32_t>(instrumentation.sites.size());
     Site& site = instrumentation.sites.emplace_back(
         Site{.condition = std::string(ruleOf(condition.kind).name),
              .severity = condition.consequence == Consequence::Advice ? Severity::Warning : Severity::Error,
@@ -97,10 +99,6 @@ void ReportBuffer::record(const Failure& failure, BuiltIns& builtIns) {
          call = module[call].inlinedAt)
         site.callers.push_back(locate(module, call));
 
-    const Id word = intType(module);
-    const auto field = [&](Id type, RecordMember member) {
-        return pointerTo(type, {code.number(Records), number, code.number(member)});
-    };
     const auto firstThatFailed = [&](Id values) {
         uint32_t lane = componentCount(module, module.type(values));
         if (lane == 1) return values;
@@ -111,19 +109,25 @@ void ReportBuffer::record(const Failure& failure, BuiltIns& builtIns) {
         }
         return chosen;
     };
-    code.locatedLike = condition.inst;
-    code.onlyIf(anyOf(code, failure.happened), true, [&] {
-        const Id earlier =
-            code.emit(OpAtomicIAdd, word,
-                      {field(word, Count), code.number(static_cast<uint32_t>(scope)), code.number(0), code.number(1)});
-        code.onlyIf(code.compare(OpIEqual, earlier, code.number(0)), true, [&] {
-            const Id invocation = builtIns.invocation();
-            code.store(field(module.type(invocation), Invocation), invocation);
-            const Id operands = code.emit(OpCompositeConstruct, vectorType(module, word, 4),
-                                          {packOperand(firstThatFailed(failure.operands[0]), site.operandTypes[0]),
-                                           packOperand(firstThatFailed(failure.operands[1]), site.operandTypes[1])});
-            code.store(field(module.type(operands), OperandWords), operands);
-        });
+    const auto a = packOperand(firstThatFailed(failure.operands[0]), site.operandTypes[0]);
+    const auto b = packOperand(firstThatFailed(failure.operands[1]), site.operandTypes[1]);
+    return {number, {a[0], a[1], b[0], b[1]}};
+}
+
+void ReportBuffer::write(Id site, const std::array<Id, 4>& words, BuiltIns& builtIns) {
+    const Id word = intType(module);
+    const auto field = [&](Id type, RecordMember member) {
+        return pointerTo(type, {code.number(Records), site, code.number(member)});
+    };
+    const Id earlier =
+        code.emit(OpAtomicIAdd, word,
+                  {field(word, Count), code.number(static_cast<uint32_t>(scope)), code.number(0), code.number(1)});
+    code.onlyIf(code.compare(OpIEqual, earlier, code.number(0)), true, [&] {
+        const Id invocation = builtIns.invocation();
+        code.store(field(module.type(invocation), Invocation), invocation);
+        const Id operands =
+            code.emit(OpCompositeConstruct, vectorType(module, word, 4), {words[0], words[1], words[2], words[3]});
+        code.store(field(module.type(operands), OperandWords), operands);
     });
 }
 

@@ -19,8 +19,13 @@ class ReportBuffer {
 public:
     ReportBuffer(CodeWriter& writer, Instrumentation& table, uint32_t sites, uint32_t claimWords);
 
-    /// Adds a site, and the code that records it if the failure has happened.
-    void record(const Failure& failure, BuiltIns& builtIns);
+    struct Entry {
+        uint32_t site;
+        std::array<Id, 4> words; ///< The operands of the first component that failed, two words each.
+    };
+    Entry addSite(const Failure& failure);
+    /// Counts a failure at a site, and records it if it is the first there.
+    void write(Id site, const std::array<Id, 4>& words, BuiltIns& builtIns);
     /// Writes a claim's word if that is 0, and gives what it was.
     Id claimWord(Id index, Id value);
 
@@ -28,7 +33,7 @@ private:
     Id pointerTo(Id type, std::initializer_list<Id> indices);
     Id declareArray(Id element, uint32_t length, uint32_t stride);
     Id declareStruct(std::initializer_list<std::pair<Id, uint32_t>> membersAndOffsets);
-    Id packOperand(Id value, Site::OperandType& type);
+    std::array<Id, 2> packOperand(Id value, Site::OperandType& type);
 
     CodeWriter& code;
     Module& module;

@@ -6,7 +6,8 @@
 namespace muster::plan {
 namespace {
 
-constexpr uint32_t checkedWorkgroups = 1024;
+constexpr uint32_t checkedWorkgroups = 4096; // Each of their invocations gives up at its first miss,
+constexpr uint32_t patientWorkgroups = 64;   // except in these.
 constexpr uint32_t toleratedMisses = 16;
 constexpr std::array<uint32_t, 2> hashMultipliers{0x9E3779B1, 0x85EBCA6B};
 
@@ -23,11 +24,13 @@ StoreClaims::StoreClaims(CodeWriter& writer, ReportBuffer& buffer, BuiltIns& inp
         const Id rows = code.combine(OpIMul, workgroup, code.extract(counts, axis));
         workgroup = code.combine(OpIAdd, rows, code.extract(position, axis));
     }
+    const auto isAmongFirst = [&](uint32_t count) { return code.compare(OpULessThan, workgroup, code.number(count)); };
     const Id zero = code.number(0);
-    const Id misses = code.number(toleratedMisses);
+    const Id one = code.number(1);
+    const Id patience = code.number(toleratedMisses);
+    const Id misses = code.select(isAmongFirst(checkedWorkgroups), one, zero);
     code.store(barriersPassed, zero);
-    code.store(missesLeft,
-               code.select(code.compare(OpULessThan, workgroup, code.number(checkedWorkgroups)), misses, zero));
+    code.store(missesLeft, code.select(isAmongFirst(patientWorkgroups), patience, misses));
 }
 
 void StoreClaims::countBarrier() {
@@ -41,7 +44,7 @@ Id StoreClaims::mix(Id hash, Id value, uint32_t multiplier) {
     return code.combine(OpBitwiseXor, product, code.combine(OpShiftRightLogical, product, code.number(15)));
 }
 
-void StoreClaims::claim(const Condition& condition) {
+void StoreClaims::claim(const Condition& condition, FailureLog& log) {
     Module& module = code.module;
     AccessPath path;
     path.trace(module, module.arg(condition.inst, 0));
@@ -69,10 +72,9 @@ void StoreClaims::claim(const Condition& condition) {
         }
         const std::array key{code.combine(OpBitwiseOr, hashes[0], one), code.combine(OpIAdd, hashes[1], element)};
         const Id slot = code.combine(OpBitwiseAnd, key[1], code.number(slots - 1));
-        const Id first = code.combine(OpIMul, slot, code.number(slotWords));
         // Gives what a word held, and whether that was another's.
         const auto contest = [&](uint32_t word, Id value) {
-            const Id held = report.claimWord(code.combine(OpIAdd, first, code.number(word)), value);
+            const Id held = report.claimWord(code.combine(OpIAdd, slot, code.number(word * slots)), value);
             const Id isTaken = code.compare(OpINotEqual, held, zero);
             return std::pair(held, code.combine(OpLogicalAnd, isTaken, code.compare(OpINotEqual, held, value)));
         };
@@ -83,7 +85,7 @@ void StoreClaims::claim(const Condition& condition) {
                 const Id group = code.combine(OpShiftLeftLogical, workgroup, code.number(localIndexBits));
                 const Id self = code.combine(OpBitwiseOr, group, builtIns.load(spv::BuiltIn::LocalInvocationIndex));
                 const auto [owner, isRace] = contest(2, code.combine(OpIAdd, self, one));
-                report.record({&condition, isRace, {element, code.combine(OpISub, owner, one)}}, builtIns);
+                log.addNow({&condition, isRace, {element, code.combine(OpISub, owner, one)}});
             });
         });
     });

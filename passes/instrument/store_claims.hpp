@@ -1,6 +1,6 @@
 #pragma once
 
-#include "passes/instrument/report_buffer.hpp"
+#include "passes/instrument/failure_log.hpp"
 
 namespace muster::plan {
 
@@ -19,7 +19,7 @@ public:
     StoreClaims(CodeWriter& writer, ReportBuffer& buffer, BuiltIns& inputs, Id function);
 
     void countBarrier();
-    void claim(const Condition& condition);
+    void claim(const Condition& condition, FailureLog& log);
 
 private:
     Id mix(Id hash, Id value, uint32_t multiplier);

@@ -91,6 +91,7 @@ void addRuntimeChecks(Module& module, const Options& options, PassRunner& runner
     runner.run("dead-instructions", module, removeDeadInstructions);
     runner.run("instrument", module, [&] { instrument(module, {options.reportBinding, options.assumptions}); });
     runner.run("promote", module, [&] { promoteVariables(module); });
+    runner.run("propagate", module, propagateConstants);
 }
 
 /// Only -O counts as asking for the removal of what an application can see.

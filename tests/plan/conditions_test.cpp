@@ -166,6 +166,16 @@ TEST(Instrument, StoresAreComparedWithinBarrierIntervalsAndAcrossWorkgroups) {
     EXPECT_EQ(violations[0].count, 8U);
 }
 
+TEST(Instrument, ALoopKeepsItsFirstErrorEvenAfterAdviceAndBeforeAReturn) {
+    const std::string loop = "for (uint i = 0u; i < 9u; ++i) { r += uint(int(x) * 0x40000000); r += tail[i + x]; "
+                             "if (i == 8u) { fixedOut[id] = r; return; } }";
+    const auto violations = runKernel(loop, 2, 2).violations;
+    ASSERT_EQ(violations.size(), 2U);
+    EXPECT_EQ(violations[0].diagnostic.rule, "multiply-in-range");
+    EXPECT_EQ(violations[1].operands, (std::array<uint64_t, 2>{6, 6}));
+    EXPECT_EQ(violations[1].count, 4U);
+}
+
 TEST(Instrument, ASizeThatIsSpecializedToNothingIsReportedAndBecomesOne) {
     const std::string line = "if (id == 0u) sized[0] = 8u; barrier(); r = sized[0];";
     EXPECT_THAT(runKernel(line, 0, 0, Level::O0, 1).violations, IsEmpty());
@@ -204,32 +214,37 @@ TEST(Instrument, TheExecutionTestsStillPass) {
 
 struct CheckedRun {
     std::map<uint32_t, Words> buffers;
-    std::vector<Diagnostic> ofOpen;
-    size_t proved = 0;
+    std::set<std::tuple<uint32_t, std::string, std::string>> tripped; ///< Word offset, condition and subject.
+    bool hasError = false;
 };
 
-/// Checks the proved conditions too, and fails the test if one of those trips.
-CheckedRun runWithEveryCheck(Module module, const random::Shader& shader) {
-    CheckedRun run;
+CheckedRun runChecked(Module module, const random::Shader& shader, bool checksEverything) {
+    instrument(module, {.report = BindingPoint{0, 9}, .checksEverything = checksEverything});
+    const Words spirv = finished(module, "vulkan1.3");
+    const Instrumentation table = readInstrumentation(spirv).value();
+    CheckedRun run{resultsOf(spirv, shader)};
+    for (const Violation& violation : decodeReport(table, run.buffers[table.binding])) {
+        const Site& site = table.sites[violation.site];
+        run.tripped.emplace(site.location.wordOffset, site.condition, site.subject);
+        run.hasError |= site.severity == Severity::Error;
+    }
+    run.buffers.erase(table.binding);
+    return run;
+}
+
+/// Fails the test if a condition trips that the plan has proved. Adds up how many its analysis proved.
+CheckedRun runWithEveryCheck(Module module, const random::Shader& shader, size_t& proved) {
     removeDeadInstructions(module);
-    std::set<std::tuple<uint32_t, std::string, std::string>> open;
+    const CheckedRun run = runChecked(module, shader, true);
+    auto unexpected = run.tripped;
     const plan::Plan made = plan::makePlan(module);
     for (const plan::Condition& each : made.functions.at(0).conditions) {
         if (each.proof == plan::Proof::Open)
-            open.emplace(module.origin(each.inst).wordOffset, ruleOf(each.kind).name, subjectOf(module, each));
-        run.proved += each.proof == plan::Proof::ByAnalysis ? 1 : 0;
+            unexpected.erase(
+                {module.origin(each.inst).wordOffset, std::string(ruleOf(each.kind).name), subjectOf(module, each)});
+        proved += each.proof == plan::Proof::ByAnalysis ? 1 : 0;
     }
-    instrument(module, {.report = BindingPoint{0, 9}, .checksProved = true});
-    const Words spirv = finished(module, "vulkan1.3");
-    const Instrumentation table = readInstrumentation(spirv).value();
-    run.buffers = resultsOf(spirv, shader);
-    for (const Violation& violation : decodeReport(table, run.buffers[table.binding])) {
-        const Site& site = table.sites[violation.site];
-        EXPECT_TRUE(open.contains({site.location.wordOffset, site.condition, site.subject}))
-            << "proved, but at line " << site.location.line << ": " << violation.diagnostic.message;
-        run.ofOpen.push_back(violation.diagnostic);
-    }
-    run.buffers.erase(table.binding);
+    EXPECT_THAT(unexpected, IsEmpty());
     return run;
 }
 
@@ -238,11 +253,9 @@ TEST(Instrument, NoProvedConditionTripsInRiskyKernels) {
     for (uint64_t seed = 0; seed < seedCount(4); ++seed) {
         const RiskyKernel kernel(seed);
         SCOPED_TRACE(fmt::format("seed {}\n{}", seed, kernel.text));
-        const CheckedRun run = runWithEveryCheck(
-            flattened({.path = "risky.comp", .contents = kernel.text}, Level::O1, "vulkan1.3"), kernel.inputs);
+        const Module module = flattened({.path = "risky.comp", .contents = kernel.text}, Level::O1, "vulkan1.3");
+        tripped += runWithEveryCheck(module, kernel.inputs, proved).tripped.size();
         if (HasFailure()) return;
-        proved += run.proved;
-        tripped += run.ofOpen.size();
     }
     fmt::print("{} conditions proved by analysis; {} open ones tripped\n", proved, tripped);
     EXPECT_GT(proved, 20U);
@@ -250,15 +263,19 @@ TEST(Instrument, NoProvedConditionTripsInRiskyKernels) {
 }
 
 TEST(Instrument, WellDefinedKernelsTripNothingAndKeepTheirResults) {
-    for (uint64_t seed = 100; seed < 100 + seedCount(4); ++seed) {
+    size_t proved = 0;
+    for (uint64_t seed = 100; seed < 100 + seedCount(3); ++seed) {
         SCOPED_TRACE(fmt::format("seed {}", seed));
         const random::Shader shader = random::generateShader(seed);
         Module module = flattened(shader);
-        const CheckedRun run = runWithEveryCheck(module, shader);
-        for (const Diagnostic& each : run.ofOpen)
-            EXPECT_EQ(each.severity, Severity::Warning) << each.location.line << ": " << each.message;
-        ASSERT_TRUE(run.buffers == resultsOf(finished(module, shader.targetEnv), shader));
+        const std::array runs{runWithEveryCheck(module, shader, proved), runChecked(module, shader, false)};
+        const auto expected = resultsOf(finished(module, shader.targetEnv), shader);
+        for (const CheckedRun& run : runs) {
+            EXPECT_FALSE(run.hasError);
+            ASSERT_TRUE(run.buffers == expected);
+        }
     }
+    EXPECT_GT(proved, 0U);
 }
 
 } // namespace
