@@ -29,11 +29,11 @@ th { color: var(--dim); font-weight: normal; border-bottom: 1px solid var(--rule
 .source td:nth-child(1) { color: var(--dim); text-align: right; }
 .source td:nth-child(2), .source td:nth-child(3) { padding: 0 8px; }
 .source td:nth-child(3) { min-width: 80px; background: linear-gradient(var(--bar), var(--bar)) 0 / var(--w, 0) 100% no-repeat; }
-.source td:nth-child(4) { white-space: pre; tab-size: 4; width: 100%; }
+.source td:nth-child(4) { padding-left: 8px; white-space: pre; tab-size: 4; width: 100%; }
 .peak td:nth-child(3) { font-weight: bold; } :target { outline: 2px solid #4084d6; }
 .constant { background: #8882; } .dispatch { background: #2da44e33; } .workgroup { background: #4084d633; }
 .subgroup { background: #a465e033; } .invocation { background: #e8923040; }
-.remark { display: table; margin: 1px 0; padding: 0 8px; border-left: 3px solid; white-space: normal;
+.remark { display: block; width: fit-content; margin: 1px 0; padding: 0 8px; border-left: 3px solid; white-space: normal;
   font: 12px/19px system-ui, sans-serif; }
 .finding { border-color: #d1242f; background: #d1242f26; font-weight: bold; } .cause { border-color: #d1242f; background: #d1242f12; }
 .error, .undefined-value { border-color: #c69200; background: #d4a72c22; } .advice { border-color: var(--rule); color: var(--dim); }
@@ -116,8 +116,8 @@ private:
             const Location& location = subject.locationOf(each.first->inst);
             const std::string_view consequence = wordFor(each.first->consequence);
             const std::string text =
-                fmt::format("{}{}: {} ({})", rule.name, each.subject.empty() ? "" : " of " + each.subject,
-                            rule.requirement, consequence);
+                fmt::format("{}{}: not proved that {} ({})", rule.name,
+                            each.subject.empty() ? "" : " of " + each.subject, rule.requirement, consequence);
             if (location.line != 0)
                 lineAt(location).remarks += remark(consequence, text);
             else
@@ -157,6 +157,7 @@ private:
                 calls[call] = std::max(calls[call], operation.liveBytes);
             const Location& location = subject.locationOf(operation.inst);
             if (location.line == 0 || module.op(operation.inst) == OpPhi) continue;
+            if (operation.result == plan::none && has(factsOf(module, operation.inst), Fact::Synchronizes)) continue;
             const auto include = [&](uint32_t number) {
                 const plan::Value& value = function.values[number];
                 if (isLogicalPointer(module, value.id)) return;
@@ -192,7 +193,7 @@ private:
         const auto text = subject.linesOf(file);
         const Location& peak = subject.locationOf(function, function.peak);
         const uint64_t most = std::max<uint64_t>(function.operations[function.peak].liveBytes, 1);
-        add("<h3>{}{}</h3>\n<div class=\"wide\"><table class=\"source\"><tr><th>line<th>same across<th>live "
+        add("<h3>{}{}</h3>\n<div class=\"wide\"><table class=\"source\"><tr><th>line<th>uniform over<th>live "
             "bytes<th>source\n",
             escapeMarkup(file), text.empty() ? " <span class=\"dim\">(its text isn't in the module)</span>" : "");
         const auto writeLine = [&](uint32_t number, const Line& line) {

@@ -137,7 +137,7 @@ private:
             open += each.count;
             rows.push_back({describe(subject.locationOf(each.first->inst)),
                             std::string(wordFor(each.first->consequence)), std::string(rule.name),
-                            (each.subject.empty() ? std::string(rule.requirement) : each.subject) +
+                            (each.subject.empty() ? "needs: " + std::string(rule.requirement) : each.subject) +
                                 (each.count > 1 ? fmt::format(" ({} times)", each.count) : "")});
         }
         line(fmt::format("  runtime conditions: {} open, {} proved", open, function.conditions.size() - open));

@@ -1,3 +1,4 @@
+#include <muster/instrument.hpp>
 #include <muster/muster.h>
 #include <muster/muster.hpp>
 
@@ -138,6 +139,31 @@ TEST(CApi, GivesModulesAndFindings) {
     EXPECT_EQ(finding.location.line, 7U);
     ASSERT_GT(finding.note_count, 0U);
     EXPECT_EQ(finding.notes[0].location.line, 6U);
+}
+
+TEST(CApi, ReadsTheSitesAndDecodesAReport) {
+    const std::string text = "#version 450\nlayout(binding = 0) buffer B { int x; };\n"
+                             "void main() { atomicAdd(x, 7 / int(gl_WorkGroupID.x)); }";
+    const muster_source source{.path = "a.comp", .contents = text.data(), .size = text.size()};
+    const muster_binding_point place{2, 5};
+    const muster_options options{
+        .struct_size = sizeof options, .switches = MUSTER_INSTRUMENT, .report_binding = &place};
+    const OwnedResult compiled(muster_compile(&source, 1, &options), muster_free_result);
+    const std::unique_ptr<muster_instrumentation, decltype(&muster_free_instrumentation)> table(
+        muster_read_instrumentation(compiled->spirv, compiled->word_count), muster_free_instrumentation);
+    ASSERT_TRUE(table);
+    EXPECT_EQ(std::tuple(table->report.set, table->report.binding, table->report_bytes), std::tuple(2U, 5U, 32U));
+    ASSERT_EQ(table->site_count, 1U);
+    EXPECT_STREQ(table->sites[0].condition, "non-zero-divisor");
+    EXPECT_EQ(table->sites[0].location.line, 3U);
+    EXPECT_EQ(muster_read_instrumentation(compiled->spirv, 5), nullptr);
+
+    const uint32_t quiet[8]{}, report[]{4, 5, 6, 1, 7, 0, 0, 0};
+    EXPECT_EQ(OwnedResult(muster_decode_report(table.get(), quiet, 8), muster_free_result)->status, MUSTER_OK);
+    const OwnedResult decoded(muster_decode_report(table.get(), report, 8), muster_free_result);
+    ASSERT_EQ(decoded->status, MUSTER_FINDINGS);
+    EXPECT_STREQ(decoded->diagnostics[0].message, "7 is divided by 0, in invocation (4, 5, 6)");
+    EXPECT_EQ(decodeReport(readInstrumentation({compiled->spirv, compiled->word_count}).value(), report).size(), 1U);
 }
 
 TEST(CApi, RefusesMisuse) {

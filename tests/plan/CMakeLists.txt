@@ -1,1 +1,2 @@
 muster_tests(plan PRIVATE muster muster_device muster_passes muster_random_shaders)
+muster_script_tests(plan)

@@ -1,1 +1,1 @@
-muster_executable(muster_time PRIVATE muster muster_support SPIRV-Tools-opt SPIRV-Tools-link)
+add_subdirectory(plan)

@@ -1,0 +1,1 @@
+muster_executable(muster_plan_figures PRIVATE muster muster_passes muster_support)
