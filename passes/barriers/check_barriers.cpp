@@ -13,8 +13,12 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 namespace muster {
 namespace {
+
+constexpr size_t mostCases = 14;
 
 /// Those of the statements that bear on the module. A value that doesn't fit its constant is refused.
 std::vector<std::string> describeStatements(const Module& module, const Assumptions& stated) {
@@ -48,28 +52,54 @@ Module withStatements(Module module, const Assumptions& stated) {
     return module;
 }
 
-void describeReliance(const Module& module, const uniform::EntryPointFaults& found, std::vector<std::string>& lines) {
+void describeReliance(const Module& module, const uniform::EntryPointFaults& found, std::set<std::string>& lines) {
     const uniform::Uniformity::Reliance& reliance = found.reliance;
     const auto position = [&](Id inst) {
         const Location at = locate(module, inst);
         return at.line != 0 ? fmt::format("{}:{}", at.file, at.line) : fmt::format("word {}", at.wordOffset);
     };
-    if (reliance.separateBindings) lines.emplace_back("different bindings don't overlap");
-    if (reliance.ownLocations)
-        lines.emplace_back("no other workgroup writes a location whose address depends on this one");
+    if (reliance.separateBindings) lines.emplace("different bindings don't overlap");
+    if (reliance.ownLocations) lines.emplace("no other workgroup writes a location whose address depends on this one");
     if (reliance.deviceBarriers)
-        lines.emplace_back("a memory barrier before a control barrier orders buffers and images both ways");
-    std::vector<std::string> assertions;
+        lines.emplace("a memory barrier before a control barrier orders buffers and images both ways");
     for (Id assertion : reliance.assertions) {
         // In GLSL it is a function, and the call is what the user wrote.
         const bool isCalled = nameOf(module, module.origin(assertion).function).starts_with("muster_assumeUniform");
         if (isCalled && module[assertion].inlinedAt != Id::None) assertion = module[assertion].inlinedAt;
-        assertions.push_back("assumeUniform holds at " + position(assertion));
+        lines.insert("assumeUniform holds at " + position(assertion));
     }
     for (const Id test : found.trustedTests)
-        assertions.push_back(fmt::format("the counter and the end of the loop at {} don't overflow", position(test)));
-    std::sort(assertions.begin(), assertions.end());
-    std::unique_copy(assertions.begin(), assertions.end(), std::back_inserter(lines));
+        lines.insert(fmt::format("the counter and the end of the loop at {} don't overflow", position(test)));
+}
+
+/// A proof by cases, which ends at the first fault that no mode bears on. `relied` gets what each case relies on.
+bool provesEachMode(const Module& module, Id entryPoint, const uniform::EntryPointFaults& found,
+                    const Assumptions& stated, std::set<std::string>& relied) {
+    const Id function = entryFunction(module, entryPoint);
+    std::vector<Module> open;
+    const auto splitOn = [&](const Module& whole, const std::vector<uniform::Fault>& faults) {
+        if (std::any_of(faults.begin(), faults.end(), [](const auto& fault) { return fault.modes.empty(); }))
+            return false;
+        for (const uniform::Mode& mode : faults[0].modes) {
+            if (uniform::countTests(whole, function, mode) < 2) continue;
+            // The case that reaches the barrier is the one to fail, so it is tried first.
+            open.push_back(uniform::inMode(whole, function, {mode.expression, !mode.truth}));
+            open.push_back(uniform::inMode(whole, function, mode));
+            return true;
+        }
+        return false;
+    };
+    if (!splitOn(module, found.faults)) return false;
+    for (size_t cases = 0; cases < mostCases && !open.empty(); ++cases) {
+        const Module one = std::move(open.back());
+        open.pop_back();
+        const auto left = uniform::findFaults(one, entryPoint, stated.subgroupSize, stated.oneWorkgroup);
+        if (left.faults.empty())
+            describeReliance(one, left, relied);
+        else if (!splitOn(one, left.faults))
+            return false;
+    }
+    return open.empty();
 }
 
 } // namespace
@@ -91,7 +121,12 @@ void checkBarriers(const Module& module, const Options& options, Result& result)
             verdict.assumptions = statements;
         }
         const Module& checked = needsStatements ? *narrowed : module;
-        describeReliance(checked, found, verdict.assumptions);
+        std::set<std::string> relied;
+        if (!found.faults.empty() && provesEachMode(checked, entryPoint, found, stated, relied))
+            found.faults.clear();
+        else
+            describeReliance(checked, found, relied);
+        verdict.assumptions.insert(verdict.assumptions.end(), relied.begin(), relied.end());
         for (const uniform::Fault& fault : found.faults) findings.add(checked, fault);
         if (!verdict.assumptions.empty()) verdict.kind = Verdict::Kind::ProvedUnderAssumptions;
         if (!found.faults.empty()) verdict.kind = Verdict::Kind::Findings;

@@ -170,7 +170,17 @@ private:
         if (wasReturn(fault.exit)) fault.way = Reconvergence::Exit::Return;
         fault.isInLoop = loop != Cfg::none && cfg.contains(loop, barrier);
         fault.specConstant = specConstantBehind(block, fault.why.origin);
+        addModes(fault, barrier);
+        if (fault.why.origin.write != Id::None) addModes(fault, cfg.blockOf(fault.why.origin.write));
         return fault;
+    }
+
+    void addModes(Fault& fault, uint32_t block) const {
+        for (const Branches::Guard& guard : uniformity.branches.guards(block)) {
+            // Only the branches around it: an earlier exit's test guards all that follows.
+            if (!cfg[guard.block].isHeader() || !cfg.contains(guard.block, block)) continue;
+            if (auto mode = modeOf(module, guard.condition, guard.truth)) fault.modes.push_back(std::move(*mode));
+        }
     }
 
     Id specConstantBehind(uint32_t block, const Explanation::Origin& origin) const {

@@ -1,6 +1,7 @@
 // Finds the branches that keep part of a workgroup from a barrier.
 #pragma once
 
+#include "passes/barriers/modes.hpp"
 #include "passes/uniformity/reconvergence.hpp"
 #include "passes/uniformity/uniformity.hpp"
 
@@ -14,6 +15,7 @@ struct Fault {
     bool isInLoop = false;      ///< The barrier is missed in a later iteration of a loop around the branch.
     Id specConstant = Id::None; ///< One whose value might rule the fault out.
     Explanation why{};
+    std::vector<Mode> modes{}; ///< Those under which the barrier, or the write that races, is reached.
 };
 
 struct EntryPointFaults {

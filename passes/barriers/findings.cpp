@@ -19,6 +19,15 @@ constexpr size_t mostCallNotes = 6;
 constexpr size_t mostStepsToLine = 8;
 constexpr size_t mostBarrierNotes = 3;
 
+const char* semanticOf(spv::BuiltIn builtIn) {
+    switch (builtIn) {
+    case spv::BuiltIn::GlobalInvocationId: return " (SV_DispatchThreadID)";
+    case spv::BuiltIn::LocalInvocationId: return " (SV_GroupThreadID)";
+    case spv::BuiltIn::LocalInvocationIndex: return " (SV_GroupIndex)";
+    default: return "";
+    }
+}
+
 bool isSameInSubgroup(const Module& module, Id inst) {
     return has(factsOf(module.op(inst)), Fact::Agreed) && !isPartial(module, inst);
 }
@@ -39,6 +48,9 @@ public:
         noteSteps();
         noteOrigin();
         diagnostic.fix = isRace ? raceFix() : divergenceFix();
+        if (sharedBinding())
+            diagnostic.fix += "; or, if they are different resources, give each its own binding (for HLSL registers, "
+                              "with -fvk-u-shift)";
         return std::move(diagnostic);
     }
 
@@ -54,18 +66,17 @@ public:
     }
 
 private:
-    void note(Id inst, std::string message) {
-        // glslang gives no line to the branch after an `&&`, so it takes that of the code before it.
+    void note(Id inst, std::string message) { diagnostic.notes.push_back({placeOf(inst), std::move(message)}); }
+
+    /// glslang gives no line to the branch after an `&&`, so that takes the line of the code before it.
+    Location placeOf(Id inst) const {
         Id near = inst;
-        for (size_t steps = 0; hasLines() && locate(module, near).line == 0; ++steps) {
+        for (size_t steps = 0; hasLines() && near != Id::None && steps < mostStepsToLine; ++steps) {
+            if (Location location = locate(module, near); location.line != 0) return location;
             const Id previous = module.previous(near);
             near = previous != Id::None ? previous : module.last(module.previous(module.parent(near)));
-            if (near == Id::None || steps == mostStepsToLine) {
-                near = inst;
-                break;
-            }
         }
-        diagnostic.notes.push_back({locate(module, near), std::move(message)});
+        return locate(module, inst);
     }
     bool hasLines() const { return diagnostic.location.line != 0; }
 
@@ -104,12 +115,20 @@ private:
         return isAtHand ? condition : branch;
     }
 
+    /// Slang writes a loop's test as a break, but at the test's own line and column.
+    bool isLoopTest() const {
+        if (fault.way != Exit::LoopBreak) return false;
+        const Location exit = placeOf(fault.exit);
+        const Location test = placeOf(fault.branch);
+        return fault.exit == fault.branch || (exit.column != 0 && exit.line == test.line && exit.column == test.column);
+    }
+
     void noteExit() {
         const Id condition = conditionSite(fault.branch);
         const char* differs = origin.kind == Root::Race ? "may differ" : "differs";
         if (fault.way == Exit::None)
             return note(condition, fmt::format("it depends on this condition, which {} between invocations", differs));
-        if (fault.exit == fault.branch && fault.way == Exit::LoopBreak)
+        if (isLoopTest())
             return note(condition,
                         fmt::format("the loop ends on this condition, which {} between invocations", differs));
         const char* action = fault.way == Exit::Return      ? "return"
@@ -138,7 +157,9 @@ private:
         for (size_t i = 0; i < calls.size(); ++i) {
             if (i + 1 >= mostCallNotes && i + 1 < calls.size()) continue;
             const Id callee = module.origin(i == 0 ? inst : calls[i - 1]).function;
-            note(calls[i], fmt::format("{} through this call of '{}'", what, functionName(module, callee)));
+            const std::string name = functionName(module, callee);
+            const bool isMadeUpBySlang = name.ends_with("_wtwrapper");
+            if (!isMadeUpBySlang) note(calls[i], fmt::format("{} through this call of '{}'", what, name));
         }
     }
 
@@ -207,7 +228,8 @@ private:
             const bool isScalar = module.op(pointeeOf(module, origin.variable)) != OpTypeVector;
             const std::string axis = origin.field < 3 && !isScalar ? std::string{'.', "xyz"[origin.field]} : "";
             if (name.starts_with("gl_")) return name + axis;
-            return fmt::format("the built-in {}{}", nameOf(*builtInOf(module, origin.variable)), axis);
+            const spv::BuiltIn builtIn = *builtInOf(module, origin.variable);
+            return fmt::format("the built-in {}{}{}", nameOf(builtIn), axis, semanticOf(builtIn));
         }
         case Root::Input: return fmt::format("an input, {}", variableName());
         case Root::Uninitialized:
@@ -235,7 +257,27 @@ private:
         }
         note(origin.inst, fmt::format("{} {} this load of {}", subject(), link("comes from"), variableName()));
         if (origin.kind == Root::OtherWorkgroups)
-            return note(origin.write, "other workgroups may write there at any time, here");
+            note(origin.write, "other workgroups may write there at any time, here");
+        else
+            noteRacingWrite();
+        if (const auto binding = sharedBinding())
+            note(origin.write, fmt::format("it writes through another variable, but both have binding {}", *binding));
+        noteCalls(origin.write, origin.inst, "the write is reached");
+    }
+
+    /// The binding, if the load and the write meet only because their variables share it.
+    std::optional<uint32_t> sharedBinding() const {
+        if (origin.write == Id::None || module.count(origin.write) == 0 || !module.isIdAt(origin.write, 0)) return {};
+        Id written = module.arg(origin.write, 0);
+        if (module.op(written) == OpImageTexelPointer || (module.op(written) == OpLoad && !isPointer(module, written)))
+            written = module.arg(written, 0);
+        written = basePointer(module, written);
+        const auto binding = decorationValue(module, written, spv::Decoration::Binding);
+        const bool isShared = binding == decorationValue(module, origin.variable, spv::Decoration::Binding);
+        return isShared && written != origin.variable ? binding : std::nullopt;
+    }
+
+    void noteRacingWrite() {
         const char* when = origin.route.goesRound
                                ? (origin.route.isLater ? " in the next iteration" : " in the iteration before")
                                : "";
@@ -247,7 +289,6 @@ private:
                  fmt::format("this may overwrite it{}, while a slow invocation has yet to load it", when));
         else
             note(origin.write, fmt::format("this writes there{}, and no barrier makes the load wait for it", when));
-        noteCalls(origin.write, origin.inst, "the write is reached");
     }
 
     const char* memoryKind() const {
@@ -284,7 +325,7 @@ private:
                    "read after a barrier";
         if (fault.way == Exit::None)
             return fmt::format("move the {} out of the branch, and guard only the work around it", barrierName());
-        if (fault.way == Exit::LoopBreak && fault.exit == fault.branch)
+        if (isLoopTest())
             return "loop to a bound that the whole workgroup shares, and guard the work in the body instead";
         if (fault.isInLoop && fault.way != Exit::Continue)
             return "keep those invocations in the loop and guard their work; to end it early, let all decide by a "

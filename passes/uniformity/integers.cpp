@@ -295,7 +295,7 @@ std::optional<Sum> Integers::evaluateChoice(Part part, std::span<const Part> opt
         const Sum sum = sumOf(option);
         const auto exact = sum.exactly(false);
         const Range range = valuesOf(sum, false);
-        choice.range = {std::min(choice.range.low, range.low), std::max(choice.range.high, range.high)};
+        choice.range = unite(choice.range, range);
         choice.alignment = std::gcd(choice.alignment, exact ? alignmentOf(*exact) : powerOfTwoIn(alignmentOf(sum)));
     }
     return options.empty() ? std::nullopt : std::optional(unknown(part, std::move(choice)));
@@ -471,7 +471,7 @@ Sum Integers::sumAt(Part part, uint32_t block, std::vector<Sum>* others) {
         for (const size_t side : {0, 1}) {
             if (others && sides[side].hasTermsOf(sum) && !sides[1 - side].isConstant()) {
                 const int64_t shift = sum.constant - sides[side].constant;
-                const Sum gap = add({.range = gapBetween(*test, sides, side) + Range{shift, shift}});
+                const Sum gap = anyIn(gapBetween(*test, sides, side) + Range{shift, shift});
                 if (const auto other = sides[1 - side].plus(gap)) others->push_back(*other);
             }
             const auto tested = sides[side].exactly(test->isSigned);

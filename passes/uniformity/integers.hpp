@@ -41,6 +41,8 @@ public:
     /// The same, with its range narrowed by the tests on the way to a block. A test against an unknown adds another
     /// way to write it to `others`: after `i > k`, it is `k` plus something positive.
     Sum sumAt(Part part, uint32_t block, std::vector<Sum>* others = nullptr);
+    /// A new symbol.
+    Sum anyIn(Range range) { return add({.range = range}); }
     const Symbol& operator[](uint32_t symbol) const { return symbols[symbol]; }
 
     /// For an operation that drops or cancels some of its operands' terms, the symbols that decide its result.

@@ -100,9 +100,11 @@ Intervals::findUnordered(uint32_t read, uint32_t loop, const std::function<bool(
     ++searches;
     for (size_t next = 0; next < queue.size(); ++next) {
         State state = queue[next];
+        ++searched;
         const bool forwards = state.route.isLater;
         const uint32_t end = memory.firstEventIn(state.block + (forwards ? 1 : 0));
         while (state.event != end && state.stepsTaken < 3) {
+            ++searched;
             const uint32_t event = forwards ? state.event++ : --state.event;
             if (events[event].kind == Memory::Event::Write && conflicts(event, state.route))
                 return std::pair(event, state.route);

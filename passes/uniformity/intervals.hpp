@@ -29,6 +29,8 @@ public:
     /// read's space and then a control barrier.
     std::optional<std::pair<uint32_t, Route>>
     findUnordered(uint32_t read, uint32_t loop, const std::function<bool(uint32_t write, Route)>& conflicts);
+    /// By all calls of `findUnordered`.
+    size_t stepsSearched() const { return searched; }
 
 private:
     struct Edge {
@@ -58,6 +60,7 @@ private:
     };
     std::vector<Visit> visits;
     uint32_t searches = 0;
+    size_t searched = 0;
 };
 
 } // namespace muster::uniform

@@ -21,32 +21,60 @@ LocalMemory::LocalMemory(const Module& source, const Cfg& graph, const Branches&
         const Memory::Event& access = accesses.events()[event];
         if (access.space != Space::Local) continue;
         Place place = accesses.placeOf(access);
-        storesByVariable[place.root].push_back({event, access.block, std::move(place)});
+        storesByVariable[place.root].all.push_back({event, access.block, std::move(place)});
     }
+    for (auto& [variable, stores] : storesByVariable)
+        for (const Store& store : stores.all) stores.byField[store.place.field()].push_back(&store);
+}
+
+/// In order, the stores whose first index may be `field`.
+std::vector<const LocalMemory::Store*> LocalMemory::storesNear(Id variable, uint32_t field) {
+    VariableStores& stores = storesByVariable[variable];
+    std::vector<const Store*> near;
+    if (field == Index::any) {
+        for (const Store& store : stores.all) near.push_back(&store);
+        return near;
+    }
+    const auto& same = stores.byField[field];
+    const auto& open = stores.byField[Index::any];
+    std::merge(same.begin(), same.end(), open.begin(), open.end(), std::back_inserter(near));
+    return near;
 }
 
 uint32_t LocalMemory::track(Id variable, const std::vector<uint32_t>& indices) {
     const auto [entry, isNew] = tracksByName.try_emplace({variable, indices}, static_cast<uint32_t>(tracks.size()));
     if (!isNew) return entry->second;
     Track added{variable, indices, {}};
-    for (const Store& store : storesByVariable[variable]) {
+    for (const Store* store : storesNear(variable, indices.empty() ? Index::any : indices[0])) {
         bool isApart = false;
-        for (size_t i = 0; i < std::min(indices.size(), store.place.indices.size()) && !isApart; ++i) {
-            const Index& index = store.place.indices[i];
+        for (size_t i = 0; i < std::min(indices.size(), store->place.indices.size()) && !isApart; ++i) {
+            const Index& index = store->place.indices[i];
             if (indices[i] == Index::any) continue;
             isApart = index.constant != Index::any && index.constant != indices[i];
             if (index.value.value == Id::None) continue;
-            isApart = integers.differ(Sum(indices[i]), integers.sumAt(index.value, store.block),
+            isApart = integers.differ(Sum(indices[i]), integers.sumAt(index.value, store->block),
                                       [](const Symbol&) { return std::nullopt; });
         }
-        if (!isApart) added.stores.push_back(&store);
+        if (!isApart) added.stores.push_back(store);
     }
     tracks.push_back(std::move(added));
     return entry->second;
 }
 
+/// The store in an earlier block that is the last on every path to this one, where that is plain without a search.
+std::optional<uint32_t> LocalMemory::dominatingStore(Stores stores, uint32_t block) const {
+    const Stores earlier = storesIn(stores, 0, block);
+    if (earlier.empty() || !cfg.dominates(earlier.back()->block, block)) return std::nullopt;
+    uint32_t end = block + 1;
+    for (uint32_t loop = cfg[block].loop; loop != Cfg::none && loop > earlier.back()->block; loop = cfg.outerLoop(loop))
+        end = cfg[loop].merge;
+    if (!storesIn(stores, block, end).empty()) return std::nullopt;
+    return static_cast<uint32_t>(earlier.size() - 1);
+}
+
 LocalMemory::Version LocalMemory::versionAt(uint32_t track, uint32_t block, uint32_t event) {
     const Stores stores = tracks[track].stores;
+    if (const auto store = dominatingStore(stores, block)) return {Version::Stored, *store};
     std::vector<uint64_t> passed;
     const auto found = [&](Version version) {
         for (const uint64_t key : passed) entryVersions.emplace(key, version);

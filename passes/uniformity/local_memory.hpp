@@ -40,13 +40,19 @@ public:
     Id typeAt(Id variable, std::span<const uint32_t> indices, size_t depth) const;
 
 private:
+    struct VariableStores {
+        std::vector<Store> all;
+        std::unordered_map<uint32_t, std::vector<const Store*>> byField; ///< By the first index, which may be `any`.
+    };
+    std::vector<const Store*> storesNear(Id variable, uint32_t field);
+    std::optional<uint32_t> dominatingStore(std::span<const Store* const> stores, uint32_t block) const;
     bool countsThrough(uint32_t loop, uint32_t body, const Sum& index, Id array, uint32_t element);
 
     const Module& module;
     const Cfg& cfg;
     const Branches& branches;
     Integers& integers;
-    std::unordered_map<Id, std::vector<Store>> storesByVariable;
+    std::unordered_map<Id, VariableStores> storesByVariable;
     std::vector<Track> tracks;
     std::map<std::pair<Id, std::vector<uint32_t>>, uint32_t> tracksByName;
     std::unordered_map<uint64_t, Version> entryVersions;

@@ -22,6 +22,7 @@ struct Range {
 Range operator+(Range a, Range b);
 Range operator*(Range a, Range b);
 inline Range intersect(Range a, Range b) { return {std::max(a.low, b.low), std::min(a.high, b.high)}; }
+inline Range unite(Range a, Range b) { return {std::min(a.low, b.low), std::max(a.high, b.high)}; }
 
 constexpr int64_t wordValues = int64_t{1} << 32;
 /// The values that 32 bits stand for.
@@ -34,7 +35,7 @@ struct Term {
     uint32_t symbol;
     int64_t factor;
 
-    bool operator==(const Term&) const = default;
+    auto operator<=>(const Term&) const = default;
 };
 
 /// A 32-bit value equals its sum modulo 2^32.

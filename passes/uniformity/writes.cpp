@@ -11,6 +11,19 @@ constexpr uint64_t deviceRegions = uint64_t{1} << 63;
 constexpr uint64_t addressedRegion = deviceRegions | uint64_t{1} << 62;
 constexpr uint64_t sharedBlocksRegion = uint64_t{1} << 32;
 
+constexpr size_t searchBudget = 200'000;
+constexpr size_t searchBudgetPerEvent = 64;
+
+/// One descriptor is a buffer, a sampled image or a storage image, though HLSL's t0 and u0 may get one binding.
+uint64_t descriptorKind(const Module& module, Id variable) {
+    Id type = pointeeOf(module, variable);
+    while (module.op(type) == OpTypeArray || module.op(type) == OpTypeRuntimeArray ||
+           module.op(type) == OpTypeSampledImage)
+        type = module.arg(type, 0);
+    if (module.op(type) != OpTypeImage) return 0;
+    return module.literal(type, 5) == 1 ? 1 : 2;
+}
+
 uint32_t fieldOf(const std::vector<std::optional<Sum>>& indices) {
     const bool isKnown = !indices.empty() && indices[0] && indices[0]->isConstant();
     return isKnown ? static_cast<uint32_t>(indices[0]->constant) : Index::any;
@@ -26,13 +39,9 @@ Writes::Writes(const Module& source, const Cfg& graph, Integers& numbers, Memory
         if (access.kind == Memory::Event::Write && isCommon(access.space))
             writes.push_back(locate(event, memory.placeOf(access)));
     }
-    std::stable_sort(writes.begin(), writes.end(),
-                     [](const auto& a, const auto& b) { return a.interval < b.interval; });
     for (uint32_t i = 0; i < writes.size(); ++i) {
         writeOfEvent[writes[i].event] = i;
-        Region& region = regions[writes[i].region];
-        region.object = region.byField.empty() || region.object == writes[i].object ? writes[i].object : 0;
-        region.byField[fieldOf(writes[i].indices)].push_back(i);
+        regions[writes[i].region].members.push_back(&writes[i]);
     }
 }
 
@@ -47,13 +56,14 @@ uint64_t Writes::regionOf(const Place& place) const {
     const auto binding = decorationValue(module, place.root, spv::Decoration::Binding);
     if (!binding || hasDecoration(module, place.root, spv::Decoration::Aliased)) return anyRegion(place.space);
     const uint64_t set = decorationValue(module, place.root, spv::Decoration::DescriptorSet).value_or(0);
-    return deviceRegions | (set & 0xFFFFFF) << 32 | *binding;
+    return deviceRegions | descriptorKind(module, place.root) << 56 | (set & 0xFFFFFF) << 32 | *binding;
 }
 
-Writes::Located Writes::locate(uint32_t event, const Place& place) {
+Located Writes::locate(uint32_t event, const Place& place) {
     const Memory::Event& access = memory.events()[event];
     Located located{.event = event, .region = regionOf(place), .isOpaque = access.target == Id::None};
-    located.interval = intervals.numberOf(event, place.space);
+    const uint32_t interval = intervals.numberOf(event, place.space);
+    located.intervals = {interval, interval};
     for (const Index& index : place.indices) {
         std::vector<Sum> others;
         if (index.constant != Index::any)
@@ -96,30 +106,17 @@ bool Writes::mayOverlap(const Located& read, const Located& write, const Integer
     return true;
 }
 
-const Writes::Located* Writes::findWrite(const Located& read, bool inIntervalOnly, const Integers::Drift& drift) const {
-    const auto inList = [&](const std::vector<uint32_t>& list) -> const Located* {
-        auto each = std::partition_point(list.begin(), list.end(), [&](uint32_t write) {
-            return inIntervalOnly && writes[write].interval < read.interval;
+const Located* Writes::findWrite(const Located& read, bool inIntervalOnly, const Integers::Drift& drift) {
+    const auto inRegion = [&](Region& region) {
+        std::optional<WriteTree>& tree = region.trees[inIntervalOnly ? 1 : 0];
+        if (!tree) tree.emplace(region.members, inIntervalOnly, integers);
+        return tree->find([&](const Located& write) {
+            return (!inIntervalOnly || read.intervals.isWithin(write.intervals)) && mayOverlap(read, write, drift);
         });
-        for (; each != list.end() && (!inIntervalOnly || writes[*each].interval == read.interval); ++each)
-            if (mayOverlap(read, writes[*each], drift)) return &writes[*each];
-        return nullptr;
-    };
-    const auto inRegion = [&](const Region& region) -> const Located* {
-        const uint32_t field = fieldOf(read.indices);
-        if (field != Index::any && region.object != 0 && region.object == read.object) {
-            for (const uint32_t key : {field, Index::any})
-                if (const auto list = region.byField.find(key); list != region.byField.end())
-                    if (const Located* found = inList(list->second)) return found;
-            return nullptr;
-        }
-        for (const auto& [key, list] : region.byField)
-            if (const Located* found = inList(list)) return found;
-        return nullptr;
     };
     const uint64_t everywhere = anyRegion(memory.events()[read.event].space);
     if (read.region == everywhere) {
-        for (const auto& [key, region] : regions)
+        for (auto& [key, region] : regions)
             if (const Located* found = inRegion(region)) return found;
         return nullptr;
     }
@@ -176,8 +173,12 @@ std::optional<Writes::Race> Writes::raceWith(uint32_t read, const Place& place) 
     const Located located = locate(read, place);
     // Each space has its own intervals, and buffers and images that are declared aliased may meet across them.
     const bool crossesSpaces = isOnDevice(place.space) && (located.region == 0 || regions.contains(0));
-    if (!findWrite(located, !crossesSpaces, [&](const Symbol& symbol) { return driftOf(symbol, Cfg::none, {}); }))
-        return std::nullopt;
+    const Located* suspect =
+        findWrite(located, !crossesSpaces, [&](const Symbol& symbol) { return driftOf(symbol, Cfg::none, {}); });
+    if (!suspect) return std::nullopt;
+    // Each search may cover a whole interval. To stay linear, the suspicion has to do once they have been too long.
+    if (intervals.stepsSearched() > searchBudget + searchBudgetPerEvent * (memory.events().size() + cfg.size()))
+        return Race{memory.events()[suspect->event].inst, {.isLater = suspect->event > read}};
     const uint32_t loop = loopOfAddress(located);
     const auto found = intervals.findUnordered(read, loop, [&](uint32_t event, Intervals::Route route) {
         return writeOfEvent[event] != Cfg::none &&
@@ -185,7 +186,13 @@ std::optional<Writes::Race> Writes::raceWith(uint32_t read, const Place& place) 
                           [&](const Symbol& symbol) { return driftOf(symbol, loop, route); });
     });
     if (!found) return std::nullopt;
-    return Race{memory.events()[found->first].inst, found->second};
+    const Memory::Event& write = memory.events()[found->first];
+    // A path may go round a loop on its way to a write that comes after the loop, or from one before it.
+    uint32_t common = cfg[write.block].loop;
+    while (common != Cfg::none && !cfg.contains(common, memory.events()[read].block)) common = cfg.outerLoop(common);
+    Race race{write.inst, found->second};
+    race.route.goesRound &= common != Cfg::none;
+    return race;
 }
 
 bool Writes::hasOtherBindings(const Place& place) const {

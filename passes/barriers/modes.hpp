@@ -1,0 +1,25 @@
+// Modes: conditions that a workgroup settles once and may test often, as `USE_SHARED` or `params.passes > 1`.
+// Code is often right only because two tests of one agree, so a fault behind a mode is tried for each of its values.
+#pragma once
+
+#include "ir/module.hpp"
+
+#include <optional>
+
+namespace muster::uniform {
+
+struct Mode {
+    std::vector<uint32_t> expression; ///< The same for all the instructions that compute it.
+    bool truth;
+};
+
+/// The mode that `condition` being `truth` settles, if there is one.
+std::optional<Mode> modeOf(const Module& module, Id condition, bool truth);
+
+/// How many of the function's branches test it.
+size_t countTests(const Module& module, Id function, const Mode& mode);
+
+/// A copy in which the mode is constant.
+Module inMode(Module module, Id function, const Mode& mode);
+
+} // namespace muster::uniform
