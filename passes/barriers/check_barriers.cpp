@@ -93,7 +93,7 @@ bool provesEachMode(const Module& module, Id entryPoint, const uniform::EntryPoi
     for (size_t cases = 0; cases < mostCases && !open.empty(); ++cases) {
         const Module one = std::move(open.back());
         open.pop_back();
-        const auto left = uniform::findFaults(one, entryPoint, stated.subgroupSize, stated.oneWorkgroup);
+        const auto left = uniform::FaultSearch(one).in(entryPoint, stated.subgroupSize, stated.oneWorkgroup);
         if (left.faults.empty())
             describeReliance(one, left, relied);
         else if (!splitOn(one, left.faults))
@@ -107,17 +107,18 @@ bool provesEachMode(const Module& module, Id entryPoint, const uniform::EntryPoi
 void checkBarriers(const Module& module, const Options& options, Result& result) {
     const Assumptions& stated = options.assumptions;
     const std::vector<std::string> statements = describeStatements(module, stated);
+    const uniform::FaultSearch search(module);
     std::optional<Module> narrowed;
     uniform::Findings findings;
     for (const Id entryPoint : module.children(Id::EntryPoints)) {
         Verdict verdict{.entryPoint = entryName(module, entryPoint), .stage = stageOfEntry(module, entryPoint)};
-        uniform::EntryPointFaults found = uniform::findFaults(module, entryPoint, 0, false);
+        uniform::EntryPointFaults found = search.in(entryPoint, 0, false);
         verdict.barriers = found.barriers;
         // A proof that needs no statement lists none.
         const bool needsStatements = !found.faults.empty() && !statements.empty();
         if (needsStatements) {
             if (!narrowed) narrowed = withStatements(module, stated);
-            found = uniform::findFaults(*narrowed, entryPoint, stated.subgroupSize, stated.oneWorkgroup);
+            found = uniform::FaultSearch(*narrowed).in(entryPoint, stated.subgroupSize, stated.oneWorkgroup);
             verdict.assumptions = statements;
         }
         const Module& checked = needsStatements ? *narrowed : module;

@@ -2,54 +2,9 @@
 
 #include "ir/call_graph.hpp"
 #include "ir/decorations.hpp"
-#include "ir/types.hpp"
 
 namespace muster::uniform {
 namespace {
-
-/// Tells the instructions that need the whole workgroup.
-class Collectives {
-public:
-    explicit Collectives(const Module& source) : module(source) {
-        for (const Id global : module.children(Id::Globals)) {
-            if (!isCooperativeMatrixType(module, global) || !mayBeWorkgroup(module.arg(global, 1))) continue;
-            matrixTypes.insert(global);
-            hasMatrices = true;
-        }
-    }
-
-    bool includes(Id inst) const {
-        if (module.op(inst) != OpFunctionCall) return isCollective(inst);
-        // The only calls that are left are those around an abort.
-        bool found = false;
-        module.forEachInstruction(module.arg(inst, 0), [&](Id inner) { found |= isCollective(inner); });
-        return found;
-    }
-
-private:
-    bool mayBeWorkgroup(Id scope) const {
-        constexpr auto workgroup = static_cast<uint64_t>(spv::Scope::Workgroup);
-        return constantBits(module, scope).value_or(workgroup) == workgroup;
-    }
-
-    bool isCollective(Id inst) const {
-        const Op op = module.op(inst);
-        const Fact facts = factsOf(op);
-        if (has(facts, Fact::Collective)) return has(facts, Fact::Writes) || mayBeWorkgroup(module.arg(inst, 0));
-        if (!hasMatrices || has(facts, Fact::Structure | Fact::Terminator) || isDebugInfo(module, inst)) return false;
-        // These only move an invocation's own elements.
-        if (op == OpLoad || op == OpStore || op == OpCopyObject || op == OpUndef || op == OpCompositeExtract ||
-            op == OpCompositeInsert)
-            return false;
-        bool found = matrixTypes.contains(module.type(inst));
-        module.forEachArg(inst, [&](Id arg) { found |= matrixTypes.contains(module.type(arg)); });
-        return found;
-    }
-
-    const Module& module;
-    IdSet matrixTypes;
-    bool hasMatrices = false;
-};
 
 class FaultFinder {
 public:
@@ -203,15 +158,14 @@ private:
 
 } // namespace
 
-EntryPointFaults findFaults(const Module& module, Id entryPoint, uint32_t subgroupSize, bool isOneWorkgroup) {
-    Workgroup workgroup(module, entryPoint);
+EntryPointFaults FaultSearch::in(Id entryPoint, uint32_t subgroupSize, bool isOneWorkgroup) const {
+    Workgroup workgroup(module, entryPoint, sizes);
     if (!workgroup.exists) return {};
     workgroup.subgroupSize = subgroupSize;
     workgroup.isOnlyOne = isOneWorkgroup;
     workgroup.trustsCounters = true;
 
     const Id function = entryFunction(module, entryPoint);
-    const Collectives collectives(module);
     std::vector<Id> barriers;
     module.forEachInstruction(function, [&](Id inst) {
         if (collectives.includes(inst)) barriers.push_back(inst);

@@ -1,6 +1,7 @@
 // Finds the branches that keep part of a workgroup from a barrier.
 #pragma once
 
+#include "passes/barriers/collectives.hpp"
 #include "passes/barriers/modes.hpp"
 #include "passes/uniformity/reconvergence.hpp"
 #include "passes/uniformity/uniformity.hpp"
@@ -25,7 +26,17 @@ struct EntryPointFaults {
     std::vector<Id> trustedTests{}; ///< Of loops whose counters are taken not to wrap.
 };
 
-/// A branch that splits the workgroup only because another fault does is left out.
-EntryPointFaults findFaults(const Module& module, Id entryPoint, uint32_t subgroupSize, bool isOneWorkgroup);
+class FaultSearch {
+public:
+    explicit FaultSearch(const Module& source) : module(source), sizes(source), collectives(source) {}
+
+    /// A branch that splits the workgroup only because another fault does is left out.
+    EntryPointFaults in(Id entryPoint, uint32_t subgroupSize, bool isOneWorkgroup) const;
+
+private:
+    const Module& module;
+    SizeDeclarations sizes;
+    Collectives collectives;
+};
 
 } // namespace muster::uniform

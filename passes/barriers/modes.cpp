@@ -47,8 +47,8 @@ std::optional<Mode> modeOf(const Module& module, Id condition, bool truth) {
         const Operation operation(module, inst);
         const bool isNegated = next == 0 && operation.op == OpINotEqual;
         mode.truth ^= isNegated;
-        mode.expression.insert(mode.expression.end(),
-                               {static_cast<uint32_t>(isNegated ? OpIEqual : operation.op), indexOf(module.type(inst)), operation.count()});
+        mode.expression.insert(mode.expression.end(), {static_cast<uint32_t>(isNegated ? OpIEqual : operation.op),
+                                                       indexOf(module.type(inst)), operation.count()});
         for (uint32_t i = module.count(inst) - operation.count(); i < module.count(inst); ++i) {
             if (module.isIdAt(inst, i))
                 pending.push_back(module.arg(inst, i));

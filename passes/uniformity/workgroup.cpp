@@ -12,7 +12,14 @@ static bool hasWorkgroups(spv::ExecutionModel model) {
            model == TaskNV || model == MeshNV;
 }
 
-Workgroup::Workgroup(const Module& module, Id entryPoint)
+SizeDeclarations::SizeDeclarations(const Module& module) : modes(module) {
+    for (const Id global : module.children(Id::Globals)) {
+        if (module[global].decorations == Id::None || isVariable(module.op(global))) continue;
+        if (builtInOf(module, global) == spv::BuiltIn::WorkgroupSize) builtIn = global;
+    }
+}
+
+Workgroup::Workgroup(const Module& module, Id entryPoint, const SizeDeclarations& declared)
     : model(executionModelOf(module, entryPoint)), exists(hasWorkgroups(model)) {
     if (!exists) return;
     const bool isPatch = model == spv::ExecutionModel::TessellationControl;
@@ -23,23 +30,18 @@ Workgroup::Workgroup(const Module& module, Id entryPoint)
             specialized[axis] = size[axis] == 0 ? extent : Id::None;
         }
     };
-    for (const Id mode : module.children(Id::ExecutionModes)) {
-        if (module.arg(mode, 0) != entryFunction(module, entryPoint)) continue;
+    for (const Id mode : declared.modes.of(entryFunction(module, entryPoint))) {
         const auto kind = module.literal<spv::ExecutionMode>(mode, 1);
         if (kind == spv::ExecutionMode::OutputVertices && isPatch) size = {module.literal(mode, 2), 1, 1};
         if (kind == spv::ExecutionMode::LocalSizeId) takeConstants(mode, 2);
         if (kind == spv::ExecutionMode::LocalSize)
             size = {module.literal(mode, 2), module.literal(mode, 3), module.literal(mode, 4)};
     }
-    if (isPatch) return;
-    for (const Id global : module.children(Id::Globals)) {
-        if (module[global].decorations == Id::None || isVariable(module.op(global))) continue;
-        if (builtInOf(module, global) != spv::BuiltIn::WorkgroupSize) continue;
-        size = {};
-        specialized = {};
-        if (module.op(global) == OpConstantComposite || module.op(global) == OpSpecConstantComposite)
-            takeConstants(global, 0);
-    }
+    if (isPatch || declared.builtIn == Id::None) return;
+    size = {};
+    specialized = {};
+    const Op op = module.op(declared.builtIn);
+    if (op == OpConstantComposite || op == OpSpecConstantComposite) takeConstants(declared.builtIn, 0);
 }
 
 std::optional<spv::BuiltIn> builtInOf(const Module& module, Id variable) {

@@ -1,6 +1,7 @@
 // What an entry point says about its workgroup, and the instructions that concern all of it.
 #pragma once
 
+#include "ir/execution_modes.hpp"
 #include "ir/facts.hpp"
 
 #include <array>
@@ -8,9 +9,18 @@
 
 namespace muster::uniform {
 
+/// Where a module declares sizes. One serves all its entry points.
+struct SizeDeclarations {
+    explicit SizeDeclarations(const Module& module);
+
+    ExecutionModes modes;
+    Id builtIn = Id::None; ///< The `WorkgroupSize` constant, which overrides the modes.
+};
+
 /// In a tessellation control shader the patch is the workgroup.
 struct Workgroup {
-    Workgroup(const Module& module, Id entryPoint);
+    Workgroup(const Module& module, Id entryPoint, const SizeDeclarations& declared);
+    Workgroup(const Module& module, Id entryPoint) : Workgroup(module, entryPoint, SizeDeclarations(module)) {}
 
     /// The number of invocations; 0 if it is unknown.
     uint64_t invocations() const { return uint64_t{size[0]} * size[1] * size[2]; }

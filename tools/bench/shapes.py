@@ -181,6 +181,18 @@ def loops(k: Kernel, n: int) -> None:
         close_loop()
 
 
+def flags(k: Kernel, n: int) -> None:
+    """barriers, each behind a word of a buffer whose other words are written"""
+    for i in range(n):
+        k.emit(f"OpStore {k.word(2 * i)} {k.load()}")
+        condition = k.value(f"OpIEqual %bool {k.load(k.word(2 * i + 1))} {k.constant(0)}")
+        then, merge = k.fresh(), k.fresh()
+        k.emit(f"OpSelectionMerge {merge} None", f"OpBranchConditional {condition} {then} {merge}")
+        k.emit(f"{then} = OpLabel")
+        k.barrier()
+        k.close(merge)
+
+
 def unrolled_loops(k: Kernel, n: int) -> None:
     """loops in a row that ask to be unrolled"""
     for i in range(n):
@@ -322,6 +334,7 @@ SHAPES: dict[Shape, int] = {
     returns: 10_000,
     branches: 10_000,
     loops: 10_000,
+    flags: 5_000,
     unrolled_loops: 5_000,
     nested_branches: 1_000,
     nested_loops: 500,
