@@ -3,6 +3,7 @@
 #include "frontend/flags.hpp"
 #include "frontend/languages.hpp"
 #include "frontend/library.hpp"
+#include "frontend/newer_extensions.hpp"
 #include "frontend/stubs.hpp"
 #include "frontend/target.hpp"
 #include "support/files.hpp"
@@ -120,7 +121,7 @@ Translation translate(const Source& source, const Options& options, Role role) {
         const std::string path = source.path.empty() ? "<source>" : source.path;
         if (role == Role::Library) bytes += libraryEntryPoint(language);
         const bool isSlang = language == Language::Slang || language == Language::Hlsl;
-        SourceFiles files(options.frontEnd, path, std::move(bytes), isSlang ? wrapSlangStubs : nullptr);
+        SourceFiles files(options.frontEnd, path, std::move(bytes), isSlang ? wrapSlangStubs : hideNewerExtensions);
         const Stage stage = source.stage != Stage::Unknown ? source.stage : stageOfPath(path);
         result = translateText({path, language, stage, source.entry, role, options, files});
     }

@@ -52,7 +52,7 @@ class Tables:
 
     def operand(self, operand: Json) -> str:
         kind = self.kinds[operand["kind"]]
-        shape = SHAPES.get(kind["kind"], kind["category"])
+        shape: str = SHAPES.get(kind["kind"]) or kind["category"]
         span = self.enum_span(kind) if shape.endswith("Enum") else "{0, 0}"
         return f"{{Shape::{shape}, Repeat::{REPEATS[operand.get('quantifier')]}, {span}}}"
 

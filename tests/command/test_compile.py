@@ -6,6 +6,7 @@ import re
 import struct
 import subprocess
 import unittest
+from collections.abc import Callable
 
 from harness import EXAMPLES, MUSTER, CommandTest, kernel, slang_kernel, words
 
@@ -67,6 +68,13 @@ class Outputs(CommandTest):
         self.assertIn("Version: 1.3", self.muster("read.comp", "-S", "-o", "-"))
         self.refused("source-error", "requires SPIR-V 1.3", "new.comp", "--target-env=vulkan1.0", "-o", "x.spv")
 
+    def test_an_extension_newer_than_the_pinned_headers_is_unsupported(self) -> None:
+        name = "GL_NV_cooperative_matrix_decode_vector"
+        self.write("probe.comp", kernel(header=f"#extension {name} : require"))
+        self.refused("source-error", f"extension not supported: {name}", "probe.comp", "-o", "x.spv")
+        self.write("optional.comp", kernel(header=f"#ifdef {name}\n#error offered\n#endif"))
+        self.muster("optional.comp", "-o", "x.spv")
+
 
 class Diagnostics(CommandTest):
     def test_errors_point_into_the_include(self) -> None:
@@ -120,7 +128,7 @@ class FilesAsSaved(CommandTest):
             "slang": slang_kernel("data[0] = SEVEN;", '#include "INCLUDE"'),
             "spvasm": self.muster("a.comp", "-S", "-o", "-"),
         }
-        variants = {
+        variants: dict[str, Callable[[str], str]] = {
             "clean": lambda text: text,
             "bom": lambda text: "\ufeff" + text,
             "crlf": lambda text: text.replace("\n", "\r\n"),
