@@ -33,14 +33,14 @@ def permutations(project: Path) -> Iterator[list[str]]:
             yield [str(project / source), "--target-env", manifest["target_env"], *defines]
 
 
-def build_with_peers(project: Path, tools: Path, jobs: int) -> None:
+def build_with_peers(project: Path, tools: Path, jobs: int, stride: int) -> None:
     def build(index: int, arguments: list[str]) -> None:
         output = project / f"{index}.spv"
         run(tools / "glslang", *arguments, "-o", output)
         run(tools / "spirv-opt", "-O", output, "-o", output)
 
     with ThreadPoolExecutor(jobs) as pool:
-        list(pool.map(build, itertools.count(), permutations(project)))
+        list(pool.map(build, itertools.count(), itertools.islice(permutations(project), 0, None, stride)))
 
 
 def main() -> None:
@@ -48,6 +48,7 @@ def main() -> None:
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="an optimized build of muster")
     parser.add_argument("--sdk", type=Path, default=ROOT / ".deps", help="a folder with bin/glslang and bin/spirv-opt")
     parser.add_argument("-j", "--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--peer-stride", type=int, default=1, metavar="N", help="time the peers on every Nth, and scale")
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as scratch:
@@ -56,11 +57,13 @@ def main() -> None:
         def build() -> None:
             run(options.build / "bin/muster", "build", project, "-j", str(options.jobs))
 
-        peer = measure(lambda: build_with_peers(project, options.sdk / "bin", options.jobs))
+        count = len(list(permutations(project)))
+        clock, processor = measure(lambda: build_with_peers(project, options.sdk / "bin", options.jobs, options.peer_stride))
+        scale = count / len(list(project.glob("*.spv")))
+        peer = clock * scale, processor * scale
         times = {"glslang and `spirv-opt -O` per file": peer, "`muster build`, cold": measure(build)}
         times["`muster build`, nothing changed"] = measure(build)
-        count = len(list(project.glob("spv/*.spv")))
-        assert count == len(list(project.glob("*.spv")))
+        assert count == len(list(project.glob("spv/*.spv")))
 
     table(f"{count:,} permutations, {options.jobs} jobs", "", "clock, s", "processor, s", "processor, against the peers")
     for name, (clock, processor) in times.items():
