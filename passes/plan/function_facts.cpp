@@ -4,6 +4,22 @@
 
 namespace muster::plan {
 
+/// The uniformity analysis may compare each read with each write, and follow each part of an aggregate all the way
+/// back.
+static bool hasTooManyPairs(const Module& module, Id function) {
+    constexpr uint64_t mostPairs = 2'000'000;
+    uint64_t reads = 0, writes = 0, extracts = 0, insertions = 0;
+    const auto isAggregate = [&](Id value) { return bitWidth(module, module.type(value)) == 0; };
+    module.forEachInstruction(function, [&](Id inst) {
+        const Op op = module.op(inst);
+        if (op == OpCompositeExtract && isAggregate(module.arg(inst, 0))) ++extracts;
+        if ((op == OpCompositeInsert || op == OpCompositeConstruct) && isAggregate(inst)) ++insertions;
+        if ((op == OpLoad || op == OpStore) && isOnDevice(spaceOf(module, module.arg(inst, 0))))
+            ++(op == OpLoad ? reads : writes);
+    });
+    return reads * writes + extracts * insertions > mostPairs;
+}
+
 IdMap<Id> entryPointsByFunction(const Module& module) {
     IdMap<Id> result;
     for (const Id entryPoint : module.children(Id::EntryPoints)) {
@@ -21,12 +37,14 @@ FunctionFacts::FunctionFacts(const Module& source, const Effects& sourceEffects,
     shape.emplace(module, entryPoint);
     shape->subgroupSize = assumptions.subgroupSize;
     shape->isOnlyOne = assumptions.oneWorkgroup;
+    isTooCostly = hasTooManyPairs(module, function);
     uniformity.emplace(module, cfg, *shape);
 }
 
 bool FunctionFacts::readsBack(Id inst) {
     const Id target = uniform::readTarget(module, inst);
     if (!uniformity || target == Id::None || !isOnDevice(spaceOf(module, target))) return false;
+    if (isTooCostly) return true;
     if (!isWritten[inst]) isWritten[inst] = uniformity->anyWriteTo(inst) != Id::None;
     return *isWritten[inst];
 }

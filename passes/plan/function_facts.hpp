@@ -28,7 +28,7 @@ public:
 
     /// Null in a stage without workgroups.
     const Workgroup* workgroup() const { return shape && shape->exists ? &*shape : nullptr; }
-    Scope scopeOf(Id value) { return uniformity ? uniformity->scopeOf(value) : Scope::Invocation; }
+    Scope scopeOf(Id value) { return uniformity && !isTooCostly ? uniformity->scopeOf(value) : Scope::Invocation; }
     /// A read of a buffer or image that the same dispatch may write.
     bool readsBack(Id inst);
     /// A load that gives the same whenever it runs.
@@ -46,6 +46,7 @@ private:
     const Effects& effects;
     std::optional<Workgroup> shape;
     std::optional<uniform::Uniformity> uniformity;
+    bool isTooCostly = false; ///< To ask about each value and read, so those answers are cautious too.
     std::map<uint32_t, uint32_t> intervals;
     IdMap<std::optional<bool>> isWritten; ///< By read.
 };

@@ -83,6 +83,13 @@ class Sizes(Case):
                 with self.subTest(shape.__name__, level=level):
                     self.assert_compiles(self.write(shape, 40), level)
 
+    def test_each_shape_has_a_plan_and_can_be_instrumented(self) -> None:
+        for shape, size in shapes.SHAPES.items():
+            with self.subTest(shape.__name__):
+                self.assert_compiles(self.write(shape, 40), "--instrument")
+                done = self.muster("inspect", self.write(shape, size // 2), "--no-validate")
+                self.assertEqual(done.returncode, 0, done.stderr[:1000])
+
     def test_each_shape_at_full_size(self) -> None:
         # The validator is neither linear nor free of recursion.
         for shape, size in shapes.SHAPES.items():
