@@ -101,7 +101,7 @@ struct Inst {
 template <class T>
 class IdMap {
 public:
-    explicit IdMap(size_t size = 0, T fallback = {}) : values(size, fallback), absent(fallback) {}
+    explicit IdMap(size_t size = 0, const T& fallback = {}) : values(size, fallback), absent(fallback) {}
 
     T& operator[](Id id) {
         if (indexOf(id) >= values.size()) [[unlikely]]
