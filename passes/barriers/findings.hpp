@@ -6,7 +6,7 @@
 
 namespace muster::uniform {
 
-/// Puts faults into words: one diagnostic for each cause in a module, however often it was inlined.
+/// One diagnostic for each cause in a module, however often it was inlined.
 class Findings {
 public:
     void add(const Module& module, const Fault& fault);
