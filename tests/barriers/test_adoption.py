@@ -72,7 +72,8 @@ class Reports(CommandTest):
         self.assertIn(summary, text)
         self.assertIn("assuming that assumeUniform holds at in/trusted.comp:5", text)
         self.assertNotIn(summary, self.muster("check", "in", "-q", status=1))
-        self.assertIn("in/deep/clean.comp: main (compute, 1 barrier): proved", self.muster("check", "in/deep", "--verbose"))
+        listed = self.muster("check", "in/deep", "--verbose")
+        self.assertIn("in/deep/clean.comp: main (compute, 1 barrier): proved", listed)
 
     def test_one_cause_in_many_permutations_is_one_finding(self) -> None:
         self.write("blur.comp", kernel("data[1] = N;\n" + EARLY_RETURN))
@@ -89,7 +90,8 @@ class Reports(CommandTest):
 
 class Statements(CommandTest):
     def test_a_statement_is_listed_and_leaves_the_code_alone(self) -> None:
-        self.write("a.comp", kernel(f"if (EDGE) {{ {EARLY_RETURN} }}", "layout(constant_id = 3) const bool EDGE = false;"))
+        declaration = "layout(constant_id = 3) const bool EDGE = false;"
+        self.write("a.comp", kernel(f"if (EDGE) {{ {EARLY_RETURN} }}", declaration))
         self.assertIn("--assume-spec 3=VALUE", self.muster("check", "a.comp", status=1))
         self.muster("check", "a.comp", "--assume-spec", "3=true", status=1)
         self.assertIn("specialization constant 3 is false", self.muster("check", "a.comp", "--assume-spec", "3=false"))
@@ -147,7 +149,8 @@ class Baselines(CommandTest):
         self.muster("build", "project", status=1)
 
     def test_a_byte_order_mark_and_crlf_change_nothing(self) -> None:
-        self.write("project/baseline.json", b"\xef\xbb\xbf" + self.read("project/baseline.json").replace(b"\n", b"\r\n"))
+        text = self.read("project/baseline.json")
+        self.write("project/baseline.json", b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n"))
         self.muster("check", "project", *self.flags)
 
     def test_other_files_are_neither_read_nor_overwritten(self) -> None:

@@ -47,7 +47,8 @@ class Messages(CommandTest):
         for no_colour in ("", "1"):
             screen, terminal = pty.openpty()
             environment = {**os.environ, "NO_COLOR": no_colour}
-            subprocess.run([MUSTER, "check", "-q", name], stderr=terminal, cwd=self.folder, env=environment, check=False)
+            command = [str(MUSTER), "check", "-q", name]
+            subprocess.run(command, stderr=terminal, cwd=self.folder, env=environment, check=False)
             self.assertEqual(b"\x1b[" in os.read(screen, 4096), not no_colour)
             os.close(screen)
             os.close(terminal)
