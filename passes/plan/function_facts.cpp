@@ -57,12 +57,14 @@ bool FunctionFacts::loadsUnchanging(Id inst) {
 }
 
 uint32_t FunctionFacts::intervalOf(Id inst) {
-    bool isShared = false;
-    forEachAccess(module, inst, [&](Id pointer, bool, bool writes) {
-        const bool isImage = storageClassOf(module, basePointer(module, pointer)) == spv::StorageClass::UniformConstant;
-        isShared |= isCommon(spaceOf(module, pointer)) || (isImage && (writes || readsBack(inst)));
-    });
-    if (!isShared || workgroup() == nullptr) return noInterval;
+    if (workgroup() == nullptr || has(factsOf(module.op(inst)), Fact::Terminator)) return noInterval;
+    const Id source = uniform::readTarget(module, inst);
+    bool isShared =
+        module.op(inst) == OpImageWrite ||
+        (source != Id::None && (isPointer(module, source) ? isCommon(spaceOf(module, source)) : readsBack(inst)));
+    forEachAccess(module, inst,
+                  [&](Id pointer, bool, bool writes) { isShared |= writes && isCommon(spaceOf(module, pointer)); });
+    if (!isShared) return noInterval;
     return intervals.try_emplace(uniformity->intervalOf(inst), intervalCount()).first->second;
 }
 

@@ -139,6 +139,14 @@ class InspectTest(CommandTest):
         self.assertIn("a * near + b * a", self.muster("inspect", "lines.spv", "--format", "html"))
         self.assertRegex(self.muster("inspect", "bare.spv"), r"in main, word \d+ +error +non-zero-divisor")
 
+    def test_a_payload_or_a_ray_query_alone_makes_no_barrier_interval(self) -> None:
+        task = "taskPayloadSharedEXT uint payload; void main() { EmitMeshTasksEXT(1, 1, 1); }"
+        query = """layout(binding = 0) uniform accelerationStructureEXT scene;
+            void main() { rayQueryEXT q; rayQueryInitializeEXT(q, scene, 0, 1, vec3(0), 0, vec3(1), 9); }"""
+        for name, extension, code in ("a.task", "mesh_shader", task), ("a.comp", "ray_query", query):
+            self.write(name, f"#version 460\n#extension GL_EXT_{extension} : require\n{code}")
+            self.assertEqual(self.plan(name)["entryPoints"][0]["barrierIntervals"], [])
+
     def test_refusals(self) -> None:
         self.write("a.comp", kernel())
         self.write("bad.comp", kernel("oops"))
