@@ -27,7 +27,7 @@ Workgroup::Workgroup(const Module& module, Id entryPoint, const SizeDeclarations
         for (uint32_t axis = 0; axis < 3; ++axis) {
             const Id extent = module.arg(holder, first + axis);
             size[axis] = static_cast<uint32_t>(constantBits(module, extent).value_or(0));
-            specialized[axis] = size[axis] == 0 ? extent : Id::None;
+            specialized[axis] = has(factsOf(module.op(extent)), Fact::SpecConstant) ? extent : Id::None;
         }
     };
     for (const Id mode : declared.modes.of(entryFunction(module, entryPoint))) {

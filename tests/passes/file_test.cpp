@@ -23,6 +23,8 @@ void applyFlag(Options& options, const std::string& flag) {
         options.level = Level::O2;
     else if (flag == "-O0")
         options.level = Level::O0;
+    else if (flag == "--instrument")
+        options.instrument = true;
     else if (flag == "--preserve-bindings")
         options.preserveBindings = true;
     else if (flag == "--preserve-interface")
