@@ -3,7 +3,6 @@
 #include "ir/call_graph.hpp"
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
-#include "passes/stage/stage_rules.hpp"
 
 #include <utility>
 

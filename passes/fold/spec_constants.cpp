@@ -29,16 +29,6 @@ std::optional<uint64_t> parseInteger(std::string_view text, uint32_t width, bool
     return number && *number <= widthMask(isSigned && !isHex ? width - 1 : width) ? number : std::nullopt;
 }
 
-/// Arrays that differed only in the name of their length may have become one type.
-void relaxLogicalCopies(Module& module) {
-    for (const Id function : module.children(Id::Functions)) {
-        module.forEachInstruction(function, [&](Id inst) {
-            if (module.op(inst) == OpCopyLogical && module.type(inst) == module.type(module.arg(inst, 0)))
-                module[inst].op = OpCopyObject;
-        });
-    }
-}
-
 void requirePositiveLengths(const Module& module) {
     for (const Id global : module.children(Id::Globals)) {
         if (module.op(global) != OpTypeArray) continue;

@@ -179,9 +179,8 @@ void prepareLibraries(Module& module, std::span<const LinkInput> inputs) {
         }
         module.erase(entryPoint);
     }
-    constexpr auto debugEntryPoint = static_cast<DebugOp>(107);
     for (const Id global : module.children(Id::Globals))
-        if (isDebug(module, global, debugEntryPoint) && isLibrary(global)) module.erase(global);
+        if (isDebug(module, global, DebugOp::EntryPoint) && isLibrary(global)) module.erase(global);
 }
 
 } // namespace muster

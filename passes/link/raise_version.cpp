@@ -4,7 +4,6 @@
 #include "ir/builder.hpp"
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
-#include "passes/stage/stage_rules.hpp"
 
 namespace muster {
 namespace {

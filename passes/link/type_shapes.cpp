@@ -12,11 +12,6 @@ namespace {
 
 using Key = std::vector<uint32_t>;
 
-bool isAddressType(const Module& module, Id type) {
-    return isPointerType(module, type) &&
-           module.literal<spv::StorageClass>(type, 0) == spv::StorageClass::PhysicalStorageBuffer;
-}
-
 /// The opcode and operands, with `number(Id)` for each id.
 template <class Number>
 Key contentKey(const Module& module, Id inst, Number&& number) {
@@ -128,12 +123,7 @@ void TypeMerger::mergeDuplicates() {
 void TypeMerger::finish() {
     mergeNamesakes();
     mergeDuplicates();
-    for (const Id function : module.children(Id::Functions)) {
-        module.forEachInstruction(function, [&](Id inst) {
-            if (module.op(inst) == OpCopyLogical && module.type(inst) == module.type(module.arg(inst, 0)))
-                module[inst].op = OpCopyObject;
-        });
-    }
+    relaxLogicalCopies(module);
 }
 
 std::string describeType(const Module& module, Id type) {

@@ -10,11 +10,6 @@ namespace {
 constexpr Id allBuffers = Id::Globals;
 constexpr Id workgroupBlocks = Id::Functions;
 
-Id withoutArrays(const Module& module, Id type) {
-    while (module.op(type) == OpTypeArray || module.op(type) == OpTypeRuntimeArray) type = module.arg(type, 0);
-    return type;
-}
-
 bool anyBetween(const std::vector<uint32_t>& positions, uint32_t after, uint32_t before) {
     const auto next = std::upper_bound(positions.begin(), positions.end(), after);
     return next != positions.end() && *next < before;
@@ -37,7 +32,7 @@ MemoryWrites::Region MemoryWrites::regionOf(Id pointer) const {
         return {Kind::ReadOnly, base};
     if (module.op(base) != OpVariable) return {Kind::Untracked, Id::None};
     if (storage == Function || storage == Private) return {Kind::Own, base};
-    const bool isBlock = hasDecoration(module, withoutArrays(module, pointeeOf(module, base)), spv::Decoration::Block);
+    const bool isBlock = hasDecoration(module, innermostPointee(module, base), spv::Decoration::Block);
     if (storage == Uniform) return isBlock ? Region{Kind::ReadOnly, base} : Region{Kind::Buffer, allBuffers};
     return {Kind::Shared, storage == Workgroup && isBlock ? workgroupBlocks : base};
 }

@@ -64,16 +64,11 @@ private:
             module[piece].origin = module[whole].origin;
             module[piece].inlinedAt = module[whole].inlinedAt;
             module[piece].names = module[whole].names;
-            if (holdsDeviceAddress(parts[part].type)) decorate(module, piece, {spv::Decoration::AliasedPointer});
+            if (isAddressType(module, withoutArrays(module, parts[part].type)))
+                decorate(module, piece, {spv::Decoration::AliasedPointer});
             module.insertBefore(whole, piece);
         }
         return storage[part];
-    }
-
-    bool holdsDeviceAddress(Id type) const {
-        while (module.op(type) == OpTypeArray) type = module.arg(type, 0);
-        return isPointerType(module, type) &&
-               module.literal<spv::StorageClass>(type, 0) == spv::StorageClass::PhysicalStorageBuffer;
     }
 
     Id readPart(uint32_t part, const Builder& builder) {

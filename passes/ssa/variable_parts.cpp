@@ -20,8 +20,7 @@ bool hasVolatileOperand(const Module& module, Id inst) {
 
 /// With VariablePointersStorageBuffer alone, a phi may not choose between two buffers, but a variable may.
 bool isBarredFromPhis(const Module& module, Id type) {
-    return isPointerType(module, type) &&
-           module.literal<spv::StorageClass>(type, 0) != spv::StorageClass::PhysicalStorageBuffer &&
+    return isPointerType(module, type) && !isAddressType(module, type) &&
            hasCapability(module, spv::Capability::VariablePointersStorageBuffer) &&
            !hasCapability(module, spv::Capability::VariablePointers);
 }

@@ -5,7 +5,7 @@
 #include "ir/types.hpp"
 #include "passes/inline/inline_calls.hpp"
 #include "passes/optimize/optimize.hpp"
-#include "passes/ssa/repair_dominance.hpp"
+#include "passes/ssa/localize_handles.hpp"
 #include "passes/stage/leftovers.hpp"
 #include "passes/stage/markers.hpp"
 #include "passes/stage/stage_copies.hpp"

@@ -311,12 +311,6 @@ StageSet stagesOfMode(spv::ExecutionMode mode) {
     }
 }
 
-Id innermostPointee(const Module& module, Id variable) {
-    Id type = pointeeOf(module, variable);
-    while (module.op(type) == OpTypeArray || module.op(type) == OpTypeRuntimeArray) type = module.arg(type, 0);
-    return type;
-}
-
 std::optional<spv::BuiltIn> builtInWithin(const Module& module, Id variable) {
     if (const auto value = decorationValue(module, variable, spv::Decoration::BuiltIn))
         return static_cast<spv::BuiltIn>(*value);

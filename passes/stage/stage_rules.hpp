@@ -39,8 +39,6 @@ constexpr bool isInterlockMode(spv::ExecutionMode mode) {
            mode <= spv::ExecutionMode::ShadingRateInterlockUnorderedEXT;
 }
 
-/// What a variable holds, below any arrays.
-Id innermostPointee(const Module& module, Id variable);
 /// Of a variable, or of the first member of its block.
 std::optional<spv::BuiltIn> builtInWithin(const Module& module, Id variable);
 

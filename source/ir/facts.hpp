@@ -95,6 +95,7 @@ enum class DebugOp : uint8_t {
     FunctionDefinition = 101,
     Line = 103,
     NoLine = 104,
+    EntryPoint = 107,
 };
 inline bool isDebug(const Module& module, Id inst, DebugOp op) {
     return isDebugInfo(module, inst) && module.literal(inst, 1) == static_cast<uint32_t>(op);

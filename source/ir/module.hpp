@@ -158,7 +158,7 @@ public:
     // Operands are counted in words, after the result type and the result.
     uint32_t count(Id id) const { return (*this)[id].count; }
     bool isIdAt(Id id, uint32_t i) const { return slot(id, i).isId; }
-    Id arg(Id id, uint32_t i) const { return resolve(static_cast<Id>(slot(id, i).word)); }
+    [[gnu::always_inline]] Id arg(Id id, uint32_t i) const { return resolve(static_cast<Id>(slot(id, i).word)); }
     template <class T = uint32_t>
     T literal(Id id, uint32_t i) const {
         return static_cast<T>(slot(id, i).word);

@@ -96,6 +96,20 @@ Id constantElement(Module& module, Id composite, uint32_t index) {
     }
 }
 
+Id withoutArrays(const Module& module, Id type) {
+    while (module.op(type) == OpTypeArray || module.op(type) == OpTypeRuntimeArray) type = module.arg(type, 0);
+    return type;
+}
+
+void relaxLogicalCopies(Module& module) {
+    for (const Id function : module.children(Id::Functions)) {
+        module.forEachInstruction(function, [&](Id inst) {
+            if (module.op(inst) == OpCopyLogical && module.type(inst) == module.type(module.arg(inst, 0)))
+                module[inst].op = OpCopyObject;
+        });
+    }
+}
+
 bool hasCapability(const Module& module, spv::Capability capability) {
     for (const Id inst : module.children(Id::Capabilities))
         if (module.literal<spv::Capability>(inst, 0) == capability) return true;

@@ -31,9 +31,17 @@ inline spv::StorageClass storageClassOf(const Module& module, Id pointer) {
 inline Id pointeeOf(const Module& module, Id pointer) {
     return module.op(module.type(pointer)) == OpTypePointer ? module.arg(module.type(pointer), 1) : Id::None;
 }
+inline bool isAddressType(const Module& module, Id type) {
+    return isPointerType(module, type) &&
+           module.literal<spv::StorageClass>(type, 0) == spv::StorageClass::PhysicalStorageBuffer;
+}
+Id withoutArrays(const Module& module, Id type);
+inline Id innermostPointee(const Module& module, Id pointer) {
+    return withoutArrays(module, pointeeOf(module, pointer));
+}
 /// A pointer that can't go through a phi, a select or memory unless the module has variable pointers.
 inline bool isLogicalPointer(const Module& module, Id value) {
-    return isPointer(module, value) && storageClassOf(module, value) != spv::StorageClass::PhysicalStorageBuffer;
+    return isPointer(module, value) && !isAddressType(module, module.type(value));
 }
 /// An image, sampler, sampled image or acceleration structure.
 bool isHandleType(const Module& module, Id type);
@@ -74,6 +82,9 @@ inline Id boolConstant(Module& module, bool value) { return makeConstant(module,
 inline Id undefined(Module& module, Id type) { return module.intern(OpUndef, type, {}); }
 /// A part of a composite constant, a composite of specialization constants or an undefined value; else None.
 Id constantElement(Module& module, Id composite, uint32_t index);
+
+/// After types were merged: OpCopyLogical needs two different ones.
+void relaxLogicalCopies(Module& module);
 
 bool hasCapability(const Module& module, spv::Capability capability);
 void addCapability(Module& module, spv::Capability capability);

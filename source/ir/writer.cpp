@@ -54,17 +54,20 @@ private:
     /// `target` is the first operand that the links of decoration and name chains leave out.
     void encode(Words& out, Id inst, Id target = Id::None) {
         const grammar::OpcodeRow& row = grammar::of(module.op(inst));
-        const size_t start = out.size();
-        out.push_back(0);
-        if (row.hasType) out.push_back(number(module.type(inst)));
-        if (row.hasResult) out.push_back(number(inst));
-        if (target != Id::None) out.push_back(number(target));
-        for (const Operand& operand : module.operands(inst))
-            out.push_back(operand.isId ? number(static_cast<Id>(operand.word)) : operand.word);
-        if (out.size() - start > maxInstructionWords)
+        const auto operands = module.operands(inst);
+        const size_t length =
+            1 + (row.hasType ? 1 : 0) + (row.hasResult ? 1 : 0) + (target != Id::None ? 1 : 0) + operands.size();
+        if (length > maxInstructionWords)
             throw Refusal("limit", std::string(row.name) + " would be longer than SPIR-V's limit of 65,535 words",
                           "use fewer branches to one place, or keep calls and variables with -O0");
-        out[start] = static_cast<uint32_t>(out.size() - start) << 16 | static_cast<uint32_t>(module.op(inst));
+        out.resize(out.size() + length);
+        uint32_t* word = &out[out.size() - length];
+        *word++ = static_cast<uint32_t>(length) << 16 | static_cast<uint32_t>(module.op(inst));
+        if (row.hasType) *word++ = number(module.type(inst));
+        if (row.hasResult) *word++ = number(inst);
+        if (target != Id::None) *word++ = number(target);
+        for (const Operand& operand : operands)
+            *word++ = operand.isId ? number(static_cast<Id>(operand.word)) : operand.word;
     }
 
     /// Chains grow at the front, so they are written backwards to keep the input's order.

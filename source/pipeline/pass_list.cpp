@@ -18,8 +18,8 @@
 #include "passes/link/resources.hpp"
 #include "passes/optimize/optimize.hpp"
 #include "passes/plan/prune_like.hpp"
+#include "passes/ssa/localize_handles.hpp"
 #include "passes/ssa/promote_variables.hpp"
-#include "passes/ssa/repair_dominance.hpp"
 #include "passes/stage/specialize_stages.hpp"
 #include "passes/uniformity/assume_uniform.hpp"
 

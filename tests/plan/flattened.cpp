@@ -4,7 +4,7 @@
 #include "ir/verifier.hpp"
 #include "ir/writer.hpp"
 #include "passes/dead/remove_dead_code.hpp"
-#include "passes/ssa/repair_dominance.hpp"
+#include "passes/ssa/localize_handles.hpp"
 #include "pipeline/observe.hpp"
 #include "pipeline/validation.hpp"
 #include "support/os.hpp"
