@@ -13,7 +13,8 @@
 namespace muster::random {
 namespace {
 
-constexpr const char* usage = R"(usage: muster_random_tests FIRST_SEED COUNT [SIZE]
+constexpr const char* usage = R"(usage: muster_random_tests FIRST_SEED COUNT [SIZE] [-O]
+With -O only that level is tried, which takes half the time.
 The first failure of each kind is shrunk, and saved as random-SEED.comp and random-SEED.spv.
 )";
 constexpr double timeoutSeconds = 60;
@@ -54,7 +55,7 @@ void shrinkAndSave(uint64_t seed, unsigned size, Failure failure) {
         writeFile(fmt::format("random-{}.spv", seed), asBytes(trial.input(text)));
 }
 
-int runSeeds(uint64_t first, size_t count, unsigned size) {
+int runSeeds(uint64_t first, size_t count, unsigned size, const std::vector<Level>& levels) {
     // Nearly all the time goes to the driver's compiler, whose output runs once.
     os::setEnvironmentVariable("GALLIVM_PERF", "nopt");
     os::setEnvironmentVariable("LP_NUM_THREADS", "0");
@@ -66,7 +67,7 @@ int runSeeds(uint64_t first, size_t count, unsigned size) {
         count, {.timeoutSeconds = timeoutSeconds},
         [&](size_t job) {
             const Trial trial(first + job, size);
-            return wire::pack(trial.run(print(trial.shader.syntax), allLevels));
+            return wire::pack(trial.run(print(trial.shader.syntax), levels));
         },
         [&](size_t job, const JobOutcome& outcome) {
             const Failure failure = failureOf(outcome);
@@ -89,9 +90,12 @@ int runSeeds(uint64_t first, size_t count, unsigned size) {
 } // namespace muster::random
 
 int main(int argc, char** argv) {
+    const bool onlyOptimized = std::string_view(argv[argc - 1]) == "-O";
+    if (onlyOptimized) --argc;
     if (argc < 3 || argc > 4) {
         fmt::print(stderr, "{}", muster::random::usage);
         return 2;
     }
-    return muster::random::runSeeds(std::stoull(argv[1]), std::stoul(argv[2]), argc > 3 ? std::stoi(argv[3]) : 1);
+    return muster::random::runSeeds(std::stoull(argv[1]), std::stoul(argv[2]), argc > 3 ? std::stoi(argv[3]) : 1,
+                                    onlyOptimized ? std::vector{muster::Level::O2} : muster::random::allLevels);
 }

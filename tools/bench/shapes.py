@@ -183,7 +183,7 @@ def loops(k: Kernel, n: int) -> None:
 
 def flags(k: Kernel, n: int) -> None:
     """barriers, each behind a word of a buffer whose other words are written"""
-    for i in range(n):
+    for i in range(32, 32 + n):  # The first 64 words get the results.
         k.emit(f"OpStore {k.word(2 * i)} {k.load()}")
         condition = k.value(f"OpIEqual %bool {k.load(k.word(2 * i + 1))} {k.constant(0)}")
         then, merge = k.fresh(), k.fresh()
