@@ -30,14 +30,24 @@ bool isResource(StorageClass storage) {
            storage == StorageClass::StorageBuffer || storage == StorageClass::PushConstant;
 }
 
-/// Declaring such an input makes a fragment shader run once per sample.
-bool enablesSampleShading(const Module& module, Id input) {
+/// Merely declaring such an input makes a fragment shader run once per sample, or a geometry shader pass it on.
+bool actsWithoutLoad(const Module& module, Id input) {
     for (const Id holder : {input, innermostPointee(module, input)})
         for (Id link = module[holder].decorations; link != Id::None; link = module[link].decorations)
-            if (decorationKind(module, link) == spv::Decoration::Sample) return true;
+            if (decorationKind(module, link) == spv::Decoration::Sample ||
+                decorationKind(module, link) == spv::Decoration::PassthroughNV)
+                return true;
     const auto builtIn = decorationValue(module, input, spv::Decoration::BuiltIn);
     return builtIn == static_cast<uint32_t>(spv::BuiltIn::SampleId) ||
            builtIn == static_cast<uint32_t>(spv::BuiltIn::SamplePosition);
+}
+
+/// NVIDIA's ray tracing instructions name these by their Location, and not by their id.
+bool isNamedByLocation(const Module& module, Id variable) {
+    const StorageClass storage = storageClassOf(module, variable);
+    return (storage == StorageClass::RayPayloadKHR || storage == StorageClass::IncomingRayPayloadKHR ||
+            storage == StorageClass::CallableDataKHR || storage == StorageClass::IncomingCallableDataKHR) &&
+           hasDecoration(module, variable, spv::Decoration::Location);
 }
 
 class DeadGlobalRemover {
@@ -75,9 +85,8 @@ private:
     }
 
     void markOperands(Id inst) {
-        mark(module.type(inst));
         const bool describes = isDebugInfo(module, inst);
-        module.forEachArg(inst, [&](Id arg) {
+        forEachReference(module, inst, [&](Id arg) {
             if (!module.isGlobal(arg)) return;
             if (isVariable(module.op(arg))) {
                 if (describes) return;
@@ -85,11 +94,6 @@ private:
             }
             mark(arg);
         });
-        for (Id link = module[inst].decorations; link != Id::None; link = module[link].decorations) {
-            // A counter buffer is only a note for reflection, but it has to exist.
-            if (module.op(link) == OpDecorateId || module.op(link) == OpMemberDecorateIdEXT)
-                module.forEachArg(link, [&](Id arg) { mark(arg); });
-        }
     }
 
     void markUsesOf(Id function) {
@@ -118,7 +122,7 @@ private:
         if (storage == StorageClass::Workgroup)
             return module.count(variable) > (module.op(variable) == OpVariable ? 1 : 2);
         if (storage == StorageClass::Private) return false;
-        if (storage == StorageClass::Input) return preserved.interface || enablesSampleShading(module, variable);
+        if (storage == StorageClass::Input) return preserved.interface || actsWithoutLoad(module, variable);
         return !isResource(storage) || preserved.interface;
     }
 
@@ -148,7 +152,8 @@ private:
     bool isRoot(Id global) const {
         const Op op = module.op(global);
         if (isVariable(op))
-            return isExported(module, global) || (preserved.bindings && isResource(storageClassOf(module, global)));
+            return isExported(module, global) || isNamedByLocation(module, global) ||
+                   (preserved.bindings && isResource(storageClassOf(module, global)));
         if (op == OpUndef || has(factsOf(op), Fact::Type)) return false;
         if (!has(factsOf(op), Fact::Constant | Fact::SpecConstant)) return true;
         return hasDecoration(module, global, spv::Decoration::BuiltIn) ||

@@ -54,17 +54,15 @@ private:
         if (!seesAllFunctions) return storage == spv::StorageClass::Function;
         // Workgroup blocks overlay each other.
         if (storage == spv::StorageClass::Workgroup)
-            return !hasDecoration(module, pointeeOf(module, variable), spv::Decoration::Block);
+            return !hasDecoration(module, innermostPointee(module, variable), spv::Decoration::Block);
         return storage == spv::StorageClass::Function || storage == spv::StorageClass::Private;
     }
 
     /// A loop that does nothing but read coherent memory waits for another workgroup.
     bool mayWait(Id inst) const {
-        if (module.op(inst) != OpLoad || isHandleType(module, module.type(inst))) return false;
-        constexpr auto visible = static_cast<uint32_t>(spv::MemoryAccessMask::MakePointerVisible);
-        return storageClassOf(module, module.arg(inst, 0)) != spv::StorageClass::Workgroup &&
-               (effects.isCoherent(module.arg(inst, 0)) ||
-                (module.count(inst) > 1 && (module.literal(inst, 1) & visible) != 0));
+        return effects.isCoherentRead(inst) && !isHandleType(module, module.type(inst)) &&
+               !(isPointer(module, module.arg(inst, 0)) &&
+                 storageClassOf(module, module.arg(inst, 0)) == spv::StorageClass::Workgroup);
     }
 
     void markRoot(Id inst) {

@@ -23,24 +23,12 @@ Scalar scalarOf(const Module& module, Id type) {
 
 } // namespace
 
-ConstantFolder::ConstantFolder(Module& target)
-    : module(target), hasInt8(hasCapability(target, spv::Capability::Int8)),
-      hasInt16(hasCapability(target, spv::Capability::Int16)),
-      hasFloat16(hasCapability(target, spv::Capability::Float16)) {
+ConstantFolder::ConstantFolder(Module& target) : module(target) {
     using enum spv::Capability;
     for (const auto capability : {DenormPreserve, DenormFlushToZero, SignedZeroInfNanPreserve, RoundingModeRTE,
                                   RoundingModeRTZ, FloatControls2})
         floatControls |= hasCapability(module, capability);
     roundsTowardZero = hasCapability(module, RoundingModeRTZ);
-}
-
-bool ConstantFolder::canFormConstant(Id type) const {
-    while (module.op(type) == OpTypeVector || module.op(type) == OpTypeMatrix || module.op(type) == OpTypeArray ||
-           isCooperativeMatrixType(module, type))
-        type = module.arg(type, 0);
-    const uint32_t width = bitWidth(module, type);
-    if (module.op(type) == OpTypeFloat) return module.count(type) == 1 && (width != 16 || hasFloat16);
-    return (width != 8 || hasInt8) && (width != 16 || hasInt16);
 }
 
 Id ConstantFolder::fold(Id inst) {
@@ -73,8 +61,9 @@ Id ConstantFolder::fold(Op op, Id type, Operands operands) {
         return isConstant(module, part) ? part : Id::None;
     }
     for (const Operand& operand : operands.subspan(op == OpExtInst ? 1 : 0))
-        if (operand.isId && !isConstant(module, asId(operand))) return Id::None;
-    if (operands.empty() || !canFormConstant(type)) return Id::None;
+        if (operand.isId && (!isConstant(module, asId(operand)) || isIdVectorType(module, module.type(asId(operand)))))
+            return Id::None;
+    if (operands.empty() || isIdVectorType(module, type) || !canFormConstant(module, type)) return Id::None;
     if (op == OpCopyObject) return asId(operands[0]);
     if (op == OpBitcast) return foldBitcast(type, asId(operands[0]));
     if (op == OpExtInst || has(factsOf(op), Fact::ElementWise)) return foldComponents(op, type, operands);

@@ -19,8 +19,6 @@ public:
     bool honoursDecorations(Id inst) const;
     /// Whether some entry point asks for a rounding or denormal mode, or for signed zeros, infinities and NaNs.
     bool hasFloatControls() const { return floatControls; }
-    /// False for narrow types that the module may only load and store.
-    bool canFormConstant(Id type) const;
 
 private:
     Id foldComposite(Op op, Id type, Operands operands);
@@ -31,7 +29,6 @@ private:
     Module& module;
     bool floatControls = false;
     bool roundsTowardZero = false;
-    bool hasInt8, hasInt16, hasFloat16;
     std::vector<Operand> scratch;
 };
 

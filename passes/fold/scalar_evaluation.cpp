@@ -149,6 +149,7 @@ Bits evaluateFloat(Op op, double a, double b, Scalar result) {
 }
 
 std::optional<double> evaluateFloatGlsl(GLSLstd450 op, double a, double b, double c) {
+    const auto isBelow = [](double x, double y) { return x < y || (x == y && std::signbit(x) && !std::signbit(y)); };
     switch (op) {
     case GLSLstd450FAbs: return std::abs(a);
     case GLSLstd450Floor: return std::floor(a);
@@ -157,11 +158,11 @@ std::optional<double> evaluateFloatGlsl(GLSLstd450 op, double a, double b, doubl
     case GLSLstd450Sqrt: return std::sqrt(a);
     case GLSLstd450Step: return b < a ? 0.0 : 1.0;
     case GLSLstd450FMin:
-    case GLSLstd450NMin: return b < a ? b : a;
+    case GLSLstd450NMin: return std::min(a, b, isBelow);
     case GLSLstd450FMax:
-    case GLSLstd450NMax: return a < b ? b : a;
+    case GLSLstd450NMax: return std::max(a, b, isBelow);
     case GLSLstd450FClamp:
-    case GLSLstd450NClamp: return b <= c ? std::optional(std::min(std::max(a, b), c)) : std::nullopt;
+    case GLSLstd450NClamp: return b <= c ? std::optional(std::min(std::max(a, b, isBelow), c, isBelow)) : std::nullopt;
     default: return std::nullopt;
     }
 }

@@ -81,16 +81,12 @@ void freezeSpecConstants(Module& module, std::span<const SpecValue> values) {
 
 void foldGlobals(Module& module) {
     ConstantFolder folder(module);
-    IdSet forwardDeclared;
+    const IdSet forwardDeclared = forwardDeclaredPointers(module);
     bool mergedArrays = false;
     for (const Id global : module.children(Id::Globals)) {
         const Op op = module.op(global);
-        if (op == OpTypeForwardPointer) forwardDeclared.insert(module.arg(global, 0));
         const bool isExpression = op == OpSpecConstantOp || op == OpSpecConstantComposite;
-        const bool isInterned = has(factsOf(op), Fact::Type | Fact::Constant) || op == OpUndef;
-        if (!isExpression &&
-            (!isInterned || op == OpTypeStruct || op == OpTypeForwardPointer || forwardDeclared.contains(global)))
-            continue;
+        if (!isExpression && (!isInterned(op) || forwardDeclared.contains(global))) continue;
         const Id folded = isExpression ? folder.fold(global) : Id::None;
         if (folded != Id::None && hasDecoration(module, global, spv::Decoration::BuiltIn)) {
             module.rewrite(global, module.op(folded), module.copyOperands(folded));

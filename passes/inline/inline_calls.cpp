@@ -4,6 +4,7 @@
 #include "ir/builder.hpp"
 #include "ir/cloner.hpp"
 #include "ir/decorations.hpp"
+#include "ir/effects.hpp"
 #include "ir/location.hpp"
 #include "passes/cfg/loop_headers.hpp"
 #include "passes/cfg/prune_blocks.hpp"
@@ -76,8 +77,11 @@ private:
         const Id callee = module.arg(call, 0);
         const Id block = module.parent(call);
         uint32_t position = 1;
-        for (const Id parameter : module.parameters(callee))
-            cloner.substitute(parameter, passValue(call, parameter, module.arg(call, position++)));
+        for (const Id parameter : module.parameters(callee)) {
+            const Id argument = module.arg(call, position++);
+            passQualifiers(parameter, argument);
+            cloner.substitute(parameter, passValue(call, parameter, argument));
+        }
         blocks.clear();
         for (const Id original : module.blocks(callee)) blocks.push_back(original);
         cloner.cloneBlocks(blocks, block, call);
@@ -107,6 +111,16 @@ private:
             module.erase(call);
         else
             module.replace(call, passValue(call, call, result));
+    }
+
+    /// Only variables and parameters can have these, so the one behind the argument gets them for all its accesses.
+    void passQualifiers(Id parameter, Id argument) {
+        for (const auto kind : {spv::Decoration::Volatile, spv::Decoration::Coherent}) {
+            if (!hasDecoration(module, parameter, kind)) continue;
+            const Id base = basePointer(module, pointerBehind(module, argument));
+            if (isVariable(module.op(base)) || module.op(base) == OpFunctionParameter)
+                ensureDecoration(module, base, kind);
+        }
     }
 
     /// `value` under the name of `receiver`, a parameter or the call. Where the receiver's decorations say more than
@@ -198,12 +212,12 @@ std::vector<Id> functionsThatStay(const Module& module, const CallGraph& graph, 
 }
 
 /// Does once per callee what would otherwise be done to each copy.
-void prepareCallees(Module& module, const CallGraph& graph, std::span<const Id> reached) {
+void prepareCallees(Module& module, const CallGraph& graph, std::span<const Id> reached, const IdSet& kept) {
     IdMap<uint32_t> sites;
     std::vector<Id> copiedOften;
     for (const Id function : reached) {
         for (const CallGraph::Edge& edge : graph.edges(function)) {
-            if (module.entryBlock(edge.callee) == Id::None) continue;
+            if (module.entryBlock(edge.callee) == Id::None || kept.contains(edge.callee)) continue;
             if (++sites[edge.callee] == 1)
                 makeSingleReturn(module, edge.callee);
             else if (sites[edge.callee] == 2)
@@ -232,7 +246,7 @@ void inlineCalls(Module& module, std::span<const Id> roots, uint64_t maxInstruct
 
     const std::vector<Id> expanded = functionsThatStay(module, graph, roots, kept);
     std::erase_if(reached, [&](Id function) { return module.entryBlock(function) == Id::None; });
-    prepareCallees(module, graph, reached);
+    prepareCallees(module, graph, reached, kept);
     // That may have moved calls, or found them unreachable.
     graph = CallGraph(module);
     const uint64_t size = checkInliningLimits(module, graph, expanded, maxInstructions);

@@ -164,8 +164,6 @@ bool canMakeSingleReturn(const Module& module, Id function) {
     return !isHandleType(module, module.type(function)) || returnsToMerge(module, Cfg(module, function)).empty();
 }
 
-void makeSingleReturn(Module& module, Id function) {
-    if (canMakeSingleReturn(module, function)) ReturnMerger(module, function).run();
-}
+void makeSingleReturn(Module& module, Id function) { ReturnMerger(module, function).run(); }
 
 } // namespace muster

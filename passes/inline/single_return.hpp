@@ -16,7 +16,8 @@ namespace muster {
 /// are variables, and so are the values whose definition no longer dominates a use; `promoteVariables` follows.
 void makeSingleReturn(Module& module, Id function);
 
-/// False if its returns choose between images or samplers, which can pass through neither a phi nor a variable.
+/// What that needs. False if its returns choose between images or samplers, which can pass through neither a phi nor a
+/// variable.
 bool canMakeSingleReturn(const Module& module, Id function);
 
 } // namespace muster

@@ -59,10 +59,9 @@ IdSet findBlocksInLoops(const Module& module, Id function) {
 
 class FunctionInstrumenter {
 public:
-    FunctionInstrumenter(CodeWriter& writer, ReportBuffer& buffer, const ConstantFolder& constants,
-                         const FunctionConditions& wanted)
-        : code(writer), module(writer.module), report(buffer), folder(constants), function(wanted.function),
-          conditions(wanted.conditions), builtIns(writer, wanted.entryPoint), log(writer, buffer, builtIns) {}
+    FunctionInstrumenter(CodeWriter& writer, ReportBuffer& buffer, const FunctionConditions& wanted)
+        : code(writer), module(writer.module), report(buffer), function(wanted.function), conditions(wanted.conditions),
+          builtIns(writer, wanted.entryPoint), log(writer, buffer, builtIns) {}
 
     void run(bool reportsEverything) {
         for (size_t i = conditions.size(); i-- > 0;)
@@ -140,7 +139,7 @@ private:
                        conditions[i].operand == condition.operand)
                     ++i;
                 std::vector<Failure> failures;
-                const Id fails = checkIndices(code, folder, conditions.subspan(first, i - first), failures);
+                const Id fails = checkIndices(code, conditions.subspan(first, i - first), failures);
                 for (const Failure& failure : failures) log.add(failure);
                 if (fails != Id::None) isSkipped = code.either(isSkipped, fails);
             } else if (condition.constant == Id::None) {
@@ -166,7 +165,6 @@ private:
     CodeWriter& code;
     Module& module;
     ReportBuffer& report;
-    const ConstantFolder& folder;
     Id function;
     std::span<const Condition> conditions;
     BuiltIns builtIns;
@@ -222,12 +220,11 @@ void instrument(Module& module, const InstrumentOptions& options) {
     if (sites != 0) {
         boundSizes(module, sizes);
         CodeWriter code(module);
-        const ConstantFolder folder(module);
         ReportBuffer report(code, table, static_cast<uint32_t>(sites),
                             hasClaims ? StoreClaims::slots * StoreClaims::slotWords : 0);
         for (const FunctionConditions& function : functions)
             if (!function.conditions.empty())
-                FunctionInstrumenter(code, report, folder, function).run(options.checksEverything);
+                FunctionInstrumenter(code, report, function).run(options.checksEverything);
     }
     addSiteTable(module, table);
 }

@@ -96,11 +96,11 @@ Id emitLength(CodeWriter& code, const AccessPath& path, size_t step, Id pointer)
 }
 
 /// Its result, if it has one, is then zero.
-bool canBeSkipped(const Module& module, const ConstantFolder& folder, Id inst) {
+bool canBeSkipped(const Module& module, Id inst) {
     const Fact facts = factsOf(module, inst);
     if (has(facts, Fact::Convergent) || !has(facts, Fact::Reads | Fact::Writes)) return false;
     const Id type = module.type(inst);
-    return type == Id::None || (bitWidth(module, type) != 0 && folder.canFormConstant(type));
+    return type == Id::None || (bitWidth(module, type) != 0 && canFormConstant(module, type));
 }
 
 } // namespace
@@ -122,8 +122,7 @@ Failure checkOperands(CodeWriter& code, const Condition& condition) {
     }
 }
 
-Id checkIndices(CodeWriter& code, const ConstantFolder& folder, std::span<const Condition> conditions,
-                std::vector<Failure>& failures) {
+Id checkIndices(CodeWriter& code, std::span<const Condition> conditions, std::vector<Failure>& failures) {
     Module& module = code.module;
     const Id inst = conditions.front().inst;
     const uint32_t operand = conditions.front().operand;
@@ -136,7 +135,7 @@ Id checkIndices(CodeWriter& code, const ConstantFolder& folder, std::span<const 
         has(factsOf(module, inst), Fact::Writes) || storageClassOf(module, pointer) == spv::StorageClass::Workgroup;
     for (const Condition& condition : conditions)
         isSkipped |= module.op(path.typeAfter(module, condition.step)) == OpTypeRuntimeArray;
-    isSkipped = isSkipped && canBeSkipped(module, folder, inst);
+    isSkipped = isSkipped && canBeSkipped(module, inst);
 
     Id anyFails = Id::None;
     for (const Condition& condition : conditions) {

@@ -1,7 +1,6 @@
 // The check of each condition. Each writes its test, and changes the operation so that it is defined if that fails.
 #pragma once
 
-#include "passes/fold/constant_folder.hpp"
 #include "passes/instrument/report_buffer.hpp"
 
 namespace muster::plan {
@@ -11,8 +10,7 @@ Failure checkOperands(CodeWriter& code, const Condition& condition);
 
 /// For the `index-in-range` conditions of one pointer operand. If the access has to be skipped when one fails, gives
 /// whether one does; otherwise the access goes to element 0 instead.
-Id checkIndices(CodeWriter& code, const ConstantFolder& folder, std::span<const Condition> conditions,
-                std::vector<Failure>& failures);
+Id checkIndices(CodeWriter& code, std::span<const Condition> conditions, std::vector<Failure>& failures);
 
 /// Makes these specialization constants count as 1 wherever they would be less, in all that uses them so far.
 void boundSizes(Module& module, std::span<const Id> constants);

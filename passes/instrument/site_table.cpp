@@ -111,8 +111,9 @@ std::optional<Instrumentation> readInstrumentation(std::span<const uint32_t> spi
     for (const std::string& line : sourceExtensions(spirv)) {
         if (line.starts_with(headerPrefix)) {
             const auto fields = parseNumbers(std::string_view(line).substr(headerPrefix.size()));
-            if (result || fields.size() != 4 || fields[0] != plan::reportVersion) return std::nullopt;
+            if (result || fields.size() < 4) return std::nullopt;
             result = Instrumentation{fields[1], fields[2], fields[3]};
+            if (fields[0] != plan::reportVersion) return result;
         } else if (line.starts_with(textPrefix)) {
             texts.push_back(line.substr(textPrefix.size()));
         } else if (line.starts_with(sitePrefix)) {

@@ -3,6 +3,7 @@
 #include "diagnostics/refusal.hpp"
 #include "ir/call_graph.hpp"
 #include "ir/decorations.hpp"
+#include "ir/effects.hpp"
 #include "ir/location.hpp"
 #include "ir/types.hpp"
 #include "passes/link/raise_version.hpp"
@@ -124,10 +125,9 @@ private:
         if (op == OpFunctionCall || !has(facts, Fact::Reads | Fact::Writes | Fact::Synchronizes)) return false;
         if (has(facts, Fact::Atomic) || op == OpControlBarrier || op == OpMemoryBarrier) return true;
         if (op == OpLoad || op == OpStore) {
-            const bool hasAccessMask = module.count(inst) > (op == OpLoad ? 1U : 2U);
+            using enum spv::MemoryAccessMask;
             if (!isVulkan) return storageClassOf(module, module.arg(inst, 0)) == spv::StorageClass::Workgroup;
-            return hasAccessMask && module.literal(inst, op == OpLoad ? 1 : 2) >
-                                        static_cast<uint32_t>(spv::MemoryAccessMask::Nontemporal) * 2 - 1;
+            return hasMemoryAccess(module, inst, ~(Volatile | Aligned | Nontemporal));
         }
         return isVulkan && (has(facts, Fact::Unknown) || op == OpImageRead || op == OpImageWrite ||
                             op == OpImageSparseRead || op == OpCopyMemory);
@@ -217,6 +217,26 @@ private:
 
 void mergeEnvironments(Module& module, std::span<const LinkInput> inputs, uint32_t maxVersion) {
     EnvironmentMerger(module, inputs).run(maxVersion);
+}
+
+void checkModuleWideRules(const Module& module) {
+    const bool shadesTiles = hasCapability(module, spv::Capability::TileShadingQCOM);
+    bool hasWorkgroupMatrix = false;
+    for (const Id type : module.children(Id::Globals))
+        hasWorkgroupMatrix |= module.op(type) == OpTypeCooperativeMatrixKHR &&
+                              constantBits(module, module.arg(type, 1)) == static_cast<uint64_t>(spv::Scope::Workgroup);
+    for (const Id entryPoint : module.children(Id::EntryPoints)) {
+        const Stage stage = stageOfEntry(module, entryPoint);
+        const auto refuse = [&](const char* feature) {
+            throw Refusal("incompatible-inputs",
+                          "entry point '" + entryName(module, entryPoint) + "' for " +
+                              describeStages(static_cast<StageSet>(stage)) + " can't share a module with " + feature,
+                          "compile each input to its own module with --out-dir",
+                          locate(module, entryFunction(module, entryPoint)));
+        };
+        if (shadesTiles && stage != Stage::Compute && stage != Stage::Fragment) refuse("tile shading");
+        if (hasWorkgroupMatrix && !hasWorkgroupSize(stage)) refuse("a cooperative matrix of workgroup scope");
+    }
 }
 
 } // namespace muster

@@ -80,13 +80,9 @@ private:
         std::vector<Id> pending;
         const auto visit = [&](Id inst) {
             if (isDebugInfo(module, inst)) return;
-            const auto reach = [&](Id id) {
+            forEachReference(module, inst, [&](Id id) {
                 if (module.isGlobal(id) && reached.insert(id)) pending.push_back(id);
-            };
-            reach(module.type(inst));
-            module.forEachArg(inst, reach);
-            for (Id link = module[inst].decorations; link != Id::None; link = module[link].decorations)
-                module.forEachArg(link, reach);
+            });
         };
         for (const Id function : module.children(Id::Functions)) {
             visit(function);
@@ -122,6 +118,7 @@ private:
 } // namespace
 
 void linkInputs(Module& module, std::span<const LinkInput> inputs, uint32_t maxVersion) {
+    refuseNewerMarkers(module);
     const bool standsAlone = inputs.size() == 1 && inputs.front().role == LinkInput::Role::Shader &&
                              module.version <= maxVersion && !hasCapability(module, spv::Capability::Linkage) &&
                              findMarkers(module, Marker::Imported).empty();

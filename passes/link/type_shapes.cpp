@@ -3,7 +3,6 @@
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
 #include "passes/link/link_input.hpp"
-#include "passes/stage/markers.hpp"
 
 #include <set>
 
@@ -108,9 +107,8 @@ void TypeMerger::mergeDuplicates() {
     std::map<Key, Id> known;
     for (const Id global : module.children(Id::Globals)) {
         const Op op = module.op(global);
-        if (op == OpTypeStruct || forward.contains(global) ||
-            (op != OpUndef && !has(factsOf(op), Fact::Type | Fact::Constant)))
-            continue;
+        // Pointers that became one have two forward declarations.
+        if ((!isInterned(op) && op != OpTypeForwardPointer) || forward.contains(global)) continue;
         Key key = contentKey(module, global, indexOf);
         appendKey(key, decorationKey(module, global));
         const Id first = known.try_emplace(std::move(key), global).first->second;

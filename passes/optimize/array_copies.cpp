@@ -62,14 +62,6 @@ private:
         return copy;
     }
 
-    /// The type of the part of `type` that the chain's indices lead to.
-    Id typeAtEnd(Id type, std::span<const Operand> indices) const {
-        for (const Operand& index : indices)
-            type = elementType(module, type,
-                               static_cast<uint32_t>(constantBits(module, static_cast<Id>(index.word)).value_or(0)));
-        return type;
-    }
-
     void readFromOriginal(const Cfg& cfg, const Copy& copy, Id value) {
         std::vector<Operand> path;
         for (; module.op(value) == OpCopyLogical || module.op(value) == OpCompositeExtract;
@@ -79,7 +71,7 @@ private:
         if (module.op(value) != OpLoad || module.count(value) != 1 || effects.isVolatileAccess(value)) return;
         const Id original = module.arg(value, 0);
         const spv::StorageClass storage = storageClassOf(module, original);
-        const Id copied = typeAtEnd(pointeeOf(module, original), path);
+        const Id copied = typeAlong(module, pointeeOf(module, original), path);
         // A copy may be indexed freely. Push constants, arrays of blocks and some inputs may not.
         const bool picksBlock = storage == spv::StorageClass::Uniform && module.op(original) == OpVariable &&
                                 path.empty() && module.op(copied) != OpTypeStruct;
@@ -91,7 +83,7 @@ private:
         for (const Id chain : copy.chains) {
             if (!cfg.dominates(home, cfg.blockOf(chain)) ||
                 (cfg.blockOf(chain) == home && !memory.precedes(copy.store, chain)) ||
-                typeAtEnd(copied, module.operands(chain).subspan(1)) != pointeeOf(module, chain))
+                typeAlong(module, copied, module.operands(chain).subspan(1)) != pointeeOf(module, chain))
                 return;
         }
         path.insert(path.begin(), original);

@@ -37,11 +37,12 @@ bool stepBack(const Module& module, Component& component) {
     case OpVectorShuffle: {
         const uint32_t chosen = module.literal(vector, 2 + component.index);
         const uint32_t firstCount = componentCount(module, module.type(module.arg(vector, 0)));
-        if (chosen == noComponent) return false;
+        if (chosen == noComponent || involvesIdVector(module, vector)) return false;
         return chosen < firstCount ? take(module.arg(vector, 0), chosen)
                                    : take(module.arg(vector, 1), chosen - firstCount);
     }
     case OpCompositeConstruct:
+        if (involvesIdVector(module, vector)) return false;
         for (uint32_t i = 0, index = component.index;; ++i) {
             const uint32_t count = componentCount(module, module.type(module.arg(vector, i)));
             if (index < count) return take(module.arg(vector, i), index);
@@ -134,11 +135,6 @@ bool hasContent(const Module& module, Id inst, Op op, const std::vector<Operand>
     return module.op(inst) == op && std::equal(present.begin(), present.end(), operands.begin(), operands.end());
 }
 
-Id typeAlong(const Module& module, Id type, std::span<const Operand> path) {
-    for (const Operand& index : path) type = elementType(module, type, index.word);
-    return type;
-}
-
 /// One step back from the part of `source` at `path`. False if `source` doesn't show where that comes from.
 bool stepBackAlong(Module& module, Id& source, std::vector<Operand>& path) {
     if (isVectorValue(module, source)) {
@@ -207,7 +203,7 @@ Id Rewriter::extractFromSource(Id extract) {
 Id Rewriter::gatherComponents(Id inst) {
     const Id type = module.type(inst);
     const uint32_t count = componentCount(module, type);
-    if (module.op(type) != OpTypeVector || count > maxComponents || !folder.canFormConstant(type)) return Id::None;
+    if (module.op(type) != OpTypeVector || count > maxComponents || !canFormConstant(module, type)) return Id::None;
     // Far back first. Where that takes too many vectors, the instruction's own operands may still do.
     for (const int steps : {maxTraceSteps, 1}) {
         std::array<Component, maxComponents> traced;

@@ -1,8 +1,8 @@
 #include "ir/builder.hpp"
 #include "ir/call_graph.hpp"
 #include "ir/cfg.hpp"
+#include "ir/decorations.hpp"
 #include "ir/effects.hpp"
-#include "passes/fold/constant_folder.hpp"
 #include "passes/optimize/optimize.hpp"
 
 #include <array>
@@ -16,7 +16,7 @@ constexpr uint32_t maxSelects = 4;
 
 class SelectionConverter {
 public:
-    explicit SelectionConverter(Module& target) : module(target), effects(target), folder(target) {}
+    explicit SelectionConverter(Module& target) : module(target), effects(target) {}
 
     void run(Id function) {
         const Cfg cfg(module, function);
@@ -75,7 +75,7 @@ private:
         for (const Id phi : module.phis(merge)) {
             const Id type = module.type(phi);
             if (++count > maxSelects || module.count(phi) != 4 || bitWidth(module, type) == 0 ||
-                !folder.canFormConstant(type))
+                !canFormConstant(module, type))
                 return false;
         }
         return count != 0;
@@ -96,7 +96,12 @@ private:
         if (ends[0] == Id::None || ends[1] == Id::None || ends[0] == ends[1]) return;
 
         const Id condition = module.arg(branch, 0);
-        for (const Id inst : speculated) module.insertBefore(selection, inst);
+        for (const Id inst : speculated) {
+            module.insertBefore(selection, inst);
+            // The branch may be what kept these promises.
+            for (const auto kind : {spv::Decoration::NoSignedWrap, spv::Decoration::NoUnsignedWrap})
+                removeDecoration(module, inst, kind);
+        }
         for (const Id phi : module.phis(merge)) {
             const uint32_t yes = module.arg(phi, 1) == ends[0] ? 0 : 2;
             const Id chooser = conditionFor(condition, module.type(phi), selection);
@@ -119,7 +124,6 @@ private:
 
     Module& module;
     const Effects effects;
-    const ConstantFolder folder;
     IdSet converted; ///< Merge blocks that now have one predecessor.
     std::vector<Id> speculated;
     std::vector<Id> armBlocks;

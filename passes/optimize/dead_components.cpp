@@ -1,6 +1,6 @@
 #include "ir/call_graph.hpp"
+#include "ir/decorations.hpp"
 #include "ir/types.hpp"
-#include "passes/fold/constant_folder.hpp"
 #include "passes/optimize/optimize.hpp"
 
 namespace muster {
@@ -9,7 +9,7 @@ namespace {
 /// Works out, backwards, which components of each vector are read.
 class ComponentDemand {
 public:
-    explicit ComponentDemand(Module& target) : module(target), folder(target), demanded(target.size()) {}
+    explicit ComponentDemand(Module& target) : module(target), demanded(target.size()) {}
 
     void run(Id function) {
         candidates.clear();
@@ -40,8 +40,11 @@ private:
         if (module.op(type) != OpTypeVector || module.literal(type, 1) > 4) return false;
         const Op op = module.op(inst);
         const Fact facts = factsOf(module, inst);
-        return op == OpPhi || op == OpCompositeInsert || op == OpCompositeConstruct || op == OpVectorShuffle ||
-               (has(facts, Fact::ElementWise) && has(facts, Fact::Speculatable));
+        if (op == OpCompositeConstruct || op == OpVectorShuffle) return !involvesIdVector(module, inst);
+        return op == OpPhi || op == OpCompositeInsert ||
+               (has(facts, Fact::ElementWise) && has(facts, Fact::Speculatable) &&
+                !hasDecoration(module, inst, spv::Decoration::NoSignedWrap) &&
+                !hasDecoration(module, inst, spv::Decoration::NoUnsignedWrap));
     }
 
     void demand(Id value, uint32_t components) {
@@ -80,7 +83,7 @@ private:
             if ((components >> module.literal(inst, 2) & 1) == 0) module.replace(inst, module.arg(inst, 1));
             return;
         }
-        if (!folder.canFormConstant(module.type(inst))) return;
+        if (!canFormConstant(module, module.type(inst))) return;
         for (uint32_t i = 0; i < module.count(inst); ++i) {
             const Id part = module.arg(inst, i);
             if ((components & widthMask(countOf(part))) == 0 && !module.isGlobal(part))
@@ -90,7 +93,6 @@ private:
     }
 
     Module& module;
-    const ConstantFolder folder;
     IdMap<uint8_t> demanded;
     std::vector<Id> pending;
     std::vector<Id> candidates;

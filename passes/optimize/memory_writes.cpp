@@ -33,7 +33,9 @@ MemoryWrites::Region MemoryWrites::regionOf(Id pointer) const {
     if (module.op(base) != OpVariable) return {Kind::Untracked, Id::None};
     if (storage == Function || storage == Private) return {Kind::Own, base};
     const bool isBlock = hasDecoration(module, innermostPointee(module, base), spv::Decoration::Block);
-    if (storage == Uniform) return isBlock ? Region{Kind::ReadOnly, base} : Region{Kind::Buffer, allBuffers};
+    if (storage == Uniform)
+        return isBlock && !hasDecoration(module, base, spv::Decoration::Aliased) ? Region{Kind::ReadOnly, base}
+                                                                                 : Region{Kind::Buffer, allBuffers};
     return {Kind::Shared, storage == Workgroup && isBlock ? workgroupBlocks : base};
 }
 

@@ -93,13 +93,28 @@ private:
         bool isCase = false;
     };
 
-    bool dependsOnOtherInvocations(Id label) const {
-        for (const Id inst : module.children(label))
-            if (has(effects.of(inst), Fact::Convergent | Fact::Synchronizes)) return true;
+    bool dependsOnOtherInvocations(Id label) {
+        for (const Id inst : module.children(label)) {
+            const Fact facts = effects.of(inst);
+            // A waterfall loop makes a descriptor's index uniform, but only inside the loop.
+            if (has(facts, Fact::Convergent | Fact::Synchronizes) ||
+                (has(facts, Fact::Reads | Fact::Writes) && hasSubgroupOperations()))
+                return true;
+        }
         return false;
     }
 
-    bool canAbsorb(uint32_t block, uint32_t next) const {
+    bool hasSubgroupOperations() {
+        if (!usesSubgroups) {
+            bool found = false;
+            module.forEachInstruction(module.parent(cfg[0].label),
+                                      [&](Id inst) { found |= has(factsOf(module.op(inst)), Fact::Subgroup); });
+            usesSubgroups = found;
+        }
+        return *usesSubgroups;
+    }
+
+    bool canAbsorb(uint32_t block, uint32_t next) {
         const Role& own = roles[block];
         const Role& other = roles[next];
         const uint32_t construct = other.mergeOf != Cfg::none ? other.mergeOf : other.continueOf;
@@ -132,6 +147,7 @@ private:
     const Cfg& cfg;
     bool keepsConstructs;
     std::vector<Role> roles;
+    std::optional<bool> usesSubgroups;
 };
 
 bool reconvergesMaximally(const Module& module) {

@@ -67,6 +67,7 @@ Id forwardCopy(Rewriter& r, Id inst) {
 }
 
 Id cancelInverse(Rewriter& r, Id inst) {
+    if (r.module.op(inst) == OpFNegate && !mayIgnoreFloatDetails(r, inst)) return Id::None;
     const Id inner = r.module.arg(inst, 0);
     return r.isPlain(inner, r.module.op(inst)) ? r.resultIs(inst, r.module.arg(inner, 0)) : Id::None;
 }
@@ -293,7 +294,7 @@ Id applyIdentities(Rewriter& r, Id inst, std::span<const Identity> candidates) {
     const std::array bits{splatBits(module, operands[0]), splatBits(module, operands[1])};
     const Id type = module.type(inst);
     if ((!bits[0] && !bits[1] && operands[0] != operands[1]) || bitWidth(module, type) == 0 ||
-        !r.folder.canFormConstant(type))
+        !canFormConstant(module, type))
         return Id::None;
     if (module.op(scalarType(module, type)) == OpTypeFloat && !mayIgnoreFloatDetails(r, inst)) return Id::None;
     const auto matches = [&](Term term, size_t side) {

@@ -149,18 +149,22 @@ private:
     }
 
     /// Not volatile, not coherent, and with no memory operand that orders it.
-    bool isPlainAccess(Id inst, uint32_t maskAt) const {
-        constexpr auto harmless = static_cast<uint32_t>(spv::MemoryAccessMask::Aligned) |
-                                  static_cast<uint32_t>(spv::MemoryAccessMask::Nontemporal);
-        if (module.count(inst) > maskAt && (module.literal(inst, maskAt) & ~harmless) != 0) return false;
+    bool isPlainAccess(Id inst) const {
+        using enum spv::MemoryAccessMask;
+        if (hasMemoryAccess(module, inst, ~(Aligned | Nontemporal))) return false;
         return isHandleType(module, module.type(inst)) ||
                (!effects.isVolatileAccess(inst) && !effects.isCoherent(module.arg(inst, 0)));
+    }
+
+    /// Accesses through one untyped pointer may differ in it.
+    Id typeOfAccess(Id access) const {
+        return module.type(module.op(access) == OpStore ? module.arg(access, 1) : access);
     }
 
     /// What `pointer` is known to hold at `access`, or None.
     Id contentOf(Id pointer, MemoryWrites::Region region, Id access) {
         const Id latest = recall(pointer).fact;
-        if (latest == Id::None) return Id::None;
+        if (latest == Id::None || typeOfAccess(latest) != typeOfAccess(access)) return Id::None;
         const bool wasStored = module.op(latest) == OpStore;
         // A store past a buffer's end may be dropped, and then the load gives zero.
         if (wasStored && region.kind == MemoryWrites::Kind::Buffer) return Id::None;
@@ -171,13 +175,15 @@ private:
     void visitLoad(Id load) {
         const Id pointer = module.arg(load, 0);
         const MemoryWrites::Region region = memory.regionOf(pointer);
-        if (region.kind == MemoryWrites::Kind::Untracked || !isPlainAccess(load, 1)) {
+        if (region.kind == MemoryWrites::Kind::Untracked || !isPlainAccess(load)) {
             anythingReadAt = ++clock;
             return;
         }
         const Id value = contentOf(pointer, region, load);
         constexpr auto relaxed = spv::Decoration::RelaxedPrecision;
-        if (value != Id::None && (!hasDecoration(module, value, relaxed) || hasDecoration(module, load, relaxed))) {
+        // A conversion with a rounding mode may only be stored.
+        if (value != Id::None && (!hasDecoration(module, value, relaxed) || hasDecoration(module, load, relaxed)) &&
+            !hasDecoration(module, value, spv::Decoration::FPRoundingMode)) {
             forwardValue(module, load, value);
             return;
         }
@@ -188,7 +194,7 @@ private:
     void visitStore(Id store) {
         const Id pointer = module.arg(store, 0);
         const MemoryWrites::Region region = memory.regionOf(pointer);
-        if (region.kind == MemoryWrites::Kind::Untracked || !isPlainAccess(store, 2)) {
+        if (region.kind == MemoryWrites::Kind::Untracked || !isPlainAccess(store)) {
             anythingReadAt = ++clock;
             return;
         }
@@ -197,7 +203,8 @@ private:
             return;
         }
         const Knowledge latest = recall(pointer);
-        if (module.op(latest.fact) == OpStore && latest.time > std::max(anythingReadAt, readAt.get(region.key)))
+        if (module.op(latest.fact) == OpStore && typeOfAccess(latest.fact) == typeOfAccess(store) &&
+            latest.time > std::max(anythingReadAt, readAt.get(region.key)))
             module.erase(latest.fact);
         learn(pointer, store);
     }

@@ -2,7 +2,6 @@
 
 #include "ir/builder.hpp"
 #include "ir/cfg.hpp"
-#include "passes/fold/constant_folder.hpp"
 #include "passes/ssa/localize_handles.hpp"
 
 #include <unordered_map>
@@ -55,7 +54,7 @@ private:
         const Op scalar = module.op(scalarType(module, type));
         const uint32_t width = bitWidth(module, type);
         if ((width != 8 && width != 16) || module.count(scalarType(module, type)) > (scalar == OpTypeInt ? 2U : 1U) ||
-            ConstantFolder(module).canFormConstant(type))
+            canFormConstant(module, type))
             return type;
         const Id wide = scalar == OpTypeInt ? intType(module) : module.intern(OpTypeFloat, Id::None, {32U});
         return module.op(type) == OpTypeVector ? vectorType(module, wide, componentCount(module, type)) : wide;

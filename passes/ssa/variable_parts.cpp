@@ -3,6 +3,7 @@
 #include "ir/builder.hpp"
 #include "ir/call_graph.hpp"
 #include "ir/decorations.hpp"
+#include "ir/effects.hpp"
 
 namespace muster {
 namespace {
@@ -11,12 +12,6 @@ namespace {
 constexpr uint32_t maxChildren = 1024;
 constexpr uint32_t maxPiecesOfWholeAccess = 128;
 constexpr uint8_t maxPartDepth = 16;
-
-bool hasVolatileOperand(const Module& module, Id inst) {
-    const uint32_t maskAt = module.op(inst) == OpLoad ? 1 : 2;
-    return module.count(inst) > maskAt &&
-           (module.literal(inst, maskAt) & static_cast<uint32_t>(spv::MemoryAccessMask::Volatile)) != 0;
-}
 
 /// With VariablePointersStorageBuffer alone, a phi may not choose between two buffers, but a variable may.
 bool isBarredFromPhis(const Module& module, Id type) {
@@ -153,7 +148,7 @@ void VariableParts::scanChain(Id chain, Place base) {
 
 void VariableParts::scanAccess(Id inst, uint32_t block, Place place) {
     if (place.part == 0) return;
-    if (hasVolatileOperand(module, inst)) pin(place.part);
+    if (hasMemoryAccess(module, inst, spv::MemoryAccessMask::Volatile)) pin(place.part);
     accesses.push_back({inst, block, place});
     const bool isStore = module.op(inst) == OpStore;
     // Storing an undefined value takes no code, however many pieces there are.

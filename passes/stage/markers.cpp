@@ -1,20 +1,22 @@
 #include "passes/stage/markers.hpp"
 
+#include "diagnostics/refusal.hpp"
 #include "ir/decorations.hpp"
-#include "ir/facts.hpp"
+#include "ir/location.hpp"
+#include "ir/types.hpp"
 
 namespace muster {
-namespace {
 
-template <class Visit>
-void forEachIngredient(const Module& module, Id inst, Visit&& visit) {
-    if (module.type(inst) != Id::None) visit(module.type(inst));
-    module.forEachArg(inst, visit);
-    for (Id link = module[inst].decorations; link != Id::None; link = module[link].decorations)
-        module.forEachArg(link, visit);
+void refuseNewerMarkers(const Module& module) {
+    for (const Id global : module.children(Id::Globals)) {
+        if (module[global].decorations == Id::None) continue;
+        const uint32_t id = decorationValue(module, global, spv::Decoration::SpecId).value_or(0);
+        if (id > static_cast<uint32_t>(Marker::Imported) && id <= static_cast<uint32_t>(Marker::LastReserved))
+            throw Refusal("unsupported-version",
+                          "specialization constant " + std::to_string(id) + " is a marker of a newer muster",
+                          "use that muster, or compile this input again from its source", locate(module, global));
+    }
 }
-
-} // namespace
 
 std::vector<Id> findMarkers(const Module& module, Marker marker) {
     std::vector<Id> found;
@@ -35,19 +37,12 @@ void forgetDescriptionsOf(Module& module, const IdSet& ids) {
     }
 }
 
-IdSet forwardDeclaredPointers(const Module& module) {
-    IdSet pointers;
-    for (const Id global : module.children(Id::Globals))
-        if (module.op(global) == OpTypeForwardPointer) pointers.insert(module.arg(global, 0));
-    return pointers;
-}
-
 std::vector<Id> globalsMadeFrom(const Module& module, std::span<const Id> roots) {
     if (roots.empty()) return {};
     std::vector<std::pair<Id, Id>> uses;
     for (const Id global : module.children(Id::Globals))
         if (!isDebugInfo(module, global))
-            forEachIngredient(module, global, [&](Id part) { uses.emplace_back(part, global); });
+            forEachReference(module, global, [&](Id part) { uses.emplace_back(part, global); });
     std::sort(uses.begin(), uses.end());
     const auto forEachUser = [&](Id part, auto&& visit) {
         auto use = std::lower_bound(uses.begin(), uses.end(), std::pair(part, Id::None));
@@ -77,7 +72,7 @@ std::vector<Id> globalsMadeFrom(const Module& module, std::span<const Id> roots)
 Id findMention(const Module& module, Id function, const IdSet& ids) {
     const auto mentions = [&](Id inst) {
         bool found = false;
-        forEachIngredient(module, inst, [&](Id part) { found = found || ids.contains(part); });
+        forEachReference(module, inst, [&](Id part) { found = found || ids.contains(part); });
         return found && !isDebugInfo(module, inst);
     };
     if (mentions(function)) return function;

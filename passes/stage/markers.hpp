@@ -6,7 +6,10 @@
 namespace muster {
 
 /// The values are the SpecIds.
-enum class Marker : uint32_t { Stage = 1398030663, AssumeUniform, Imported };
+enum class Marker : uint32_t { Stage = 1398030663, AssumeUniform, Imported, LastReserved = 1398030699 };
+
+/// Throws `unsupported-version` for a reserved SpecId, with which a newer muster marks a form that this one lacks.
+void refuseNewerMarkers(const Module& module);
 
 /// Each input may declare its own.
 std::vector<Id> findMarkers(const Module& module, Marker marker);
@@ -20,7 +23,5 @@ Id findMention(const Module& module, Id function, const IdSet& ids);
 
 /// Erases the debug information that describes the specialization constants among `ids`, so that no trace is left.
 void forgetDescriptionsOf(Module& module, const IdSet& ids);
-
-IdSet forwardDeclaredPointers(const Module& module);
 
 } // namespace muster

@@ -12,11 +12,6 @@
 namespace muster {
 namespace {
 
-void substituteOperands(Module& module, const Cloner& cloner, Id inst) {
-    for (uint32_t i = 0; i < module.count(inst); ++i)
-        if (module.isIdAt(inst, i)) module.setOperand(inst, i, cloner.substituteOf(module.arg(inst, i)));
-}
-
 /// Such as ArrayStrideIdEXT.
 void substituteDecorations(Module& module, const Cloner& cloner, Id inst) {
     std::vector<Id> links;
@@ -24,7 +19,7 @@ void substituteDecorations(Module& module, const Cloner& cloner, Id inst) {
     module[inst].decorations = Id::None;
     for (size_t i = links.size(); i-- > 0;) {
         const Id link = module.clone(links[i]);
-        substituteOperands(module, cloner, link);
+        cloner.applySubstitutes(link);
         decorate(module, inst, module.copyOperands(link), module.op(link));
     }
 }
@@ -45,7 +40,7 @@ Id StageCopies::copyGlobal(Id global, ConstantFolder& folder) {
     substituteDecorations(module, cloner, copy);
     if (has(factsOf(op), Fact::SpecConstant)) {
         if (const Id folded = folder.fold(copy); folded != Id::None) return folded;
-    } else if (has(factsOf(op), Fact::Type | Fact::Constant) && op != OpTypeStruct && op != OpTypeForwardPointer) {
+    } else if (isInterned(op)) {
         if (const Id existing = module.internExisting(copy); existing != copy) return existing;
     }
     module.insertAfter(global, copy);
@@ -62,7 +57,7 @@ void StageCopies::copyGlobals(std::span<const Id> dependents) {
             cloner.substitute(global, copyGlobal(global, folder));
     }
     for (const Id global : dependents)
-        if (forward.contains(global)) substituteOperands(module, cloner, copyOf(global));
+        if (forward.contains(global)) cloner.applySubstitutes(copyOf(global));
 }
 
 std::vector<Id> StageCopies::entryFunctions() const {
@@ -101,7 +96,7 @@ void StageCopies::moveEntryPoints(const IdSet& sharedEntryFunctions) {
     for (const Id entryPoint : module.children(Id::EntryPoints)) {
         if (stageOfEntry(module, entryPoint) != stage) continue;
         const Id original = entryFunction(module, entryPoint);
-        substituteOperands(module, cloner, entryPoint);
+        cloner.applySubstitutes(entryPoint);
         if (copyOf(original) == original) continue;
         moved.insert(original);
         if (!sharedEntryFunctions.contains(original)) module[copyOf(original)].names = module[original].names;

@@ -9,21 +9,6 @@
 namespace muster {
 namespace {
 
-constexpr std::string_view stageIdentifiers[] = {"vertex",
-                                                 "tessellationControl",
-                                                 "tessellationEvaluation",
-                                                 "geometry",
-                                                 "fragment",
-                                                 "compute",
-                                                 "task",
-                                                 "mesh",
-                                                 "rayGeneration",
-                                                 "anyHit",
-                                                 "closestHit",
-                                                 "miss",
-                                                 "intersection",
-                                                 "callable"};
-
 constexpr unsigned derivativeGroupShift = 16;
 constexpr StageSet bitsOf(Stage stage) {
     const auto bit = static_cast<StageSet>(stage);
@@ -179,8 +164,6 @@ Stage stageOf(spv::ExecutionModel model) {
 
 Stage stageOfEntry(const Module& module, Id entryPoint) { return stageOf(executionModelOf(module, entryPoint)); }
 
-std::string_view identifierOf(Stage stage) { return stageIdentifiers[std::countr_zero(static_cast<uint32_t>(stage))]; }
-
 StageSet stageBitOf(const Module& module, const ExecutionModes& modes, Id entryPoint) {
     const Stage stage = stageOfEntry(module, entryPoint);
     if (!hasWorkgroupSize(stage)) return static_cast<StageSet>(stage);
@@ -192,11 +175,11 @@ StageSet stageBitOf(const Module& module, const ExecutionModes& modes, Id entryP
 }
 
 std::string describeStages(StageSet stages) {
-    stages &= (1U << std::size(stageIdentifiers)) - 1;
+    stages &= 2 * static_cast<StageSet>(Stage::Callable) - 1;
     const bool several = std::popcount(stages) > 1;
     std::string text = "the ";
     for (; stages != 0; stages &= stages - 1) {
-        for (const char letter : stageIdentifiers[std::countr_zero(stages)]) {
+        for (const char letter : identifierOf(static_cast<Stage>(stages & -stages))) {
             if (letter < 'a') text += ' ';
             text += static_cast<char>(letter | 0x20);
         }

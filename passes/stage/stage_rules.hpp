@@ -1,6 +1,7 @@
 // Which stages may use which instructions, variables and execution modes, by Vulkan's rules.
 #pragma once
 
+#include "diagnostics/stage_names.hpp"
 #include "ir/execution_modes.hpp"
 
 #include <muster/muster.hpp>
@@ -9,8 +10,6 @@ namespace muster {
 
 Stage stageOf(spv::ExecutionModel model);
 Stage stageOfEntry(const Module& module, Id entryPoint);
-/// Such as "tessellationControl".
-std::string_view identifierOf(Stage stage);
 constexpr bool hasWorkgroupSize(Stage stage) {
     return stage == Stage::Compute || stage == Stage::Task || stage == Stage::Mesh;
 }

@@ -56,17 +56,17 @@ public:
     bool differ(const Sum& a, const Sum& b, const Drift& drift) const;
 
 private:
+    /// The first word of a symbol's name.
+    enum SymbolName : uint32_t { NameOfSpecId, NameOfBuiltIn, NameOfLoad, NameOfLap, NameOfProduct, NameOfValue };
+
     // integers.cpp: from instructions to sums.
     std::optional<Sum> evaluate(Part part);
     std::optional<Sum> evaluateLoad(Part part);
     std::optional<Sum> evaluateBuiltIn(spv::BuiltIn builtIn, uint32_t axis);
     std::optional<Sum> evaluateSpecConstant(Id constant);
     std::optional<Sum> evaluateChoice(Part part, std::span<const Part> options);
-    std::optional<Sum> evaluateCounter(Part phi);
     std::optional<Sum> evaluateRemainder(Part part, const Sum& dividend, const Sum& divisor, bool isSigned);
     std::optional<Sum> evaluateExtreme(Part part, GLSLstd450 which);
-    std::optional<Sum> stepOf(Part phi, Part next);
-    Range counterRange(Part phi, Part next, const Sum& start, const Sum& step);
     std::optional<Sum> multiply(const Sum& a, const Sum& b);
     std::optional<Sum> tightened(std::optional<Sum> sum) const;
     Sum unknown(Part part, Symbol symbol = {});
@@ -75,6 +75,11 @@ private:
     Sum sumOfSymbol(uint32_t symbol) const { return {symbol, symbols[symbol].range}; }
     Range rangeOfTerm(Term term) const { return symbols[term.symbol].range * Range{term.factor, term.factor}; }
     int64_t alignmentOf(const Sum& sum) const;
+
+    // integer_flow.cpp: loop counters.
+    std::optional<Sum> evaluateCounter(Part phi);
+    std::optional<Sum> stepOf(Part phi, Part next);
+    Range counterRange(Part phi, Part next, const Sum& start, const Sum& step);
 
     // integer_proofs.cpp: from sums to conclusions.
     struct Blocks {

@@ -21,8 +21,7 @@ Index indexFrom(const Module& module, Parts& parts, Part part) {
 void appendCoordinates(const Module& module, Parts& parts, Place& place, Id coordinates) {
     const uint32_t count = componentCount(module, module.type(coordinates));
     // A vector may be longer than the image has dimensions, and the rest of it is ignored.
-    Id image = pointeeOf(module, place.root);
-    while (module.op(image) == OpTypeArray || module.op(image) == OpTypeRuntimeArray) image = module.arg(image, 0);
+    const Id image = innermostPointee(module, place.root);
     if (!place.isExact || module.op(image) != OpTypeImage) return;
     const auto shape = module.literal<spv::Dim>(image, 1);
     const uint32_t axes = shape == spv::Dim::Dim1D || shape == spv::Dim::Buffer ? 1 : shape == spv::Dim::Dim3D ? 3 : 2;

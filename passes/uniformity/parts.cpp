@@ -61,9 +61,13 @@ Part Parts::step(Part part) {
     case OpCompositeConstruct:
     case OpConstantComposite:
     case OpSpecConstantComposite:
-        return part.path == Path::Whole || isCooperative(part.value) ? part : stepIntoConstruct(part, operation);
+        return part.path == Path::Whole || isCooperative(part.value) || involvesIdVector(module, part.value)
+                   ? part
+                   : stepIntoConstruct(part, operation);
     case OpVectorShuffle: {
-        if (part.path == Path::Whole || head(part.path) + 2 >= operation.count()) return part;
+        if (part.path == Path::Whole || head(part.path) + 2 >= operation.count() ||
+            involvesIdVector(module, part.value))
+            return part;
         const uint32_t index = operation.literal(2 + head(part.path));
         const uint32_t split = componentCount(module, module.type(operation.arg(0)));
         if (index == UINT32_MAX) return {};

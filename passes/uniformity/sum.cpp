@@ -55,4 +55,9 @@ std::optional<Sum> Sum::exactly(bool isSigned) const {
     return shifted && shifted->range.isWithin(word) ? shifted : std::nullopt;
 }
 
+Range valuesOf(const Sum& sum, bool isSigned) {
+    const auto exact = sum.exactly(isSigned);
+    return exact ? exact->range : wordRange(isSigned);
+}
+
 } // namespace muster::uniform

@@ -63,4 +63,7 @@ private:
     size_t count = 0;
 };
 
+/// The values that a sum's 32 bits may have, read as signed or unsigned.
+Range valuesOf(const Sum& sum, bool isSigned);
+
 } // namespace muster::uniform

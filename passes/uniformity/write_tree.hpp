@@ -13,6 +13,7 @@ struct Located {
     uint64_t object = 0; ///< Indices can be compared within one; 0 if it is unknown.
     bool isOpaque = false;
     bool isReadOnly = false;
+    bool isUnwritten = false; ///< Read-only, and declared to have no alias.
     std::vector<std::optional<Sum>> indices{};
     std::vector<std::pair<size_t, Sum>> otherForms{}; ///< Of some of the indices.
 };

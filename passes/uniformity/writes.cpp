@@ -16,10 +16,8 @@ constexpr size_t searchBudgetPerEvent = 64;
 
 /// One descriptor is a buffer, a sampled image or a storage image, though HLSL's t0 and u0 may get one binding.
 uint64_t descriptorKind(const Module& module, Id variable) {
-    Id type = pointeeOf(module, variable);
-    while (module.op(type) == OpTypeArray || module.op(type) == OpTypeRuntimeArray ||
-           module.op(type) == OpTypeSampledImage)
-        type = module.arg(type, 0);
+    Id type = innermostPointee(module, variable);
+    if (module.op(type) == OpTypeSampledImage) type = module.arg(type, 0);
     if (module.op(type) != OpTypeImage) return 0;
     return module.literal(type, 5) == 1 ? 1 : 2;
 }
@@ -82,6 +80,11 @@ Located Writes::locate(uint32_t event, const Place& place) {
             findMemberDecoration(module, type, fieldOf(located.indices), spv::Decoration::NonWritable) != Id::None ||
             module.op(module.type(access.target)) == OpTypeSampledImage || module.op(access.inst) == OpImageFetch;
     } else if (place.root != Id::None && access.through == access.inst) {
+        const uint32_t member = place.indices.size() > 1 ? place.indices[1].constant : Index::any;
+        const auto memberIs = [&](spv::Decoration kind) {
+            return findMemberDecoration(module, pointeeOf(module, place.root), member, kind) != Id::None;
+        };
+        located.isUnwritten = memberIs(spv::Decoration::Restrict) && memberIs(spv::Decoration::NonWritable);
         // The same address has the same fields, if it is seen as the same type and is made only once.
         const bool isCast = module.op(place.root) == OpBitcast || module.op(place.root) == OpConvertUToPtr;
         const Sum address = integers.sumOf({isCast ? module.arg(place.root, 0) : place.root});
@@ -94,7 +97,8 @@ Located Writes::locate(uint32_t event, const Place& place) {
 
 bool Writes::mayOverlap(const Located& read, const Located& write, const Integers::Drift& drift) const {
     const uint64_t everywhere = anyRegion(memory.events()[read.event].space);
-    if (anyRegion(memory.events()[write.event].space) != everywhere || (write.isOpaque && read.isReadOnly))
+    if (anyRegion(memory.events()[write.event].space) != everywhere || read.isUnwritten ||
+        (write.isOpaque && read.isReadOnly))
         return false;
     if (read.region != write.region && read.region != everywhere && write.region != everywhere) return false;
     if (read.object == 0 || read.object != write.object) return true;

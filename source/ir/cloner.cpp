@@ -2,7 +2,7 @@
 
 namespace muster {
 
-void Cloner::applySubstitutes(Id inst) {
+void Cloner::applySubstitutes(Id inst) const {
     module[inst].type = substituteOf(module.type(inst));
     for (uint32_t i = 0; i < module.count(inst); ++i)
         if (module.isIdAt(inst, i)) module.setOperand(inst, i, substituteOf(module.arg(inst, i)));

@@ -14,6 +14,8 @@ public:
     /// `id` itself if it has no substitute.
     Id substituteOf(Id id) const { return substitutes.get(id) != Id::None ? module.resolve(substitutes.get(id)) : id; }
 
+    /// Rewrites an instruction in place.
+    void applySubstitutes(Id inst) const;
     /// A detached copy of one instruction, without children.
     Id cloneInstruction(Id inst);
     /// Copies blocks to after the block `position`, or to the end of that function; `call`, if given, is the one that
@@ -23,8 +25,6 @@ public:
     Id cloneFunction(Id function);
 
 private:
-    void applySubstitutes(Id inst);
-
     Module& module;
     IdMap<Id> substitutes;
     std::vector<Id> copies;

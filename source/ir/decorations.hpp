@@ -26,6 +26,15 @@ inline bool hasDecoration(const Module& module, Id target, spv::Decoration kind)
 /// The first parameter, as of Binding, SpecId or BuiltIn.
 std::optional<uint32_t> decorationValue(const Module& module, Id target, spv::Decoration kind);
 
+/// Calls `visit(Id)` for all that an instruction needs: its result type, its id operands and those of its decorations.
+template <class Visit>
+void forEachReference(const Module& module, Id inst, Visit&& visit) {
+    if (module.type(inst) != Id::None) visit(module.type(inst));
+    module.forEachArg(inst, visit);
+    for (Id link = module[inst].decorations; link != Id::None; link = module[link].decorations)
+        if (module.op(link) == OpDecorateId || module.op(link) == OpMemberDecorateIdEXT) module.forEachArg(link, visit);
+}
+
 /// Adds a link, such as `decorate(module, id, {spv::Decoration::Binding, 3u})`.
 void decorate(Module& module, Id target, Operands operands, Op op = OpDecorate);
 /// Adds a decoration without parameters, unless it is there.

@@ -9,8 +9,7 @@ class Effects {
 public:
     explicit Effects(const Module& module);
 
-    /// Adds `Convergent` for cooperative matrix values. A volatile access
-    /// also `Writes` and `Synchronizes`.
+    /// Adds `Convergent` for cooperative matrix values. A volatile access also `Writes` and `Synchronizes`.
     Fact of(Id inst) const;
     /// It must run even if nothing uses its result. Terminators aren't counted.
     bool hasSideEffects(Id inst) const { return has(of(inst), Fact::Writes | Fact::Synchronizes | Fact::NonSemantic); }
@@ -18,6 +17,8 @@ public:
     bool isVolatileAccess(Id inst) const;
     /// Whether the variable, or a member in it, is decorated `Coherent`.
     bool isCoherent(Id pointer) const;
+    /// A load or an image instruction that sees others' writes, by that decoration or by its own operands.
+    bool isCoherentRead(Id inst) const;
 
 private:
     /// The variables that have a decoration, and the types with such a member somewhere in them.
@@ -36,7 +37,15 @@ private:
     bool hasCooperativeMatrices = false;
 };
 
+/// Whether an OpLoad or an OpStore has any of these memory operands.
+inline bool hasMemoryAccess(const Module& module, Id access, spv::MemoryAccessMask wanted) {
+    const uint32_t at = module.op(access) == OpLoad ? 1 : 2;
+    return at < module.count(access) && (module.literal(access, at) & static_cast<uint32_t>(wanted)) != 0;
+}
+
 /// Follows access chains and copies to the variable, parameter or other value that a pointer starts from.
 Id basePointer(const Module& module, Id pointer);
+/// For an image that was loaded, the pointer that it came through; else the value itself.
+Id pointerBehind(const Module& module, Id pointerOrImage);
 
 } // namespace muster

@@ -281,12 +281,6 @@ private:
         module.replace(inst, importInstructionSet(module, name));
     }
 
-    bool keepsIdentity(Id inst) const {
-        const Op op = module.op(inst);
-        if (op == OpTypeStruct || op == OpTypeForwardPointer || forwardDeclared.contains(inst)) return true;
-        return op != OpUndef && !has(factsOf(op), Fact::Type | Fact::Constant);
-    }
-
     void placeGlobal(Id inst) {
         const Op op = module.op(inst);
         if (op == OpLabel || op == OpPhi || op == OpFunctionEnd || has(factsOf(op), Fact::Terminator))
@@ -294,7 +288,7 @@ private:
         if (op == OpTypeForwardPointer) forwardDeclared.insert(idAt(0));
         const bool followsFunction =
             module.first(Id::Functions) != Id::None && module.origin(module.last(Id::Functions)).input == input;
-        if (!keepsIdentity(inst)) {
+        if (isInterned(op) && !forwardDeclared.contains(inst)) {
             appendOnce(Id::Globals, inst);
         } else {
             noteOrigin(inst);

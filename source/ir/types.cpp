@@ -34,6 +34,15 @@ Id elementType(const Module& module, Id type, uint32_t index) {
     }
 }
 
+Id typeAlong(const Module& module, Id type, std::span<const Operand> path) {
+    for (const Operand& step : path) {
+        // Only a struct's index matters, and that is always a constant.
+        const uint64_t index = step.isId ? constantBits(module, static_cast<Id>(step.word)).value_or(0) : step.word;
+        type = elementType(module, type, static_cast<uint32_t>(index));
+    }
+    return type;
+}
+
 uint32_t bitWidth(const Module& module, Id type) {
     const Id scalar = scalarType(module, type);
     if (module.op(scalar) == OpTypeBool) return 1;
@@ -63,6 +72,17 @@ std::optional<uint64_t> splatBits(const Module& module, Id id) {
     for (uint32_t i = 1; i < module.count(id); ++i)
         if (constantBits(module, module.arg(id, i)) != bits) return std::nullopt;
     return bits;
+}
+
+bool canFormConstant(const Module& module, Id type) {
+    while (module.op(type) == OpTypeVector || module.op(type) == OpTypeMatrix || module.op(type) == OpTypeArray ||
+           isCooperativeMatrixType(module, type))
+        type = module.arg(type, 0);
+    using enum spv::Capability;
+    const uint32_t width = bitWidth(module, type);
+    if (module.op(type) == OpTypeFloat)
+        return module.count(type) == 1 && (width != 16 || hasCapability(module, Float16));
+    return (width != 8 && width != 16) || hasCapability(module, width == 8 ? Int8 : Int16);
 }
 
 Id makeConstant(Module& module, Id type, uint64_t bits) {
@@ -99,6 +119,13 @@ Id constantElement(Module& module, Id composite, uint32_t index) {
 Id withoutArrays(const Module& module, Id type) {
     while (module.op(type) == OpTypeArray || module.op(type) == OpTypeRuntimeArray) type = module.arg(type, 0);
     return type;
+}
+
+IdSet forwardDeclaredPointers(const Module& module) {
+    IdSet pointers;
+    for (const Id global : module.children(Id::Globals))
+        if (module.op(global) == OpTypeForwardPointer) pointers.insert(module.arg(global, 0));
+    return pointers;
 }
 
 void relaxLogicalCopies(Module& module) {

@@ -49,10 +49,21 @@ inline bool isCooperativeMatrixType(const Module& module, Id type) {
     return module.op(type) == OpTypeCooperativeMatrixKHR || module.op(type) == OpTypeCooperativeMatrixNV;
 }
 
+/// A cooperative or long vector, whose length is an id. `componentCount` doesn't know it.
+inline bool isIdVectorType(const Module& module, Id type) { return module.op(type) == OpTypeCooperativeVectorNV; }
+/// Whether the result or an operand is one. Then operands and components don't line up as they seem to.
+inline bool involvesIdVector(const Module& module, Id inst) {
+    bool found = isIdVectorType(module, module.type(inst));
+    module.forEachArg(inst, [&](Id arg) { found |= isIdVectorType(module, module.type(arg)); });
+    return found;
+}
+
 /// The parts of a vector, matrix, array or struct; 0 for anything else, and where the length isn't a constant.
 uint32_t elementCount(const Module& module, Id type);
 /// None if `type` has no parts.
 Id elementType(const Module& module, Id type, uint32_t index = 0);
+/// The type that a path leads to. Its indices are literals, as of OpCompositeExtract, or ids, as of OpAccessChain.
+Id typeAlong(const Module& module, Id type, std::span<const Operand> path);
 /// A vector's component type, or else `type` itself.
 inline Id scalarType(const Module& module, Id type) {
     return module.op(type) == OpTypeVector ? module.arg(type, 0) : type;
@@ -75,6 +86,8 @@ inline bool isConstant(const Module& module, Id id) { return has(factsOf(module.
 std::optional<uint64_t> constantBits(const Module& module, Id id);
 /// The same, also for a vector whose components are equal.
 std::optional<uint64_t> splatBits(const Module& module, Id id);
+/// False for narrow types that the module may only load and store.
+bool canFormConstant(const Module& module, Id type);
 /// A boolean, integer or float constant; for a vector type, one with those bits in every component.
 Id makeConstant(Module& module, Id type, uint64_t bits);
 inline Id uintConstant(Module& module, uint32_t value) { return makeConstant(module, intType(module), value); }
@@ -82,6 +95,13 @@ inline Id boolConstant(Module& module, bool value) { return makeConstant(module,
 inline Id undefined(Module& module, Id type) { return module.intern(OpUndef, type, {}); }
 /// A part of a composite constant, a composite of specialization constants or an undefined value; else None.
 Id constantElement(Module& module, Id composite, uint32_t index);
+
+/// Whether equal globals of this kind are one. Structs keep their identity, and so do the pointers below.
+inline bool isInterned(Op op) {
+    return op == OpUndef ||
+           (has(factsOf(op), Fact::Type | Fact::Constant) && op != OpTypeStruct && op != OpTypeForwardPointer);
+}
+IdSet forwardDeclaredPointers(const Module& module);
 
 /// After types were merged: OpCopyLogical needs two different ones.
 void relaxLogicalCopies(Module& module);

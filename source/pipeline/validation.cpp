@@ -15,6 +15,15 @@
 namespace muster {
 namespace {
 
+/// The validator has no code of its own for SPIR-V's universal limits, so they are told by its wording.
+bool isAboutLimit(std::string_view message) {
+    const std::string_view sentence = message.substr(0, message.find('\n'));
+    for (const char* wording : {"exceeds the limit", "exceeded the limit", "exceeded the valid limit",
+                                "nesting depth exceeded", "Nesting Depth may not", "may not exceed"})
+        if (sentence.find(wording) != std::string_view::npos) return true;
+    return false;
+}
+
 std::optional<std::string> validate(std::span<const uint32_t> words, spv_target_env environment) {
     spvtools::SpirvTools tools(environment);
     std::string messages;
@@ -32,6 +41,10 @@ std::optional<std::string> validate(std::span<const uint32_t> words, spv_target_
     for (const bool withNames : {false, true}) {
         options.SetFriendlyNames(withNames);
         if (tools.Validate(words.data(), words.size(), options)) return std::nullopt;
+        if (isAboutLimit(messages))
+            throw Refusal(
+                "limit", "the module passes a limit of SPIR-V: " + messages.substr(0, messages.find('\n')),
+                "split or flatten that part of the shader; if inlining made it grow, keep the calls with -O0");
     }
     return messages;
 }

@@ -358,6 +358,20 @@ class SeveralInputs(LinkTest):
         self.refuses("incompatible-inputs", "need Vulkan 1.3", first, tunable, "--target-env", "vulkan1.2")
         self.refuses("duplicate-export", "both have an entry point 'first'", first, "first.comp", "--entry", "first")
 
+    def test_some_features_bar_other_stages_from_the_module(self) -> None:
+        self.write("a.vert", glsl("void main() { gl_Position = vec4(1); }"))
+        tiles = "#extension GL_QCOM_tile_shading : require\nlayout(non_coherent_attachment_readQCOM) in;"
+        self.write("tiles.frag", f"#version 460\n{tiles}\nvoid main() {{}}\n")
+        self.refuses("incompatible-inputs", "tile shading", "a.vert", "tiles.frag")
+        header = "".join(
+            f"#extension GL_{name} : require\n"
+            for name in ("KHR_memory_scope_semantics", "KHR_cooperative_matrix", "NV_cooperative_matrix2")
+        )
+        matrix = "coopmat<float, gl_ScopeWorkgroup, 16, 16, gl_MatrixUseAccumulator>"
+        body = f"coopMatStore({matrix}(1), data, 0, 16, gl_CooperativeMatrixLayoutRowMajor);"
+        self.write("matrix.comp", caller("", body, header))
+        self.refuses("incompatible-inputs", "workgroup scope", "a.vert", "matrix.comp", "--target-env", "vulkan1.3")
+
     def test_independent_entry_points_may_use_one_binding(self) -> None:
         self.write(
             "a.frag",

@@ -187,18 +187,21 @@ TEST(Instrument, ASizeThatIsSpecializedToNothingIsReportedAndBecomesOne) {
     EXPECT_EQ(run.outputs[3], 8U);
 }
 
-TEST(Instrument, ADamagedSiteTableIsNoTable) {
+TEST(Instrument, ANewerSiteTableHasNoSitesAndADamagedOneIsNoTable) {
     const Words spirv =
         compile({.path = "case.comp", .contents = kernelWith("r = 1u / x;")}, {.instrument = true}).spirv;
     ASSERT_EQ(readInstrumentation(spirv).value().sites.size(), 1U);
-    for (const auto& [from, to] :
-         {std::pair("muster.report 1", "muster.report 2"), {"muster.site 0", "muster.site 9"}}) {
+    const auto readChanged = [&](std::string_view from, std::string_view to) {
         std::string bytes(asBytes(spirv));
-        bytes.replace(bytes.find(from), std::string_view(from).size(), to);
-        Words damaged(spirv.size());
-        bytes.copy(reinterpret_cast<char*>(damaged.data()), bytes.size());
-        EXPECT_FALSE(readInstrumentation(damaged)) << to;
-    }
+        bytes.replace(bytes.find(from), from.size(), to);
+        Words changed(spirv.size());
+        bytes.copy(reinterpret_cast<char*>(changed.data()), bytes.size());
+        return readInstrumentation(changed);
+    };
+    const Instrumentation newer = readChanged("muster.report 1", "muster.report 2").value();
+    EXPECT_EQ(newer.reportBytes, readInstrumentation(spirv).value().reportBytes);
+    EXPECT_TRUE(newer.sites.empty());
+    EXPECT_FALSE(readChanged("muster.site 0", "muster.site 9"));
     EXPECT_FALSE(readInstrumentation(std::span(spirv).first(7)));
 }
 

@@ -46,6 +46,14 @@ def nesting_through_calls(k: shapes.Kernel, n: int) -> None:
     k.call(f"f{n - 1}")
 
 
+def struct_depth(k: shapes.Kernel, n: int) -> None:
+    k.globals += [f"%s{i} = OpTypeStruct {f'%s{i - 1}' if i else '%uint'}" for i in range(n)]
+
+
+def struct_members(k: shapes.Kernel, n: int) -> None:
+    k.globals.append("%wide = OpTypeStruct" + " %uint" * n)
+
+
 class Case(unittest.TestCase):
     def setUp(self) -> None:
         folder = tempfile.TemporaryDirectory()
@@ -132,7 +140,13 @@ class Limits(Case):
 
     def test_nesting(self) -> None:
         self.assert_compiles(self.write(shapes.nested_branches, MAX_NESTING), "--no-validate")
-        self.assert_limit(self.write(shapes.nested_branches, MAX_NESTING + 1), "--no-validate")
+        for flags in ([], ["--no-validate"]):
+            self.assert_limit(self.write(shapes.nested_branches, MAX_NESTING + 1), *flags)
+
+    def test_the_validators_other_limits(self) -> None:
+        for shape, size in ((shapes.cases, 16_384), (struct_depth, 256), (struct_members, 16_384)):
+            with self.subTest(shape.__name__):
+                self.assert_limit(self.write(shape, size))
 
     def test_nesting_after_inlining(self) -> None:
         self.assert_compiles(self.write(nesting_through_calls, MAX_NESTING), "--no-validate")

@@ -22,7 +22,7 @@ RuntimeChecks::RuntimeChecks(Script& target, const Modules& modules)
         Pipeline& pipeline = script.pipelines[number];
         for (size_t i = 0; i < modules[number].size(); ++i) {
             const auto table = readInstrumentation(modules[number][i]);
-            if (!table || table->sites.empty()) continue;
+            if (!table || table->reportBytes == 0) continue;
             const auto buffer = static_cast<uint32_t>(script.buffers.size());
             const auto [report, isNew] =
                 reports.try_emplace(table->binding, Report{*table, pipeline.shaders[i].shader, buffer});

@@ -38,7 +38,8 @@ struct Violation {
     Diagnostic diagnostic{};            ///< All of this in words.
 };
 
-/// The table of sites travels inside the module. Gives nothing if there is none in a format that this version knows.
+/// The table of sites travels inside the module. Gives nothing if there is none, or it is damaged. Of a newer muster's
+/// table it gives the buffer to bind, but no sites.
 std::optional<Instrumentation> readInstrumentation(std::span<const uint32_t> spirv);
 
 /// The violations in a report buffer, by site. Only the first 32 bytes for each site need to be read back.
