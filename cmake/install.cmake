@@ -59,7 +59,7 @@ configure_file(cmake/muster.pc.in muster.pc @ONLY)
 install(FILES "${PROJECT_BINARY_DIR}/muster.pc" DESTINATION lib/pkgconfig)
 
 install(EXPORT muster NAMESPACE muster:: FILE muster-targets.cmake DESTINATION lib/cmake/muster)
-write_basic_package_version_file(package/muster-config-version.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+write_basic_package_version_file(package/muster-config-version.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(FILES cmake/muster-config.cmake cmake/muster_add_shaders.cmake
         "${PROJECT_BINARY_DIR}/package/muster-config-version.cmake" DESTINATION lib/cmake/muster)
 

@@ -5,7 +5,7 @@ muster_populate_target(muster_shared PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,muste
 muster_export_only(muster_shared muster_* muster::compile* muster::check* muster::readInstrumentation*
                    muster::decodeReport*)
 set_target_properties(muster_shared PROPERTIES OUTPUT_NAME muster EXPORT_NAME muster VERSION ${PROJECT_VERSION}
-                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} INTERFACE_LINK_LIBRARIES "")
+                      SOVERSION ${PROJECT_VERSION_MAJOR} INTERFACE_LINK_LIBRARIES "")
 
 # A program loads its own C++ runtime first, so it has to be the newer one that our dependencies need.
 if(MUSTER_CXX_RUNTIME)

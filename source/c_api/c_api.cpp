@@ -37,12 +37,30 @@ std::vector<Source> convertSources(const muster_source* given, size_t count) {
     return sources;
 }
 
+std::vector<SpecValue> convertSpecValues(const muster_spec_value* given, size_t count) {
+    requireOfCaller(given || count == 0, "a list of specialization values is null", "pass as many as its count says");
+    std::vector<SpecValue> values;
+    for (const muster_spec_value& each : std::span(given, count))
+        values.push_back({.id = each.id, .value = textOrEmpty(each.value)});
+    return values;
+}
+
+/// Ignoring what a newer header added would give another result than the caller asked for.
+void refuseNewerOptions(const muster_options& given, const muster_options* original) {
+    const std::string_view bytes(reinterpret_cast<const char*>(original), original->struct_size);
+    requireOfCaller(given.switches < 2 * MUSTER_ASSUME_ONE_WORKGROUP &&
+                        bytes.find_first_not_of('\0', sizeof given) == std::string_view::npos,
+                    "the options ask for something that this version of muster lacks",
+                    "ship the library that belongs to your muster.h, and zero the options before you fill them in");
+}
+
 Options convertOptions(const muster_options* pointer) {
     if (!pointer) return {};
     requireOfCaller(pointer->struct_size >= sizeof(size_t), "the options' struct_size is not set",
                     "set it to sizeof(muster_options)");
     muster_options given{};
     std::memcpy(&given, pointer, std::min(pointer->struct_size, sizeof given));
+    refuseNewerOptions(given, pointer);
     requireOfCaller(given.level <= MUSTER_LEVEL_O2, "unknown level", "use a muster_level");
     const auto isSet = [&](muster_switch bit) { return (given.switches & bit) != 0; };
 
@@ -61,8 +79,11 @@ Options convertOptions(const muster_options* pointer) {
     options.preserveSpecConstants = isSet(MUSTER_PRESERVE_SPEC_CONSTANTS);
     options.instrument = isSet(MUSTER_INSTRUMENT);
     if (given.report_binding) options.reportBinding = {given.report_binding->set, given.report_binding->binding};
-    for (const muster_spec_value& each : std::span(given.frozen_spec_values, given.frozen_spec_value_count))
-        options.frozenSpecValues.push_back({.id = each.id, .value = textOrEmpty(each.value)});
+    options.frozenSpecValues = convertSpecValues(given.frozen_spec_values, given.frozen_spec_value_count);
+    options.acceptedFindings = listOf(given.accepted_findings);
+    options.assumptions = {.subgroupSize = static_cast<uint32_t>(given.assumed_subgroup_size),
+                           .oneWorkgroup = isSet(MUSTER_ASSUME_ONE_WORKGROUP),
+                           .specValues = convertSpecValues(given.assumed_spec_values, given.assumed_spec_value_count)};
 
     for (const std::string& define : listOf(given.defines)) {
         const size_t equals = define.find('=');
@@ -92,7 +113,7 @@ struct OwnedResult : muster_result {
             for (const Note& note : each.notes) notes.push_back({viewOf(note.location), note.message.c_str()});
             diagnosticViews.push_back({each.rule.c_str(), static_cast<muster_severity>(each.severity),
                                        viewOf(each.location), each.message.c_str(), notes.data(), notes.size(),
-                                       each.fix.c_str()});
+                                       each.fix.c_str(), each.fingerprint.c_str()});
         }
         for (const std::string& path : owned.dependencies) dependencyViews.push_back(path.c_str());
         static_cast<muster_result&>(*this) = {static_cast<muster_status>(owned.status),
@@ -112,14 +133,18 @@ struct OwnedResult : muster_result {
 
 struct OwnedInstrumentation : muster_instrumentation {
     explicit OwnedInstrumentation(Instrumentation given) : muster_instrumentation{}, owned(std::move(given)) {
-        for (const Site& each : owned.sites)
+        for (const Site& each : owned.sites) {
+            std::vector<muster_location>& callers = callerViews.emplace_back();
+            for (const Location& caller : each.callers) callers.push_back(viewOf(caller));
             siteViews.push_back({each.condition.c_str(), static_cast<muster_severity>(each.severity),
-                                 viewOf(each.location), each.subject.c_str()});
+                                 viewOf(each.location), each.subject.c_str(), callers.data(), callers.size()});
+        }
         static_cast<muster_instrumentation&>(*this) = {
             {owned.set, owned.binding}, owned.reportBytes, siteViews.data(), siteViews.size()};
     }
 
     Instrumentation owned;
+    std::vector<std::vector<muster_location>> callerViews;
     std::vector<muster_site> siteViews;
 };
 

@@ -40,14 +40,15 @@ static_assert(areNumbered({Stage::Vertex, Stage::TessellationControl, Stage::Tes
                           true));
 static_assert(areNumbered({MUSTER_LIBRARY, MUSTER_NO_CHECK, MUSTER_NO_VALIDATE, MUSTER_DEBUG_INFO, MUSTER_STRIP,
                            MUSTER_PRESERVE_BINDINGS, MUSTER_PRESERVE_INTERFACE, MUSTER_PRESERVE_SPEC_CONSTANTS,
-                           MUSTER_INSTRUMENT},
+                           MUSTER_INSTRUMENT, MUSTER_ASSUME_ONE_WORKGROUP},
                           true));
 
 // The structs that go in arrays can't grow. The other two can, at the end.
 static_assert(sizeof(void*) != 8 ||
               (sizeof(muster_source) == 40 && sizeof(muster_spec_value) == 16 && sizeof(muster_note) == 40 &&
-               sizeof(muster_diagnostic) == 80 && sizeof(muster_site) == 56 &&
-               offsetof(muster_options, report_binding) == 104 && offsetof(muster_result, dependency_count) == 48));
+               sizeof(muster_diagnostic) == 88 && sizeof(muster_site) == 72 &&
+               offsetof(muster_options, assumed_subgroup_size) == 136 &&
+               offsetof(muster_result, dependency_count) == 48));
 
 // Designators must come in the order of the fields, so these record the order too.
 [[maybe_unused]] void nameEveryField() {
@@ -92,7 +93,8 @@ static_assert(sizeof(void*) != 8 ||
     [[maybe_unused]] const Violation violation{
         .site = 0, .count = 0, .invocation = {}, .operands = {}, .diagnostic = {}};
 
-    [[maybe_unused]] const muster_site cSite{.condition = "", .severity = {}, .location = {}, .subject = ""};
+    [[maybe_unused]] const muster_site cSite{
+        .condition = "", .severity = {}, .location = {}, .subject = "", .callers = {}, .caller_count = 0};
     [[maybe_unused]] const muster_instrumentation cInstrumentation{
         .report = {.set = 0, .binding = 0}, .report_bytes = 0, .sites = {}, .site_count = 0};
     [[maybe_unused]] const muster_source cSource{
@@ -112,11 +114,21 @@ static_assert(sizeof(void*) != 8 ||
                                                    .frozen_spec_values = {},
                                                    .frozen_spec_value_count = 0,
                                                    .max_instructions = 0,
-                                                   .report_binding = {}};
+                                                   .report_binding = {},
+                                                   .accepted_findings = {},
+                                                   .assumed_spec_values = {},
+                                                   .assumed_spec_value_count = 0,
+                                                   .assumed_subgroup_size = 0};
     [[maybe_unused]] const muster_note cNote{
         .location = {.file = "", .line = 0, .column = 0, .function = "", .word_offset = 0}, .message = ""};
-    [[maybe_unused]] const muster_diagnostic cDiagnostic{
-        .rule = "", .severity = {}, .location = {}, .message = "", .notes = {}, .note_count = 0, .fix = ""};
+    [[maybe_unused]] const muster_diagnostic cDiagnostic{.rule = "",
+                                                         .severity = {},
+                                                         .location = {},
+                                                         .message = "",
+                                                         .notes = {},
+                                                         .note_count = 0,
+                                                         .fix = "",
+                                                         .fingerprint = ""};
     [[maybe_unused]] const muster_result cResult{.status = {},
                                                  .spirv = {},
                                                  .word_count = 0,
@@ -141,6 +153,30 @@ TEST(PromisedApi, InstrumentationIsExported) {
     muster_free_result(report);
     muster_free_instrumentation(table);
     muster_free_result(compiled);
+}
+
+TEST(PromisedApi, ASiteTableOfVersion1IsRead) {
+    const char* stored = R"(OpCapability Shader
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint Vertex %main "main"
+        OpSourceExtension "muster.report 1 0 1 32"
+        OpSourceExtension "muster.text non-zero-divisor"
+        OpSourceExtension "muster.text "
+        OpSourceExtension "muster.text a.comp"
+        OpSourceExtension "muster.text main"
+        OpSourceExtension "muster.site 0 2 1 1 1 2 3 0 3 219"
+        %void = OpTypeVoid
+        %signature = OpTypeFunction %void
+        %main = OpFunction %void None %signature
+        %entry = OpLabel
+        OpReturn
+        OpFunctionEnd)";
+    const Instrumentation table = readInstrumentation(compile({"stored.spvasm", stored}).spirv).value();
+    EXPECT_EQ(std::tuple(table.set, table.binding, table.reportBytes), std::tuple(0U, 1U, 32U));
+    const uint32_t report[]{4, 5, 6, 1, 7, 0, 0, 0};
+    const Diagnostic failure = decodeReport(table, report).at(0).diagnostic;
+    EXPECT_EQ(failure.message, "7 is divided by 0, in invocation (4, 5, 6)");
+    EXPECT_EQ(std::tuple(failure.location.file, failure.location.line), std::tuple("a.comp", 3U));
 }
 
 TEST(PromisedApi, DefaultsStay) {

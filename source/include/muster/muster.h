@@ -33,7 +33,8 @@ typedef enum muster_switch {
     MUSTER_PRESERVE_BINDINGS = 1 << 5,
     MUSTER_PRESERVE_INTERFACE = 1 << 6,
     MUSTER_PRESERVE_SPEC_CONSTANTS = 1 << 7,
-    MUSTER_INSTRUMENT = 1 << 8
+    MUSTER_INSTRUMENT = 1 << 8,
+    MUSTER_ASSUME_ONE_WORKGROUP = 1 << 9
 } muster_switch;
 
 typedef enum muster_severity { MUSTER_NOTE, MUSTER_WARNING, MUSTER_ERROR } muster_severity;
@@ -77,7 +78,11 @@ typedef struct muster_options {
     const muster_spec_value* frozen_spec_values;
     size_t frozen_spec_value_count;
     uint64_t max_instructions;
-    const muster_binding_point* report_binding; /* For MUSTER_INSTRUMENT; null picks a free one. */
+    const muster_binding_point* report_binding;   /* For MUSTER_INSTRUMENT; null picks a free one. */
+    const char* const* accepted_findings;         /* Fingerprints. Those findings come back as notes. */
+    const muster_spec_value* assumed_spec_values; /* For the check alone; the code doesn't change. */
+    size_t assumed_spec_value_count;
+    size_t assumed_subgroup_size;
 } muster_options;
 
 /* In a result, no string is null. */
@@ -102,6 +107,7 @@ typedef struct muster_diagnostic {
     const muster_note* notes;
     size_t note_count;
     const char* fix;
+    const char* fingerprint; /* Identifies a finding's cause across edits; "" for a refusal. */
 } muster_diagnostic;
 
 typedef struct muster_result {
@@ -126,7 +132,9 @@ typedef struct muster_site {
     const char* condition; /* Such as "index-in-range". */
     muster_severity severity;
     muster_location location;
-    const char* subject; /* The array, variable or constant concerned, or "". */
+    const char* subject;            /* The array, variable or constant concerned, or "". */
+    const muster_location* callers; /* The innermost calls that lead there. */
+    size_t caller_count;
 } muster_site;
 
 /* Bind a storage buffer of `report_bytes` at `report`, and fill it with zeros before each dispatch or draw. */
@@ -137,7 +145,8 @@ typedef struct muster_instrumentation {
     size_t site_count;
 } muster_instrumentation;
 
-/* The table of sites travels inside the module. Null if there is none in a format that this version knows. */
+/* The table of sites travels inside the module. Null if there is none, or it is damaged. Of a newer muster's table
+   it gives the buffer to bind, but no sites. */
 muster_instrumentation* muster_read_instrumentation(const uint32_t* spirv, size_t word_count);
 void muster_free_instrumentation(muster_instrumentation* instrumentation);
 

@@ -90,7 +90,8 @@ struct Options {
     bool library = false; ///< Compile a library: exports are kept and stage queries stay open.
     bool check = true;
     Assumptions assumptions{};
-    /// Fingerprints of findings that are known. Those come back as notes, and don't fail the compile.
+    /// Fingerprints of findings that are known. Those come back as notes, and don't fail the compile. A space and a
+    /// path after one accept it only in that file.
     std::vector<std::string> acceptedFindings{};
     bool validate = true; ///< Turn it off for trusted input only.
     bool debugInfo = false;
@@ -118,7 +119,7 @@ struct Verdict {
 };
 
 struct PassTime {
-    std::string pass{};
+    std::string pass{}; ///< For people to read: the passes change between versions.
     double seconds = 0;
 };
 
