@@ -45,7 +45,8 @@ std::string describe(const Location& location) {
 void TextRenderer::addSource(const std::string& path, std::string_view text) {
     std::vector<std::string>& lines = linesByFile[path];
     lines.clear();
-    for (const std::string_view line : split(withoutByteOrderMark(text), '\n'))
+    const std::string decoded = asUtf8(text);
+    for (const std::string_view line : split(decoded, '\n'))
         lines.emplace_back(line.substr(0, line.find_last_not_of(" \t\r") + 1));
 }
 

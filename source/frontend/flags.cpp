@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 namespace muster::frontend {
 namespace {
 
@@ -128,6 +130,15 @@ std::vector<std::span<const std::string>> flagsFor(Tool tool, std::span<const st
         words = words.subspan(length);
     }
     return flags;
+}
+
+std::vector<Define> lastDefines(const Options& options) {
+    std::map<std::string, Define> byName;
+    for (const Define& define : options.frontEnd.defines) byName[define.name.substr(0, define.name.find('('))] = define;
+    std::vector<Define> defines;
+    defines.reserve(byName.size());
+    for (auto& [name, define] : byName) defines.push_back(std::move(define));
+    return defines;
 }
 
 } // namespace muster::frontend

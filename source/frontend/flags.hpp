@@ -1,5 +1,7 @@
 #pragma once
 
+#include <muster/muster.hpp>
+
 #include <span>
 #include <string>
 #include <string_view>
@@ -28,5 +30,9 @@ size_t flagLength(std::span<const std::string> words);
 
 /// The flags that are meant for `tool`, each with its values. Throws `Refusal` for an unknown one.
 std::vector<std::span<const std::string>> flagsFor(Tool tool, std::span<const std::string> words);
+
+/// Of several values for one macro the last counts, as in C compilers. glslang would refuse them, and Slang take the
+/// first.
+std::vector<Define> lastDefines(const Options& options);
 
 } // namespace muster::frontend

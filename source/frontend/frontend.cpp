@@ -27,7 +27,7 @@ Language chooseLanguage(const Source& source, std::string_view bytes) {
     if (const Language named = languageOfPath(source.path); named != Language::ByExtension) return named;
     if (startsAsSpirv(bytes)) return Language::Spirv;
     if (extension(source.path) == ".glsl" || source.stage != Stage::Unknown ||
-        trim(withoutByteOrderMark(bytes)).starts_with("#version"))
+        trim(asUtf8(bytes)).starts_with("#version"))
         return Language::Glsl;
     throw Refusal("usage", "cannot tell this file's language from its name",
                   "use .slang, .hlsl, .spv, .spvasm or a stage such as .comp as its extension, or give -x LANGUAGE",
@@ -75,8 +75,9 @@ Translation translateText(const Request& request) {
 namespace {
 
 const GlslFrontEnd& glslFrontEnd() {
-    static const os::SharedLibrary library(joinPath(privateLibraryFolder(), MUSTER_GLSL_MODULE),
-                                           "install muster again: its folder lib/muster must be beside its bin");
+    static const os::SharedLibrary library(
+        joinPath(privateLibraryFolder(), MUSTER_GLSL_MODULE),
+        "install muster again: its folder lib/muster must be beside its bin, or libmuster");
     return *library.function<const GlslFrontEnd*()>("muster_glsl_front_end")();
 }
 
@@ -119,7 +120,7 @@ Translation translate(const Source& source, const Options& options, Role role) {
         result.words = wordsOfBinary(bytes, source.path);
     } else {
         const std::string path = source.path.empty() ? "<source>" : source.path;
-        if (role == Role::Library) bytes += libraryEntryPoint(language);
+        if (role == Role::Library) bytes = asUtf8(bytes).append(libraryEntryPoint(language));
         const bool isSlang = language == Language::Slang || language == Language::Hlsl;
         SourceFiles files(options.frontEnd, path, std::move(bytes), isSlang ? wrapSlangStubs : hideNewerExtensions);
         const Stage stage = source.stage != Stage::Unknown ? source.stage : stageOfPath(path);

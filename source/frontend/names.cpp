@@ -1,5 +1,6 @@
 #include "frontend/frontend.hpp"
 #include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace muster::frontend {
 namespace {
@@ -48,6 +49,16 @@ std::string_view nameOfStage(Stage stage) {
     return "unknown";
 }
 
+Stage stageOfPragma(std::string_view text) {
+    for (std::string_view line : split(text, '\n')) {
+        line = trim(line);
+        const size_t open = line.find('(');
+        if (line.starts_with("#pragma") && trim(line.substr(0, open)).ends_with("shader_stage"))
+            return stageOfName(trim(line.substr(open + 1, line.find(')') - open - 1)));
+    }
+    return Stage::Unknown;
+}
+
 Stage stageOfPath(const std::string& path) {
     const std::string last = extension(path);
     const Stage stage = stageOfExtension(last);
@@ -63,6 +74,11 @@ Language languageOfPath(const std::string& path) {
     if (stageOfExtension(last) != Stage::Unknown || (last == ".glsl" && stageOfPath(path) != Stage::Unknown))
         return Language::Glsl;
     return Language::ByExtension;
+}
+
+bool isShaderFile(const std::string& path) {
+    return languageOfPath(path) != Language::ByExtension ||
+           (extension(path) == ".glsl" && stageOfPragma(asUtf8(readFile(path))) != Stage::Unknown);
 }
 
 } // namespace muster::frontend

@@ -1,6 +1,5 @@
 #include "frontend/source_files.hpp"
 
-#include "diagnostics/refusal.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -33,9 +32,8 @@ const std::string* SourceFiles::find(const std::string& path) {
 }
 
 const std::string& SourceFiles::keep(const std::string& path, std::string text) {
-    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
-        throw Refusal("source-error", "this file is saved as UTF-16", "save it as UTF-8", {.file = path});
-    text.erase(0, text.size() - withoutByteOrderMark(text).size());
+    if (extension(path) == ".slang-module") return texts[path] = std::move(text); // Precompiled, so not text.
+    text = asUtf8(text);
     // glslang ends a line at a lone CR but doesn't count it, and the assembler does neither.
     for (size_t at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1))
         if (text[at + 1] != '\n') text[at] = '\n';

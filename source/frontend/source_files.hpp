@@ -17,7 +17,7 @@ public:
     SourceFiles(const FrontEndOptions& options, const std::string& inputPath, std::string inputText,
                 Rewrite rewrite = nullptr);
 
-    /// Without its byte order mark; null if there is no such file. The text lives as long as this object.
+    /// In UTF-8, without a byte order mark; null if there is no such file. The text lives as long as this object.
     const std::string* find(const std::string& path);
 
     /// The files that `find` has given besides the input and the built-in ones, in that order.

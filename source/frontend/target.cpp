@@ -39,7 +39,16 @@ std::optional<Target> requestedTarget(const Options& options) {
         const Target asked = parseTarget(flag.substr(spirvFlag.size()));
         target = {.vulkan = target.value_or(asked).vulkan, .spirv = asked.spirv};
     }
+    // Other compilers let --target-spv go past what the Vulkan version promises.
+    if (target && target->spirv > spirvOfVulkan[target->vulkan])
+        target->vulkan = target->spirv == 4 ? 1 : spirvTarget(target->spirv).vulkan;
     return target;
+}
+
+std::string environmentToValidate(const Options& options) {
+    const auto target = requestedTarget(options);
+    if (!target || !options.targetEnv.starts_with("vulkan")) return options.targetEnv;
+    return target->vulkan == 1 && target->spirv == 4 ? "vulkan1.1spv1.4" : fmt::format("vulkan1.{}", target->vulkan);
 }
 
 } // namespace muster::frontend

@@ -17,5 +17,7 @@ Target spirvTarget(unsigned spirv);
 
 /// From `Options::targetEnv` and --target-spv; nothing if neither is given. Throws `Refusal` for an unknown name.
 std::optional<Target> requestedTarget(const Options& options);
+/// `Options::targetEnv`, raised to a Vulkan that takes the SPIR-V of --target-spv.
+std::string environmentToValidate(const Options& options);
 
 } // namespace muster::frontend

@@ -1,6 +1,6 @@
 #include "inspect/call_nodes.hpp"
 
-#include "frontend/frontend.hpp"
+#include "diagnostics/stage_names.hpp"
 #include "ir/call_graph.hpp"
 #include "ir/location.hpp"
 #include "passes/stage/stage_rules.hpp"
@@ -42,7 +42,7 @@ std::vector<CallNode> callNodes(const Module& module) {
 std::vector<std::string> stageNames(uint32_t stages) {
     std::vector<std::string> names;
     for (uint32_t bit = 1; bit != 0; bit <<= 1)
-        if ((stages & bit) != 0) names.emplace_back(frontend::nameOfStage(static_cast<Stage>(bit)));
+        if ((stages & bit) != 0) names.emplace_back(identifierOf(static_cast<Stage>(bit)));
     return names;
 }
 

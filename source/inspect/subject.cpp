@@ -112,9 +112,10 @@ std::span<const std::string> Subject::linesOf(const std::string& file) const {
         text = *input.contents;
     else if (text.empty() && isShader && isFile(file))
         text = readFile(file);
+    text = asUtf8(text);
     if (text.empty() || text.find('\0') != std::string::npos) return {};
     if (text.ends_with('\n')) text.pop_back();
-    for (const std::string_view line : split(withoutByteOrderMark(text), '\n'))
+    for (const std::string_view line : split(text, '\n'))
         entry->second.emplace_back(line.substr(0, line.size() - (line.ends_with('\r') ? 1 : 0)));
     return entry->second;
 }

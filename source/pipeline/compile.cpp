@@ -1,6 +1,7 @@
 // The API's entry points: front ends, reader, passes, writer and validator, and what their failures mean.
 #include "diagnostics/refusal.hpp"
 #include "frontend/frontend.hpp"
+#include "frontend/target.hpp"
 #include "ir/writer.hpp"
 #include "pipeline/pass_list.hpp"
 #include "pipeline/validation.hpp"
@@ -25,6 +26,7 @@ public:
                 "usage", options.library ? "a library can't be instrumented" : "untouched output can't be instrumented",
                 options.library ? "instrument the shaders that link it, which checks its code too"
                                 : "use -O0 or above");
+        targetEnv = frontend::environmentToValidate(options);
         for (const Source& input : inputs)
             translate(input, options.library ? frontend::Role::Library : frontend::Role::Shader);
         inputCount = inputs.size();
@@ -63,7 +65,7 @@ private:
     }
 
     void requireValid(const Unit& unit) const {
-        const auto error = inputValidationError(unit.words, unit.path, options.targetEnv);
+        const auto error = inputValidationError(unit.words, unit.path, targetEnv);
         if (!error) return;
         refuseKnownFaults(unit.words, unit.path);
         throw Refusal(
@@ -76,14 +78,12 @@ private:
 
     /// If freezing alone makes the module invalid, the shader couldn't run with those values.
     void requireValidSpecValues() {
-        const Options plain{.level = Level::O0,
-                            .targetEnv = options.targetEnv,
-                            .check = false,
-                            .frozenSpecValues = options.frozenSpecValues};
+        const Options plain{
+            .level = Level::O0, .targetEnv = targetEnv, .check = false, .frozenSpecValues = options.frozenSpecValues};
         Module module;
         Result ignored;
         runPasses(module, read(module), plain, Goal::Compile, runner, ignored);
-        if (const auto error = validationError(writeModule(module), options.targetEnv); error && !options.library)
+        if (const auto error = validationError(writeModule(module), targetEnv); error && !options.library)
             throw Refusal("usage", "the frozen specialization constants make the module invalid: " + *error,
                           "pass --spec values that the shader could run with");
     }
@@ -118,8 +118,8 @@ private:
     }
 
     void validateOutput(std::span<const uint32_t> output, bool isLibrary) const {
-        const auto error = isLibrary ? inputValidationError(output, units.front().path, options.targetEnv)
-                                     : validationError(output, options.targetEnv);
+        const auto error = isLibrary ? inputValidationError(output, units.front().path, targetEnv)
+                                     : validationError(output, targetEnv);
         if (!error) return;
         if (options.level == Level::Untouched)
             throw Refusal("invalid-spirv", "the untouched module is not valid: " + *error,
@@ -131,6 +131,7 @@ private:
     Result& result;
     PassRunner runner;
     const Observer* observer;
+    std::string targetEnv;
     std::vector<Unit> units;
     size_t inputCount = 0; ///< The units after these are libraries.
 };

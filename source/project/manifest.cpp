@@ -44,7 +44,7 @@ public:
     explicit ManifestReader(const std::string& manifestPath) : path(manifestPath) {}
 
     Manifest read(std::string_view text) const {
-        const toml::table top = parse(text);
+        const toml::table top = parse(asUtf8(text));
         checkVersion(top);
         checkKeys(top, {"version", "out_dir", "cache_dir", "shader"});
         Manifest manifest;
@@ -88,8 +88,7 @@ private:
         try {
             return toml::parse(text);
         } catch (const toml::parse_error& error) {
-            refuse(error.source(), std::string(error.description()),
-                   "correct the TOML; save it as UTF-8, and write paths with /");
+            refuse(error.source(), std::string(error.description()), "correct the TOML; write paths with /");
         }
     }
 
@@ -141,15 +140,19 @@ private:
         return *node.as_table();
     }
 
-    void addArguments(const toml::table& settings, std::vector<std::string>& arguments) const {
-        constexpr std::pair<const char*, const char*> flags[] = {{"include_dirs", "-I"},
-                                                                 {"libraries", "--link"},
-                                                                 {"target_env", "--target-env"},
-                                                                 {"entry", "--entry"},
-                                                                 {"stage", "--stage"}};
-        for (const auto& [key, flag] : flags)
+    /// An entry point or a stage in `later` replaces that of `settings`; as flags they would add up.
+    void addArguments(const toml::table& settings, const toml::table& later,
+                      std::vector<std::string>& arguments) const {
+        constexpr std::pair<std::string_view, const char*> flags[] = {{"include_dirs", "-I"},
+                                                                      {"libraries", "--link"},
+                                                                      {"target_env", "--target-env"},
+                                                                      {"entry", "--entry"},
+                                                                      {"stage", "--stage"}};
+        for (const auto& [key, flag] : flags) {
+            if ((key == "entry" || key == "stage") && later.contains(key)) continue;
             for (const toml::node* value : elements(settings.get(key)))
                 arguments.insert(arguments.end(), {flag, string(*value)});
+        }
         for (const toml::node* defines : elements(settings.get("defines"))) {
             if (!defines->is_table())
                 arguments.insert(arguments.end(), {"-D", string(*defines)});
@@ -202,8 +205,8 @@ private:
             result.sources.push_back({string(*source), locate(source->source())});
         if (result.sources.empty())
             refuse(shader.source(), "this [[shader]] has no sources", "add sources = [\"shaders/*.comp\"]");
-        addArguments(top, result.arguments);
-        addArguments(shader, result.arguments);
+        addArguments(top, shader, result.arguments);
+        addArguments(shader, {}, result.arguments);
         if (const toml::node* permutations = shader.get("permutations"))
             for (const Entry& entry : entriesAsWritten(table(*permutations, "permutations = { TILE = [8, 16] }")))
                 result.axes.push_back(axis(entry));

@@ -11,7 +11,6 @@
 #include <cstdio>
 #include <filesystem>
 #include <memory>
-#include <random>
 
 namespace muster {
 namespace {
@@ -140,7 +139,10 @@ std::vector<std::string> matchFiles(const std::string& pattern) {
                 continue;
             }
             if (anyFolders) found.push_back(folder);
-            for (const fs::directory_entry& entry : fs::directory_iterator(folder.empty() ? "." : folder, absent)) {
+            const fs::directory_iterator entries(folder.empty() ? "." : folder, absent);
+            if (absent == std::errc::permission_denied)
+                refuseAccess("list this folder", toText(folder), absent.value());
+            for (const fs::directory_entry& entry : entries) {
                 const fs::path name = entry.path().filename();
                 if (!os::matchesWildcards(wanted, toText(name))) continue;
                 if (!anyFolders || !entry.is_directory(absent))
@@ -203,17 +205,10 @@ std::string relativePath(const std::string& path, const std::string& folder) {
     return toText(normal(path).lexically_proximate(normal(folder)));
 }
 
-std::string privateLibraryFolder() { return joinPath(folderOf(folderOf(os::ownPath())), "lib/muster"); }
-
-TemporaryFolder::TemporaryFolder() {
-    std::random_device random;
-    folder = toText(fs::temp_directory_path() / fmt::format("muster-{:08x}{:08x}", random(), random()));
-    createFolders(folder);
-}
-
-TemporaryFolder::~TemporaryFolder() {
-    std::error_code ignored;
-    fs::remove_all(toPath(folder), ignored);
+std::string privateLibraryFolder() {
+    const std::string own = os::ownPath();
+    const bool isLibrary = fileName(own).starts_with("libmuster.");
+    return isLibrary ? joinPath(folderOf(own), "muster") : joinPath(folderOf(folderOf(own)), "lib/muster");
 }
 
 } // namespace muster

@@ -49,26 +49,12 @@ std::string canonicalPath(const std::string& path);
 /// `path` as seen from `folder`, worked out from the names alone.
 std::string relativePath(const std::string& path, const std::string& folder);
 
-/// Where an installed muster keeps its plugin and the libraries that it brings: lib/muster, beside bin.
+/// Where an installed muster keeps its plugin and the libraries that it brings: `muster` beside the shared library,
+/// or lib/muster beside the command's bin.
 std::string privateLibraryFolder();
 
 inline std::string_view asBytes(std::span<const uint32_t> words) {
     return {reinterpret_cast<const char*>(words.data()), words.size_bytes()};
 }
-
-/// A new folder under the system's temporary one, removed with all that it holds.
-class TemporaryFolder {
-public:
-    TemporaryFolder();
-    ~TemporaryFolder();
-    TemporaryFolder(const TemporaryFolder&) = delete;
-    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-
-    const std::string& path() const { return folder; }
-    std::string operator/(const std::string& name) const { return joinPath(folder, name); }
-
-private:
-    std::string folder;
-};
 
 } // namespace muster

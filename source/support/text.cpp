@@ -1,10 +1,13 @@
 #include "support/text.hpp"
 
+#include "diagnostics/refusal.hpp"
+
 #include <fmt/format.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <numeric>
 
 namespace muster {
@@ -40,8 +43,20 @@ std::string_view trim(std::string_view text) {
     return text.substr(first, text.find_last_not_of(blanks) - first + 1);
 }
 
-std::string_view withoutByteOrderMark(std::string_view text) {
-    return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
+std::string asUtf8(std::string_view bytes) {
+    const bool isBigEndian = bytes.starts_with("\xFE\xFF");
+    if (!isBigEndian && !bytes.starts_with("\xFF\xFE"))
+        return std::string(bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0));
+    std::u16string units;
+    const auto byteAt = [&](size_t at) { return static_cast<unsigned char>(bytes[at]); };
+    for (size_t at = 2; at + 1 < bytes.size(); at += 2)
+        units += static_cast<char16_t>(byteAt(isBigEndian ? at : at + 1) << 8 | byteAt(isBigEndian ? at + 1 : at));
+    try {
+        const std::u8string text = std::filesystem::path(units).u8string(); // The one converter that isn't deprecated.
+        return {text.begin(), text.end()};
+    } catch (const std::system_error&) {
+        throw Refusal("io", "a file starts as UTF-16, but doesn't go on so", "save it again, as UTF-8");
+    }
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {

@@ -9,7 +9,8 @@ namespace muster {
 
 std::string lowerCase(std::string_view text);
 std::string_view trim(std::string_view text);
-std::string_view withoutByteOrderMark(std::string_view text);
+/// Without a byte order mark. Converts UTF-16, which that mark tells; throws `Refusal` if it is broken.
+std::string asUtf8(std::string_view bytes);
 
 /// The pieces between separators, empty ones included.
 std::vector<std::string_view> split(std::string_view text, char separator);

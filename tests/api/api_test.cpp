@@ -139,6 +139,62 @@ TEST(CApi, GivesModulesAndFindings) {
     EXPECT_EQ(finding.location.line, 7U);
     ASSERT_GT(finding.note_count, 0U);
     EXPECT_EQ(finding.notes[0].location.line, 6U);
+
+    const char* const accepted[] = {finding.fingerprint, nullptr};
+    options.accepted_findings = accepted;
+    const OwnedResult known(muster_check(&source, &options), muster_free_result);
+    ASSERT_EQ(known->status, MUSTER_OK);
+    EXPECT_EQ(known->diagnostics[0].severity, MUSTER_NOTE);
+}
+
+TEST(CApi, TakesAssumptions) {
+    const std::string text = R"(#version 450
+        #extension GL_KHR_shader_subgroup_basic : require
+        layout(local_size_x = 8) in;
+        layout(constant_id = 3) const bool edge = false;
+        void main() { if ((edge && gl_LocalInvocationIndex > 3) || gl_SubgroupID > 0) return; barrier(); })";
+    const muster_source source{.path = "a.comp", .contents = text.data(), .size = text.size()};
+    const muster_spec_value noEdge{3, "false"};
+    const auto statusWith = [&](size_t specValues, size_t subgroupSize) {
+        const muster_options options{.struct_size = sizeof options,
+                                     .assumed_spec_values = &noEdge,
+                                     .assumed_spec_value_count = specValues,
+                                     .assumed_subgroup_size = subgroupSize};
+        return OwnedResult(muster_check(&source, &options), muster_free_result)->status;
+    };
+    EXPECT_EQ(statusWith(1, 0), MUSTER_FINDINGS);
+    EXPECT_EQ(statusWith(0, 8), MUSTER_FINDINGS);
+    EXPECT_EQ(statusWith(1, 8), MUSTER_OK);
+}
+
+TEST(CApi, TakesOptionsOfOtherVersionsUnlessTheyAskForMore) {
+    const muster_source source{.path = "a.comp", .contents = "void main() {}", .size = 14};
+    struct {
+        muster_options known;
+        uint64_t added;
+    } newer{{.struct_size = sizeof newer}, 0};
+    const auto status = [&] { return OwnedResult(muster_check(&source, &newer.known), muster_free_result)->status; };
+    EXPECT_EQ(status(), MUSTER_OK);
+    newer.added = 1;
+    EXPECT_EQ(status(), MUSTER_BAD_INPUT);
+    newer.known.struct_size = offsetof(muster_options, defines);
+    EXPECT_EQ(status(), MUSTER_OK);
+    newer.known.switches = 1U << 20;
+    EXPECT_EQ(status(), MUSTER_BAD_INPUT);
+}
+
+TEST(Api, TakesTargetsAndRepeatedMacrosAsTheCommandDoes) {
+    Options options{.targetEnv = "vulkan1.0"};
+    options.frontEnd.flags = {"--target-spv=spv1.3"};
+    options.frontEnd.defines = {{"N", "1"}, {"N", "2"}};
+    const std::string test = "#if N != 2\n#error the last value counts\n#endif\n";
+    for (const Source& source :
+         {Source{"a.comp", "#version 450\n" + test + "void main() {}"},
+          Source{"a.slang", test + "[shader(\"compute\")] [numthreads(1, 1, 1)] void main() {}"}}) {
+        const Result result = compile(source, options);
+        ASSERT_EQ(result.status, Status::Ok) << result.diagnostics.at(0).message;
+        EXPECT_EQ(result.spirv[1], 0x10300U);
+    }
 }
 
 TEST(CApi, ReadsTheSitesAndDecodesAReport) {

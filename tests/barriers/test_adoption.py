@@ -32,6 +32,10 @@ class Reports(CommandTest):
             report["summary"], {"proved": 1, "provedUnderAssumptions": 0, "withFindings": 1, "failedInputs": 0}
         )
 
+    def test_stages_have_the_names_of_the_api(self) -> None:
+        self.write("a.tesc", "#version 450\nlayout(vertices = 3) out;\nvoid main() { barrier(); }")
+        self.assertEqual(self.report("json", "check", "a.tesc", status=0)["entryPoints"][0]["stage"], "tessellationControl")
+
     def test_compile_reports_findings_and_refusals(self) -> None:
         self.write("bug.comp", BUG)
         self.write("broken.comp", kernel("missing();"))
@@ -48,6 +52,7 @@ class Reports(CommandTest):
         (result,) = run["results"]
         self.assertEqual([rule["id"] for rule in run["tool"]["driver"]["rules"]], [result["ruleId"]])
         self.assertEqual(result["level"], "error")
+        self.assertRegex(result["partialFingerprints"]["musterCause/v1"], "^[0-9a-f]{16}$")
         place = result["locations"][0]["physicalLocation"]
         self.assertEqual(place["artifactLocation"]["uri"], "my%20shaders/%C3%A9%231.comp")
         self.assertEqual(place["region"]["startLine"], 6)
@@ -59,6 +64,8 @@ class Reports(CommandTest):
         offset = result["locations"][0]["physicalLocation"]["region"]["byteOffset"]
         control_barrier = 224
         self.assertEqual(self.read("bug.spv")[offset], control_barrier)
+        location = self.report("json", "check", "bug.spv")["diagnostics"][0]["location"]
+        self.assertEqual((location["wordOffset"], set(location)), (offset // 4, {"file", "function", "wordOffset"}))
 
     def test_a_folder_gets_a_summary(self) -> None:
         self.write("in/bug.comp", BUG)
@@ -141,6 +148,10 @@ class Baselines(CommandTest):
                 output = self.muster("check", self.write(f"project/{name}", text), *self.flags, status=1)
                 self.assertEqual(output.count("[divergent-barrier]"), 1, output)
 
+    def test_a_namesake_is_not_accepted_from_its_own_folder(self) -> None:
+        other = self.write("project/sharpen/main.comp", BUG)
+        self.muster("check", other.name, "--baseline", "../baseline.json", cwd=other.parent, status=1)
+
     def test_a_build_notices_a_changed_baseline(self) -> None:
         group = '[[shader]]\nsources = ["blur/*.comp"]\noptions = ["--baseline", "baseline.json"]\n'
         self.write("project/muster.toml", f'version = 1\nout_dir = "spv"\n{group}')
@@ -148,9 +159,29 @@ class Baselines(CommandTest):
         self.write("project/baseline.json", '{"version": 1, "findings": []}')
         self.muster("build", "project", status=1)
 
+    def test_it_is_a_dependency_and_no_output(self) -> None:
+        command = ("compile", "project/blur/main.comp", *self.flags, "-o")
+        self.assertIn(" project/baseline.json", self.muster(*command, "a.spv", "--depfile", "-"))
+        self.refused("usage", "also an input", *command, "project/baseline.json")
+
+    def test_writing_drops_only_what_the_run_shows_to_be_gone(self) -> None:
+        def files_after(*arguments: str) -> list[str]:
+            self.muster("check", *arguments, *self.flags, "--write-baseline")
+            return [each["file"] for each in json.loads(self.read("project/baseline.json"))["findings"]]
+
+        self.write("project/b.comp", kernel(f"\n#if N == 1\n{SKIPPED}\n#elif N == 2\n{EARLY_RETURN}\n#endif\n"))
+        self.assertEqual(files_after("project/b.comp", "-DN=1"), ["b.comp", "blur/main.comp"])
+        self.assertEqual(files_after("project/b.comp", "-DN=2"), ["b.comp", "b.comp", "blur/main.comp"])
+        self.write("project/b.comp", CLEAN)
+        self.assertEqual(files_after("project/b.comp"), ["blur/main.comp"])
+        (self.folder / "project/blur/main.comp").unlink()
+        self.assertEqual(files_after("project/b.comp"), [])
+
     def test_a_byte_order_mark_and_crlf_change_nothing(self) -> None:
         text = self.read("project/baseline.json")
         self.write("project/baseline.json", b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n"))
+        self.muster("check", "project", *self.flags)
+        self.write("project/baseline.json", text.decode().encode("utf-16"))
         self.muster("check", "project", *self.flags)
 
     def test_other_files_are_neither_read_nor_overwritten(self) -> None:

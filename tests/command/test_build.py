@@ -1,5 +1,6 @@
 """`muster build`: manifests, the cache and Ninja files."""
 
+import re
 import shutil
 import unittest
 
@@ -95,10 +96,32 @@ class Build(CommandTest):
         self.assertEqual(report.count("radius.h:1:"), 1)
         self.assertEqual(self.files(OUT), ["slang/scale.spv", *OTHERS])
 
+    def test_a_shader_replaces_single_values_and_adds_to_lists(self) -> None:
+        entries = "".join(f"[numthreads(1, 1, 1)] void {name}() {{ data[0] = uint(f(2)); }}\n" for name in ("one", "two"))
+        stub = "import muster;\nfloat f(float x) { return muster::imported(); }\nRWStructuredBuffer<uint> data;\n"
+        self.write("two.slang", stub + entries)
+        self.write("f.glsl", "#version 450\nfloat f(float x) { return 21 * x; }")
+        top = 'version = 1\ncache_dir = "kept"\nlibraries = ["f.glsl"]\ntarget_env = "vulkan1.3"\nentry = "one"\nstage = "vert"\n'
+        own = 'sources = ["two.slang"]\ntarget_env = "vulkan1.1"\nentry = "two"\nstage = "comp"\noptions = ["-fvk-use-entrypoint-name"]\n'
+        self.write("muster.toml", f"{top}[[shader]]\n{own}")
+        self.muster("build")
+        assembly = self.assembly("spv/two.slang.spv")
+        self.assertEqual(re.findall(r'OpEntryPoint (\w+) \S+ "(\w+)"', assembly), [("GLCompute", "two")])
+        self.assertRegex(assembly, r"(?s)Version: 1.3.*OpConstant %uint 42")
+        self.assertTrue(self.files("kept"))
+
     def test_manifest_as_windows_saves_it(self) -> None:
         self.muster("build")
         self.write("muster.toml", "\ufeff" + MANIFEST.replace("\n", "\r\n").rstrip())
         self.assert_rebuilds(0, [])
+        self.write("muster.toml", MANIFEST.encode("utf-16"))
+        self.assert_rebuilds(0, [])
+
+    def test_the_manifest_is_never_an_output(self) -> None:
+        manifest = 'version = 1\nout_dir = "."\n[[shader]]\nsources = ["shaders/*/plain.comp"]\noutput = "muster.toml"\n'
+        self.write("muster.toml", manifest)
+        self.assertIn("0 compiled, 0 from the cache, 1 failed", self.refused("usage", "also an input", "build"))
+        self.assertEqual(self.read("muster.toml").decode(), manifest)
 
     def test_mistakes_get_their_line(self) -> None:
         for old, new, line, cause in (

@@ -10,6 +10,11 @@ from collections.abc import Callable
 
 from harness import EXAMPLES, MUSTER, CommandTest, kernel, slang_kernel, words
 
+# glslang takes an array of shared blocks, which SPIR-V forbids.
+SHARED_BLOCKS = """#extension GL_EXT_shared_memory_block : require
+shared A { uint x; } a[2];
+shared B { uint y; } b;"""
+
 
 class Outputs(CommandTest):
     def test_out_dir_names_each_output_after_its_input(self) -> None:
@@ -19,6 +24,39 @@ class Outputs(CommandTest):
         self.muster("compile", "src/a.comp", "-o", "c.spv")
         self.muster("compile", "src", "c.spv", "./c.spv", "--out-dir", "out")
         self.assertEqual(self.files("out"), ["a.comp.spv", "c.spv", "deep/b.comp.glsl.spv"])
+
+    def test_a_folder_may_hold_shared_code_pragmas_and_earlier_outputs(self) -> None:
+        self.write("src/a.comp", kernel())
+        self.write("src/b.glsl", "\ufeff" + kernel(header="#pragma shader_stage(compute)"))
+        self.write("src/shared.slang", "public float one() { return 1; }")
+        self.write("src/other.comp", kernel().replace("main", "CSMain"))
+        self.assertRegex(self.muster("src", "--out-dir", "src/spv"), r"^src/other.comp: note: .*\n$")
+        (self.folder / "src/shared.slang").unlink()
+        self.assertRegex(self.muster("check", "src"), r"(?s)^4 entry points.*other.comp: note: ")
+        self.muster("compile", "src", "--out-dir", "src/spv")
+        self.assertEqual(self.files("src/spv"), ["a.comp.spv", "b.glsl.spv"])
+        self.write("beside/a.comp", kernel())
+        for _ in range(2):
+            self.muster("compile", "beside", "--out-dir", "beside")
+        self.assertEqual(self.files("beside"), ["a.comp", "a.comp.spv"])
+
+    def test_outputs_get_fitting_names_or_are_refused(self) -> None:
+        self.write("a.comp", kernel())
+        self.refused("usage", "-MF", "a.comp", "-o", "-", "-MD")
+        self.refused("usage", "both be written", "a.comp", "-o", "a.spv", "--depfile", "./a.spv")
+        self.write("b.comp", kernel())
+        self.refused("usage", "a shader's source", "-o", "a.comp", "b.comp")
+        self.refused("usage", "a shader's source", "-MD", "-MF", "a.comp", "b.comp", "-o", "b.spv")
+        self.assertEqual(self.read("a.comp").decode(), kernel())
+        self.muster("a.comp", "--out-dir", ".", "--vn", "code")
+        self.assertEqual(self.files(), ["a.comp", "a.comp.spv.h", "b.comp"])
+
+    def test_a_precompiled_slang_module_is_not_taken_for_text(self) -> None:
+        self.write("numbers.slang", "public uint thirteen() { return 13; }")
+        self.tool("slangc", "numbers.slang", "-o", "numbers.slang-module")
+        (self.folder / "numbers.slang").unlink()
+        self.write("a.slang", slang_kernel("data[0] = thirteen();", "import numbers;"))
+        self.assertIn("OpConstant %uint 13", self.muster("a.slang", "-S", "-o", "-"))
 
     def test_bytes_do_not_depend_on_jobs_or_order(self) -> None:
         names = [self.write(f"{n}.comp", kernel(f"data[0] = {n};")).name for n in range(6)]
@@ -50,6 +88,7 @@ class Outputs(CommandTest):
         self.muster("a b.comp", "-Ii#$", "-o", "a b.spv", "-MD")
         self.assertEqual(self.read("a b.spv.d"), b"a\\ b.spv: a\\ b.comp i\\#$$/n.glsl\n")
         self.assertEqual(self.muster("-M", "a b.comp", "-Ii#$", "-MT", "x"), "x: a\\ b.comp i\\#$$/n.glsl\n")
+        self.assertEqual(self.muster("-M", "a b.comp", "-Ii#$", "-MT", "c:d").split()[0], "c\\:d:")
         self.muster(EXAMPLES / "grid.slang", "-o", "g.spv", "-depfile", "g.d")
         self.assertRegex(self.read("g.d"), rb"^g.spv: .*grid.slang .*grid_lines.slang\n$")
 
@@ -57,6 +96,7 @@ class Outputs(CommandTest):
         for name, text in (("a.comp", kernel()), ("a.slang", slang_kernel())):
             self.write(name, text)
             self.assertNotRegex(self.muster(name, "-S", "-o", "-"), "OpLine|OpString")
+            self.assertNotRegex(self.muster(name, "-S", "-g", "-g0", "-o", "-"), "OpLine|OpString")
             self.assertIn(f'OpString "{name}"', self.muster(name, "-S", "-g", "-o", "-"))
 
     def test_glsl_gets_the_oldest_target_that_compiles_it(self) -> None:
@@ -106,7 +146,8 @@ class Diagnostics(CommandTest):
             ("a.spvasm", b"OpCapability Shader\nOpNonsense", "invalid-spirv", "a.spvasm:2:1"),
             ("a.txt", b"words", "usage", "language"),
             ("a.glsl", kernel().encode(), "usage", "stage"),
-            ("wide.comp", kernel().encode("utf-16"), "source-error", "UTF-16"),
+            ("wide.comp", kernel().encode("utf-16") + b"\x00\xdc", "io", "UTF-16"),
+            ("blocks.comp", kernel("a[0].x = 1; data[0] = b.y;", SHARED_BLOCKS).encode(), "invalid-spirv", "front end's SPIR-V"),
             ("no_main.comp", b"#version 450\n", "no-entry-point", "--library"),
             ("self.comp", kernel("", '#include "self.glsl"').encode(), "limit", "nested"),
         ):
@@ -128,11 +169,13 @@ class FilesAsSaved(CommandTest):
             "slang": slang_kernel("data[0] = SEVEN;", '#include "INCLUDE"'),
             "spvasm": self.muster("a.comp", "-S", "-o", "-"),
         }
-        variants: dict[str, Callable[[str], str]] = {
+        variants: dict[str, Callable[[str], str | bytes]] = {
             "clean": lambda text: text,
             "bom": lambda text: "\ufeff" + text,
             "crlf": lambda text: text.replace("\n", "\r\n"),
             "cr": lambda text: text.replace("\n", "\r"),
+            "utf16": lambda text: ("\ufeff" + text).encode("utf-16-le"),
+            "utf16be": lambda text: ("\ufeff" + text).encode("utf-16-be"),
             "unended": lambda text: text.rstrip("\n"),
         }
         for variant, change in variants.items():
@@ -143,7 +186,7 @@ class FilesAsSaved(CommandTest):
         self.muster("compile", "in", "--out-dir", "out", "-j1")
         for extension in texts:
             outputs = [self.read(f"out/{name}") for name in self.files("out") if f".{extension}." in name.lower()]
-            self.assertEqual((len(outputs), len(set(outputs))), (6, 1), extension)
+            self.assertEqual((len(outputs), len(set(outputs))), (8, 1), extension)
 
     def test_byte_swapped_spirv(self) -> None:
         self.write("a.comp", kernel())

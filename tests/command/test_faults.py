@@ -14,8 +14,9 @@ from harness import MUSTER, CommandTest, kernel, slang_kernel
 
 def obey_permissions() -> None:
     """Gives up the right to override file modes, which root has."""
-    drop_from_bounding_set, dac_override = 24, 1
-    ctypes.CDLL(None).prctl(drop_from_bounding_set, dac_override, 0, 0, 0)
+    drop_from_bounding_set, dac_override, dac_read_search = 24, 1, 2
+    for capability in (dac_override, dac_read_search):
+        ctypes.CDLL(None).prctl(drop_from_bounding_set, capability, 0, 0, 0)
 
 
 class Faults(CommandTest):
@@ -40,6 +41,13 @@ class Faults(CommandTest):
         self.refused("io", "free some space", "compile", "a.comp", "-o", "out/a.spv", preexec_fn=leave_little_room)
         self.assert_nothing_lost()
         self.refused("io", "No space left", "compile", "a.comp", "-o", "/dev/full")
+        self.assertIn("No space left", self.execute("sh", "-c", '"$0" explain racy-exit > /dev/full', MUSTER, status=2))
+
+    def test_a_folder_that_cannot_be_listed_is_not_passed_over(self) -> None:
+        self.write("muster.toml", 'version = 1\n[[shader]]\nsources = ["**/*.comp"]')
+        (self.folder / "out").chmod(0o300)
+        self.addCleanup((self.folder / "out").chmod, 0o700)
+        self.refused("io", "Permission denied", "build", preexec_fn=obey_permissions)
 
     def test_read_only_folder(self) -> None:
         (self.folder / "out").chmod(0o555)

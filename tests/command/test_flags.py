@@ -94,8 +94,9 @@ class Flags(CommandTest):
     def test_response_files_and_the_environment(self) -> None:
         self.write("[a, b] c.comp", kernel("data[0] = N + M;"))
         self.write("outer", "\ufeff'[a, b] c.comp'\r\n@inner -S\r\n")
-        self.write("inner", '-DN="(40 + 1)" -o -')
+        self.write("inner", '-DN="(40 + 1)" -o -'.encode("utf-16"))
         self.assertIn("OpConstant %uint 43", self.muster("compile", "@outer", env={**os.environ, "MUSTER_FLAGS": "-DM=2"}))
+        self.muster("-o", "a.spv", "--", self.write("@2x.comp", kernel()).name)
         self.write("loop", "@loop")
         self.refused("usage", "without end", "compile", "@loop")
 
@@ -111,6 +112,9 @@ class Flags(CommandTest):
             ("compil a.comp", "did you mean 'compile'?"),
             ("compile a.comp --outdir x", "did you mean '--out-dir'?"),
             ("compile a.comp -matrix-layout-rowmajor", "did you mean '-matrix-layout-row-major'?"),
+            ("compile a.comp --write-depfiles", "unknown flag '--write-depfiles'"),
+            ("check a.comp --write-baseline=a.json", "takes no value"),
+            ("check --write-baseline a.comp shaderz", "no file to write"),
             ("compile a.comp -gfoo", "unknown flag '-gfoo'"),
             ("compile a.comp -reflection-json a.json", "doesn't write reflection data"),
             ("compile a.comp -fhlsl-offsets", "HLSL goes to Slang"),
@@ -144,6 +148,10 @@ class Flags(CommandTest):
             listed, examples = self.muster(command, "--help").split("Examples:")
             self.assertIn(f"muster {command}", examples)
             self.assertEqual(set(flags.split()) - set(re.split(r"[\s,]+", listed)), set(), command)
+
+    def test_no_promised_rule_has_gone(self) -> None:
+        rules = (Path(__file__).parent / "promised_rules.txt").read_text().split()
+        self.assertEqual(sorted(line.split()[0] for line in self.muster("explain").splitlines()), rules)
 
 
 unittest.main()

@@ -3,6 +3,7 @@
 #include "support/os.hpp"
 #include "tests/device/samples.hpp"
 #include "tests/support/paths.hpp"
+#include "tests/support/temporary_folder.hpp"
 
 #include <gmock/gmock.h>
 
@@ -44,10 +45,13 @@ TEST_F(TestCommand, AWrongExpectationFailsAndTheReportHasEveryScript) {
                       HasSubstr("<failure message=\"'data' is wrong in 1 of 3 values\">")));
 }
 
-TEST_F(TestCommand, TheReportNeverReplacesAScript) {
+TEST_F(TestCommand, TheReportReplacesNothingButAReport) {
     add("a.amber", passingScript);
     EXPECT_EQ(run({"--junit", folder / "a.amber"}).exitCode, 2);
     EXPECT_EQ(readFile(folder / "a.amber"), passingScript);
+    add("kernel.comp", "void main() {}");
+    EXPECT_EQ(run({"--junit", folder / "kernel.comp"}).exitCode, 2);
+    for (int again = 0; again < 2; ++again) EXPECT_EQ(run({"--junit", folder / "report.xml"}).exitCode, 0);
 }
 
 TEST_F(TestCommand, WorksInAPipe) {

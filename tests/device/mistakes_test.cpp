@@ -41,7 +41,7 @@ const Mistake mistakes[] = {
     {"BUFFER b FORMAT BC1_RGB_UNORM_BLOCK", 1, "unknown format"},
     {"BUFFER b DATA_TYPE float DATA\n1 2", 1, "has no END"},
     {"BUFFER b DATA_TYPE float DATA\n1,5 END", 2, "'1,5' is not valid"},
-    {"BUFFER b DATA_TYPE double SIZE 4000000000 FILL 0", 1, "past 1 GiB"},
+    {"BUFFER b DATA_TYPE double SIZE 4000000000 FILL 0", 1, "past 1024 MiB"},
     {"BUFFER b DATA_TYPE float SIZE 1 FILE TEXT absent.txt", 1, "there is no file"},
     {"IMAGE i FORMAT R8_UINT DIM_2D WIDTH 2 HEIGHT 2 DATA 1 2 3 END", 1, "has 4 elements, but its data has 3"},
     {"IMAGE i FORMAT R8_UINT DIM_2D WIDTH 2", 1, "has no HEIGHT"},

@@ -4,6 +4,7 @@
 #include "device/script/data_type.hpp"
 #include "support/files.hpp"
 #include "tests/device/samples.hpp"
+#include "tests/support/temporary_folder.hpp"
 
 #include <gmock/gmock.h>
 
@@ -86,6 +87,9 @@ TEST(Runner, ReadsFilesAsEditorsSaveThem) {
         for (const char c : failingScript) text += c == '\n' ? lineEnd : std::string(1, c);
         EXPECT_EQ(runText(text).text(), runText(failingScript).text());
     }
+    std::string wide = "\xFF\xFE";
+    for (const char c : failingScript) wide += {c, '\0'};
+    EXPECT_EQ(runText(wide).text(), runText(failingScript).text());
 }
 
 TEST(Runner, IgnoresTheVersionCommentInAssembly) {

@@ -22,6 +22,17 @@ muster_add_shaders(game SOURCES "shaders/blür one.comp" shaders/plain.comp shad
                    INCLUDE_DIRECTORIES "my includes" DEFINES "SUM=(40 + 1)" "$<$<BOOL:>:UNUSED>" TARGET_ENV vulkan1.1)
 """
 
+LINKING_PROJECT = """cmake_minimum_required(VERSION 3.21)
+project(game LANGUAGES NONE)
+find_package(muster 0.1 REQUIRED)
+file(COPY "${muster_SHADER_INCLUDE_DIR}/muster.glsl" DESTINATION api)
+add_library(headers INTERFACE)
+target_include_directories(headers INTERFACE first second)
+muster_add_shaders(game SOURCES a.comp LIBRARIES f.glsl OUTPUTS_VARIABLE outputs
+                   INCLUDE_DIRECTORIES "$<TARGET_PROPERTY:headers,INTERFACE_INCLUDE_DIRECTORIES>")
+file(WRITE "${PROJECT_BINARY_DIR}/outputs" "${outputs}")
+"""
+
 
 class Archive(CommandTest):
     prefix: Path
@@ -92,6 +103,24 @@ class Archive(CommandTest):
         (self.folder / "game/my includes/rädius.h").touch()
         self.execute(CMAKE, "--build", "build")
         self.assertEqual(self.rewritten("build/spv", before), ["blür one.comp.spv"])
+
+    def test_lists_in_generator_expressions_libraries_and_outputs(self) -> None:
+        self.write("game/CMakeLists.txt", LINKING_PROJECT)
+        stub = "#include <muster.glsl>\n#include <n.h>\nuint f(uint x) { return muster_imported(); }"
+        self.write("game/a.comp", kernel("data[0] = f(N);", stub))
+        self.write("game/f.glsl", "#version 450\nuint f(uint x) { return 2 * x; }")
+        self.write("game/second/n.h", "#define N 21\n")
+        self.write("game/second/other.frag", "#version 450\nvoid main() {}")
+        self.configure(self.folder / "game", *NINJA)
+        self.execute(CMAKE, "--build", "build")
+        assembly = self.assembly(self.read("build/outputs").decode())
+        self.assertEqual((assembly.count("OpEntryPoint"), assembly.count("OpConstant %uint 42")), (1, 1))
+
+    def test_the_library_finds_its_parts_in_a_folder_of_any_name(self) -> None:
+        game = self.folder / "game"
+        shutil.copytree(self.prefix / "lib", game, symlinks=True, ignore=shutil.ignore_patterns("libslang*", "vulkan"))
+        self.execute("cc", SOURCE_DIR / "examples/check.c", f"-I{self.prefix}/include", "-Lgame", "-lmuster", "-Wl,-rpath,$ORIGIN", "-o", "game/check")
+        self.assertIn("[divergent-barrier]", self.execute("game/check", EXAMPLES / "difference_with_bug.comp", status=1, env={}))
 
     def test_ninja_rebuilds_exactly_the_users_of_an_include(self) -> None:
         self.check_includes_are_tracked(NINJA)

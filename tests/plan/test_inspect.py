@@ -25,6 +25,15 @@ void main() {
 }
 """
 
+PROMISED_FIELDS = """
+accesses barrierIntervals binding block blocks bound bytes callGraph callees checkable column conditions consequence
+constant consumers count entry entryPoints file findings first firstUse function functions groups hints hostWork
+index-in-range indices input inputs kind lastUse line liveBytes localBytes location message name opcode operandCount
+operands operation operations output outputs peak producer provedConditions read resources result results rule set
+sharedBytes slots stage stageClone stages status subject successors uniformity unique-store-index value values
+variable verdict version wordOffset workgroupSize written
+""".split()
+
 
 class Page(HTMLParser):
     def __init__(self, text: str) -> None:
@@ -107,11 +116,12 @@ class InspectTest(CommandTest):
         shifts = self.plan("a.comp", "--all")["functions"][0]["conditions"]["shift-in-range"]
         self.assertEqual([(each["status"], each["consequence"]) for each in shifts], [("proved", "undefined-value")])
 
-    def test_every_field_is_documented(self) -> None:
+    def test_every_field_is_documented_and_none_has_gone(self) -> None:
         plan = self.plan(EXAMPLES / "difference_with_bug.comp", "--all", status=1)
         self.assertEqual((plan["version"], plan["findings"][0]["rule"]), (1, "divergent-barrier"))
         documented = re.findall(r"`([\w-]+)`", (SOURCE_DIR / "docs/inspect.md").read_text(encoding="utf-8"))
         self.assertEqual(set(keys_in(plan)) - set(documented), set())
+        self.assertEqual(set(PROMISED_FIELDS) - set(keys_in(plan)), set())
 
     def test_the_call_graph_has_a_clone_for_each_stage(self) -> None:
         plan = self.plan(EXAMPLES / "grid.slang")

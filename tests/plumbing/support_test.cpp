@@ -4,6 +4,7 @@
 #include "support/text.hpp"
 #include "support/wire.hpp"
 #include "support/worker_pool.hpp"
+#include "tests/support/temporary_folder.hpp"
 
 #include <muster/muster.hpp>
 

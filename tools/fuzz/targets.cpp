@@ -59,7 +59,8 @@ void fuzzPipeline(std::string_view bytes) {
 void fuzzAmber(std::string_view text) {
     // A script may name files. Those stay inside a folder that isn't there.
     if (text.find("FILE") != std::string_view::npos && text.find('/') != std::string_view::npos) return;
-    device::parseScript("no such folder/fuzzed.amber", text);
+    // Filling larger buffers would take nearly all the time.
+    device::parseScript("no such folder/fuzzed.amber", text, 1);
 }
 
 void fuzzManifest(std::string_view text) { project::parseManifest(text, "muster.toml"); }

@@ -64,12 +64,11 @@ std::string toolIdentity(const std::vector<Source>& sources) {
 /// Works in the manifest's folder, so that no output and no cache key depends on where that is.
 class ProjectBuild {
 public:
-    ProjectBuild(const BuildSettings& given, project::Manifest parsed, bool moved)
-        : settings(given), manifest(std::move(parsed)), showFullPaths(moved) {
+    ProjectBuild(const BuildSettings& given, std::string path, project::Manifest parsed, bool moved)
+        : settings(given), manifestPath(std::move(path)), manifest(std::move(parsed)), showFullPaths(moved) {
         for (const project::ShaderGroup& group : manifest.groups) groups.push_back(parseGroup(group));
-        steps = project::planSteps(manifest, [&](size_t group, const std::string& name) {
-            return outputName(name, groups[group].emit.value_or(Emit::Binary));
-        });
+        steps = project::planSteps(
+            manifest, [&](size_t group, const std::string& name) { return outputName(name, groups[group].form()); });
         for (const Step& step : steps)
             sources.push_back(sourceAt(step.source == "-" ? "./-" : step.source, groups[step.group]));
     }
@@ -92,11 +91,13 @@ public:
         const OverwriteGuard guard(sources);
         std::vector<size_t> stale;
         Status status = Status::Ok;
+        size_t compiled = 0, cached = 0;
         for (size_t step = 0; step < steps.size(); ++step) {
             std::vector<project::FileState> files;
             if (auto entry = cache.find(recipeOf(step), files)) {
                 Result result = resultOf([&] { return deliver(step, std::move(*entry), files, guard); });
                 status = std::max(status, result.status);
+                cached += result.status == Status::Ok;
                 report(step, std::move(result));
             } else {
                 stale.push_back(step);
@@ -108,6 +109,7 @@ public:
                           .work = [&](size_t job) { return compileStep(stale[job], cache, guard); },
                           .finished =
                               [&](size_t job, Result result) {
+                                  compiled += result.status == Status::Ok;
                                   report(stale[job], std::move(result));
                                   if (!settings.quiet)
                                       console.showProgress(
@@ -116,9 +118,10 @@ public:
         status = std::max(status, runBatch(batch, settings.pool));
         console.showProgress("");
         console.printPassTimes();
+        const size_t failures = steps.size() - compiled - cached;
         if (!settings.quiet || failures > 0)
-            fmt::print(stderr, "{} outputs: {} compiled, {} from the cache, {} failed\n", steps.size(), stale.size(),
-                       steps.size() - stale.size(), failures);
+            fmt::print(stderr, "{} outputs: {} compiled, {} from the cache, {} failed\n", steps.size(), compiled,
+                       cached, failures);
         return status;
     }
 
@@ -144,7 +147,7 @@ private:
 
     Options optionsOf(size_t index) const {
         Options options = groups[steps[index].group].options;
-        for (const Define& define : steps[index].defines) setDefine(options, define);
+        for (const Define& define : steps[index].defines) options.frontEnd.defines.push_back(define);
         return options;
     }
 
@@ -166,7 +169,7 @@ private:
                    const OverwriteGuard& guard) const {
         const std::string& output = steps[step].output;
         if (readFileIfPresent(output) != entry.output) {
-            std::vector<std::string> read;
+            std::vector<std::string> read{fileName(manifestPath), groups[steps[step].group].baseline};
             for (const project::FileState& file : files)
                 if (!file.hash.empty()) read.push_back(file.path);
             guard.check(output, read);
@@ -177,7 +180,6 @@ private:
 
     /// A cause that many permutations share is shown once.
     void report(size_t step, Result result) {
-        failures += result.status != Status::Ok;
         std::erase_if(result.diagnostics, [&](const Diagnostic& each) {
             return !shown.insert(describe(each.location) + each.message).second;
         });
@@ -196,6 +198,7 @@ private:
     }
 
     const BuildSettings& settings;
+    std::string manifestPath;
     project::Manifest manifest;
     bool showFullPaths;
     std::vector<ModuleSettings> groups;
@@ -204,7 +207,6 @@ private:
     std::vector<Source> sources;
     Console console;
     std::set<std::string> shown;
-    size_t failures = 0;
 };
 
 Status runBuild(const BuildSettings& settings) {
@@ -225,7 +227,7 @@ Status runBuild(const BuildSettings& settings) {
     if (!settings.cacheFolder.empty()) manifest.cacheFolder = canonicalPath(settings.cacheFolder);
     const std::string ninjaFile = settings.ninjaFile.empty() ? "build.ninja" : canonicalPath(settings.ninjaFile);
     changeFolder(root);
-    ProjectBuild build(settings, std::move(manifest), moved);
+    ProjectBuild build(settings, path, std::move(manifest), moved);
     return settings.emitNinja ? build.writeNinjaFile(ninjaFile) : build.run();
 }
 

@@ -1,6 +1,5 @@
 #include "diagnostics/baseline.hpp"
 #include "diagnostics/refusal.hpp"
-#include "frontend/frontend.hpp"
 #include "support/files.hpp"
 #include "tools/muster/batch.hpp"
 #include "tools/muster/inputs.hpp"
@@ -24,17 +23,13 @@ struct CheckSettings : InputSettings {
     bool quiet = false;
 };
 
-/// --write-baseline is a switch, so that it can never take a shader for its file. It writes the file of --baseline,
-/// or the one operand that is no input.
+/// --write-baseline is a switch, so that it can never take a shader for its file. It writes the operand that ends in
+/// .json, or else the file of --baseline.
 std::string baselineToWrite(CheckSettings& settings) {
-    const auto isBaseline = [&](const std::string& path) {
-        const bool couldBeInput =
-            path == "-" || isFolder(path) || frontend::languageOfPath(path) != Language::ByExtension;
-        return !couldBeInput && (settings.prototype.language == Language::ByExtension || extension(path) == ".json");
-    };
     std::string path = settings.baseline;
-    if (const auto operand = std::find_if(settings.paths.begin(), settings.paths.end(), isBaseline);
-        operand != settings.paths.end() && (path.empty() || extension(*operand) == ".json")) {
+    const auto isJson = [](const std::string& operand) { return extension(operand) == ".json"; };
+    if (const auto operand = std::find_if(settings.paths.begin(), settings.paths.end(), isJson);
+        operand != settings.paths.end()) {
         path = *operand;
         settings.paths.erase(operand);
     }
@@ -88,23 +83,28 @@ Status runCheck(CheckSettings& settings) {
     const auto checkOne = [&](size_t job) {
         const Source& source = sources[job];
         Result result = check(source, settings.options);
-        // A folder holds the modules and headers of its shaders too.
-        const auto isNoShader = [](const Diagnostic& each) { return each.rule == "no-entry-point"; };
         const bool isFromFolder = !source.contents && !named.contains(source.path);
-        if (isFromFolder && std::any_of(result.diagnostics.begin(), result.diagnostics.end(), isNoShader))
-            return Result();
+        if (isFromFolder && lacksEntryPoint(result)) return passOver(source.path);
         for (Diagnostic& diagnostic : result.diagnostics)
             if (settings.writesBaseline && isFinding(diagnostic)) diagnostic.severity = Severity::Note;
         if (settings.writesBaseline && result.status == Status::Findings) result.status = Status::Ok;
         return result;
     };
     Reporter reporter(settings.format, sources);
+    std::set<std::string> filesRead;
     const Status status =
-        runForEach(sources, settings.options, settings.pool, checkOne,
-                   [&](size_t job, Result result) { reporter.add(sources[job].path, std::move(result)); });
+        runForEach(sources, settings.options, settings.pool, checkOne, [&](size_t job, Result result) {
+            if (settings.writesBaseline)
+                for (const std::string& path : result.dependencies) filesRead.insert(canonicalPath(path));
+            reporter.add(sources[job].path, std::move(result));
+        });
     reporter.finish();
     if (settings.format == ReportFormat::Text && !settings.quiet)
         printSummary(reporter.report(), settings.listsEntryPoints);
+    // With macros, this run saw only one permutation of what it read.
+    const auto mayStillApply = [&](const std::string& file) {
+        return isFile(file) && (!settings.options.frontEnd.defines.empty() || !filesRead.contains(canonicalPath(file)));
+    };
     if (settings.writesBaseline && status != Status::Ok)
         Console().print(
             Diagnostic{.rule = "usage",
@@ -112,7 +112,7 @@ Status runCheck(CheckSettings& settings) {
                        .message = "the baseline was not written, since it would lack the inputs that failed",
                        .fix = "correct those inputs, or leave them out"});
     else if (settings.writesBaseline)
-        writeFile(written, renderBaseline(written, reporter.report().diagnostics));
+        writeFile(written, renderBaseline(written, reporter.report().diagnostics, mayStillApply));
     return status;
 }
 
@@ -128,7 +128,7 @@ Command checkCommand() {
                     .flags = {formatFlag(settings->format),
                               {"--baseline", "FILE", "Accept the findings in this file", storeIn(settings->baseline)},
                               {"--write-baseline", "",
-                               "Write all findings to the baseline, which may also be named after this flag",
+                               "Write all findings to the baseline, or to a .json file that is named after this flag",
                                setTo(settings->writesBaseline, true)},
                               {"--verbose", "", "List each entry point's verdict and assumptions",
                                setTo(settings->listsEntryPoints, true)},

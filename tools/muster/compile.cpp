@@ -11,6 +11,7 @@
 
 #include <memory>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace muster::cli {
 namespace {
@@ -30,17 +31,34 @@ struct CompileJob {
     std::vector<Source> inputs;
     std::string output;
     std::string rival{}; ///< Another input with the same output.
+    bool isFromFolder = false;
 };
+
+/// Leaves out what an earlier run wrote, where the outputs go inside the folder.
+std::vector<std::string> inputsAt(const std::string& operand, const CompileSettings& settings) {
+    std::vector<std::string> paths = shadersAt(operand);
+    if (!isFolder(operand)) return paths;
+    const std::string outputs = relativePath(canonicalPath(settings.outputFolder), canonicalPath(operand));
+    std::unordered_set<std::string> made;
+    for (const std::string& path : paths)
+        if (const std::string name = outputName(path, settings.form()); outputs == "." && name != path)
+            made.insert(name);
+    std::erase_if(paths, [&](const std::string& path) {
+        return made.contains(path) || relativePath(path, operand).starts_with(outputs + "/");
+    });
+    return paths;
+}
 
 std::vector<CompileJob> jobPerInput(const CompileSettings& settings) {
     std::vector<CompileJob> jobs;
     std::unordered_map<std::string, size_t> jobByOutput;
     for (const std::string& operand : settings.paths) {
         if (operand == "-") refuseUsage("standard input has no name to give its output", "use -o");
-        for (const std::string& path : shadersAt(operand)) {
+        for (const std::string& path : inputsAt(operand, settings)) {
             const std::string name = path == operand ? fileName(path) : relativePath(path, operand);
-            CompileJob job{{sourceAt(path, settings)},
-                           joinPath(settings.outputFolder, outputName(name, settings.emit.value_or(Emit::Binary)))};
+            CompileJob job{.inputs = {sourceAt(path, settings)},
+                           .output = joinPath(settings.outputFolder, outputName(name, settings.form())),
+                           .isFromFolder = path != operand};
             if (const auto [known, isNew] = jobByOutput.emplace(job.output, jobs.size()); !isNew) {
                 CompileJob& first = jobs[known->second];
                 if (canonicalPath(first.inputs[0].path) == canonicalPath(path)) continue;
@@ -56,6 +74,8 @@ std::vector<CompileJob> jobPerInput(const CompileSettings& settings) {
 std::vector<CompileJob> planJobs(const CompileSettings& settings) {
     if (!settings.output.empty() && !settings.outputFolder.empty())
         refuseUsage("-o and --out-dir exclude each other", "use -o for one module, or --out-dir for one per input");
+    if (settings.output == "-" && settings.writeDepfiles && settings.depfile.empty() && !settings.dependenciesOnly)
+        refuseUsage("standard output has no name to give its depfile", "name the depfile with -MF");
     if (!settings.output.empty() || settings.paths.empty()) return {{collectSources(settings), settings.output}};
     const bool namesOutputs = settings.separately || settings.dependenciesOnly || settings.emit == Emit::Assembly;
     if (settings.outputFolder.empty() && !namesOutputs)
@@ -74,11 +94,16 @@ Result runJob(const CompileJob& job, const CompileSettings& settings, const Over
                       "name their common folder instead, which keeps the paths below it, or rename one",
                       {.file = job.inputs[0].path});
     Result result = compile(job.inputs, settings.options);
+    if (job.isFromFolder && lacksEntryPoint(result)) return passOver(job.inputs[0].path);
     if (result.status != Status::Ok) return result;
+    if (!settings.baseline.empty()) result.dependencies.push_back(settings.baseline);
 
     std::string depfile = settings.depfile;
     if (depfile.empty() && settings.dependenciesOnly) depfile = settings.output.empty() ? "-" : settings.output;
     if (depfile.empty() && settings.writeDepfiles) depfile = job.output + ".d";
+    if (!settings.dependenciesOnly && !depfile.empty() && canonicalPath(depfile) == canonicalPath(job.output))
+        refuseUsage(fmt::format("the module and its depfile would both be written to '{}'", depfile),
+                    "give the depfile a name of its own");
     if (!settings.dependenciesOnly) guard.check(job.output, result.dependencies);
     if (!depfile.empty()) {
         guard.check(depfile, result.dependencies);
@@ -163,7 +188,10 @@ void addModuleFlags(Command& command, ModuleSettings& settings) {
           setTo(options.library, true)},
          {"--no-check", "", "Skip the barrier check", setTo(options.check, false)},
          {"--baseline", "FILE", "Accept the findings in this file, which 'muster check --write-baseline' makes",
-          [&](const std::string& path) { options.acceptedFindings = parseBaseline(path, readFile(path)); }},
+          [&](const std::string& path) {
+              options.acceptedFindings = parseBaseline(path, readFile(path));
+              settings.baseline = path;
+          }},
          {"--instrument", "", "Check runtime conditions on the device", setTo(options.instrument, true)},
          {"--report-binding", "SET:BINDING", "Where --instrument puts its buffer (default: the next binding of set 0)",
           [&](const std::string& place) { options.reportBinding = parseBindingPoint(place); }},

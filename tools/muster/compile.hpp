@@ -9,6 +9,10 @@ namespace muster::cli {
 struct ModuleSettings : InputSettings {
     std::optional<Emit> emit;
     std::string variable;
+    std::string baseline;
+
+    /// For outputs that muster names.
+    Emit form() const { return variable.empty() ? emit.value_or(Emit::Binary) : Emit::Header; }
 
     /// Unless a flag says otherwise, the output's extension decides its form.
     std::string encode(std::span<const uint32_t> words, const std::string& outputPath) const;

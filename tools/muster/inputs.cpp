@@ -2,7 +2,6 @@
 
 #include "diagnostics/refusal.hpp"
 #include "frontend/frontend.hpp"
-#include "frontend/target.hpp"
 #include "support/files.hpp"
 #include "tools/muster/spellings.hpp"
 
@@ -47,15 +46,6 @@ void setTargetEnv(Options& options, const std::string& name) {
         options.targetEnv = name == "vulkan" ? "vulkan1.0" : name;
 }
 
-/// Other compilers let --target-spv go past what the Vulkan version promises, so validation has to follow it.
-void reconcileTargets(Options& options) {
-    const auto target = frontend::requestedTarget(options);
-    if (!options.targetEnv.starts_with("vulkan") || target->spirv <= frontend::vulkanTarget(target->vulkan).spirv)
-        return;
-    options.targetEnv =
-        target->spirv == 4 ? "vulkan1.1spv1.4" : fmt::format("vulkan1.{}", frontend::spirvTarget(target->spirv).vulkan);
-}
-
 /// One entry point goes with the source. Several are slangc's business, each with the stage that follows it.
 void addEntryFlag(InputSettings& settings, const char* flag, const std::string& value) {
     std::vector<std::string>& pending = settings.entryFlags;
@@ -69,11 +59,6 @@ void addEntryFlag(InputSettings& settings, const char* flag, const std::string& 
 }
 
 } // namespace
-
-void setDefine(Options& options, Define define) {
-    std::erase_if(options.frontEnd.defines, [&](const Define& earlier) { return earlier.name == define.name; });
-    options.frontEnd.defines.push_back(std::move(define));
-}
 
 void addPoolFlags(Command& command, PoolOptions& pool) {
     command.flags.push_back(
@@ -94,7 +79,8 @@ void addInputFlags(Command& command, InputSettings& settings) {
                         appendTo(settings.paths)};
     command.flags.insert(
         command.flags.end(),
-        {{"-D", "NAME[=VALUE]", "Define a macro", [&](Value text) { setDefine(options, parseDefine(text)); }},
+        {{"-D", "NAME[=VALUE]", "Define a macro",
+          [&](Value text) { options.frontEnd.defines.push_back(parseDefine(text)); }},
          {"-I", "FOLDER", "Look for includes and modules here too", appendTo(options.frontEnd.includeDirectories)},
          {"--stage", "STAGE", "The stage, where neither the extension nor the source gives it",
           [&](Value name) {
@@ -109,10 +95,7 @@ void addInputFlags(Command& command, InputSettings& settings) {
          {"-x", "LANGUAGE", "slang, hlsl, glsl, spirv or spirv-asm, whatever the extension",
           [&](Value name) { settings.prototype.language = parseLanguage(name); }},
          {"--target-env", "ENV", "vulkan1.0 to vulkan1.4, or spv1.0 to spv1.6",
-          [&](Value name) {
-              setTargetEnv(options, name);
-              reconcileTargets(options);
-          }},
+          [&](Value name) { setTargetEnv(options, name); }},
          {"--link", "LIBRARY", "Resolve imported functions from this library, source or SPIR-V",
           [&](Value path) { options.libraries.push_back({.path = path}); }},
          {"--spec", "ID=VALUE", "Freeze a specialization constant",
@@ -127,10 +110,8 @@ void addInputFlags(Command& command, InputSettings& settings) {
           [&](Value count) { options.maxInstructions = parseCount("--max-instructions", count, 1, UINT64_MAX); }},
          {"--no-validate", "", "Skip the validator; for trusted input only", setTo(options.validate, false)},
          {"--time-passes", "", "Print the time that each pass took", setTo(options.timePasses, true)},
-         {std::string(frontEndFlag), "WORD", "", [&](Value word) {
-              options.frontEnd.flags.push_back(word);
-              reconcileTargets(options);
-          }}});
+         {"--no-debug-info", "", "", setTo(options.debugInfo, false)},
+         {std::string(frontEndFlag), "WORD", "", appendTo(options.frontEnd.flags)}});
     addPoolFlags(command, settings.pool);
 }
 
@@ -142,15 +123,25 @@ Source sourceAt(const std::string& path, const InputSettings& settings) {
 }
 
 std::vector<std::string> shadersAt(const std::string& path) {
-    const auto isShader = [](const std::string& file) {
-        return frontend::languageOfPath(file) != Language::ByExtension;
-    };
-    std::vector<std::string> paths = expandFolders({&path, 1}, isShader);
+    std::vector<std::string> paths = expandFolders({&path, 1}, frontend::isShaderFile);
     if (paths.empty())
         throw Refusal("usage", "this folder holds no shaders",
                       "name the files if their extensions aren't .slang, .hlsl, .spv, .spvasm or a stage's",
                       {.file = path});
     return paths;
+}
+
+bool lacksEntryPoint(const Result& result) {
+    return std::any_of(result.diagnostics.begin(), result.diagnostics.end(),
+                       [](const Diagnostic& each) { return each.rule == "no-entry-point"; });
+}
+
+Result passOver(const std::string& path) {
+    if (frontend::languageOfPath(path) == Language::Slang) return {};
+    return {.diagnostics = {{.rule = "no-entry-point",
+                             .severity = Severity::Note,
+                             .location = {.file = path},
+                             .message = "this source is passed over, since it has no entry point"}}};
 }
 
 std::vector<Source> collectSources(const InputSettings& settings) {

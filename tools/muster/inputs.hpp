@@ -17,9 +17,6 @@ struct InputSettings {
 /// Adds the operands and the flags. The settings must live as long as the command.
 void addInputFlags(Command& command, InputSettings& settings);
 
-/// Replaces any earlier value, which glslang would take for an error.
-void setDefine(Options& options, Define define);
-
 /// -j and --timeout alone.
 void addPoolFlags(Command& command, PoolOptions& pool);
 
@@ -28,6 +25,11 @@ Source sourceAt(const std::string& path, const InputSettings& settings);
 
 /// The shaders in and below a folder, or else the path itself. Refuses a folder that holds none.
 std::vector<std::string> shadersAt(const std::string& path);
+
+/// A folder holds the modules and headers of its shaders too, so there this is no error.
+bool lacksEntryPoint(const Result& result);
+/// The result for such a file: a note, unless it is Slang, where that is usual.
+Result passOver(const std::string& path);
 
 /// All the inputs, with folders expanded. Refuses if there are none.
 std::vector<Source> collectSources(const InputSettings& settings);

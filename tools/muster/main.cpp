@@ -5,7 +5,7 @@
 #include "tools/muster/batch.hpp"
 #include "tools/muster/command.hpp"
 #include "tools/muster/console.hpp"
-#include "tools/muster/spellings.hpp"
+#include "tools/muster/words.hpp"
 
 #include <fmt/format.h>
 #include <spirv-tools/libspirv.h>
@@ -62,7 +62,8 @@ Status dispatch(std::vector<std::string> arguments) {
         std::find_if(commands.begin(), commands.end(), [&](const Command& each) { return each.name == first; });
     if (command != commands.end()) {
         arguments.erase(arguments.begin());
-    } else if (first.starts_with('-') || first.find_first_of("./") != std::string::npos || isFile(first)) {
+    } else if (first.starts_with('-') || first.find_first_of("./") != std::string::npos || isFile(first) ||
+               isFolder(first)) {
         command = commands.begin();
     } else {
         std::vector<std::string> names;
@@ -86,8 +87,11 @@ Status dispatch(std::vector<std::string> arguments) {
 int main(int count, char** arguments) {
     using namespace muster;
     os::surviveFileSizeLimit();
-    const Result result = cli::resultOf(
-        [&] { return Result{.status = cli::dispatch(cli::expandResponseFiles({arguments + 1, arguments + count}))}; });
+    const Result result = cli::resultOf([&] {
+        const Status status = cli::dispatch(cli::expandResponseFiles({arguments + 1, arguments + count}));
+        writeFile("-", ""); // Flushes, and refuses if that fails.
+        return Result{.status = status};
+    });
     cli::Console().print(result);
     return static_cast<int>(result.status);
 }

@@ -44,7 +44,7 @@ std::string escapedForMake(const std::string& path) {
         refuseUsage(fmt::format("a depfile cannot name '{}'", path), "take the line break out of the file's name");
     std::string escaped;
     for (const char c : path) {
-        if (c == ' ' || c == '#') escaped += '\\';
+        if (c == ' ' || c == '#' || c == ':') escaped += '\\';
         if (c == '$') escaped += '$';
         escaped += c;
     }

@@ -1,6 +1,7 @@
 #include "tools/muster/overwrite_guard.hpp"
 
 #include "diagnostics/refusal.hpp"
+#include "frontend/frontend.hpp"
 #include "support/files.hpp"
 
 #include <algorithm>
@@ -21,6 +22,12 @@ void OverwriteGuard::check(const std::string& output, std::span<const std::strin
                     [&](const std::string& each) { return canonicalPath(each) == file; }))
         throw Refusal("usage", "this output is also an input, and would overwrite it",
                       "write to another file or folder", {.file = output});
+    // As after `-o *.comp`.
+    const Language language = frontend::languageOfPath(output);
+    if (extension(output) == ".glsl" || language == Language::Glsl || language == Language::Slang ||
+        language == Language::Hlsl)
+        throw Refusal("usage", "this output would overwrite a shader's source",
+                      "give the output a name such as a.spv, or remove this file first", {.file = output});
 }
 
 } // namespace muster::cli

@@ -1,6 +1,6 @@
 #include "tools/muster/reporter.hpp"
 
-#include "frontend/frontend.hpp"
+#include "diagnostics/stage_names.hpp"
 #include "support/files.hpp"
 
 #include <utility>
@@ -16,7 +16,7 @@ Flag formatFlag(ReportFormat& format) {
 void Reporter::add(const std::string& input, Result result) {
     gathered.failedInputs += result.status > Status::Findings ? 1 : 0;
     for (Verdict& verdict : result.verdicts)
-        gathered.entryPoints.push_back({input, std::string(frontend::nameOfStage(verdict.stage)), std::move(verdict)});
+        gathered.entryPoints.push_back({input, std::string(identifierOf(verdict.stage)), std::move(verdict)});
     for (Diagnostic& diagnostic : std::exchange(result.diagnostics, {})) {
         if (console.isRepeat(diagnostic)) continue;
         if (format == ReportFormat::Text) console.print(diagnostic);

@@ -2,14 +2,12 @@
 
 #include "frontend/flags.hpp"
 #include "frontend/frontend.hpp"
-#include "support/files.hpp"
 #include "support/text.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
-#include <utility>
 
 namespace muster::cli {
 namespace {
@@ -80,7 +78,7 @@ constexpr Spelling spellings[] = {
     {"-stage", "--stage"},
     {"-lang", "-x"},
     {"-depfile", "--depfile"},
-    {"-g0", ""},
+    {"-g0", "--no-debug-info"},
     {"-g1", "-g"},
     {"-g2", "-g"},
     {"-g3", "-g"},
@@ -113,6 +111,12 @@ OwnFlags ownFlags(const Command& command) {
     for (const Flag& flag : command.flags)
         for (const std::string_view name : split(flag.names, ',')) flags.emplace(name, !flag.value.empty());
     return flags;
+}
+
+/// Such a flag stands behind another compiler's spelling, and is no promise of its own.
+bool isHidden(const Command& command, std::string_view name) {
+    return std::any_of(command.flags.begin(), command.flags.end(),
+                       [&](const Flag& flag) { return flag.help.empty() && flag.names == name; });
 }
 
 /// The name in "--name=value" or "-Nvalue".
@@ -151,9 +155,13 @@ std::vector<std::string> otherSpellings(const Command& command) {
             if (command.takesFrontEndFlags && frontend::isUseOf(flag, word))
                 refuseUsage(fmt::format("'{}' is not supported: muster doesn't {}", word, feature), std::string(fix));
     std::vector<std::string> names;
-    for (const auto& own : ownFlags(command)) names.push_back(own.first);
+    for (const auto& own : ownFlags(command))
+        if (!isHidden(command, own.first)) names.push_back(own.first);
     for (std::string& name : otherSpellings(command)) names.push_back(std::move(name));
     const std::string name = word.substr(0, word.find('='));
+    if (std::find(names.begin(), names.end(), name) != names.end() && name != word)
+        refuseUsage(fmt::format("{} takes no value after '='", name),
+                    fmt::format("see 'muster {} --help'", command.name));
     const std::string nearest = name.size() > 2 ? nearestName(name, names) : "";
     const std::string help = fmt::format("'muster {} --help' lists the flags", command.name);
     refuseUsage(fmt::format("unknown flag '{}' for 'muster {}'", name, command.name),
@@ -161,50 +169,6 @@ std::vector<std::string> otherSpellings(const Command& command) {
 }
 
 } // namespace
-
-std::vector<std::string> splitWords(std::string_view text) {
-    constexpr std::string_view blanks = " \t\r\n";
-    std::vector<std::string> words;
-    bool inWord = false;
-    char quote = 0;
-    for (size_t at = 0; at < text.size(); ++at) {
-        const char c = text[at];
-        if (!quote && blanks.find(c) != std::string_view::npos) {
-            inWord = false;
-            continue;
-        }
-        if (!std::exchange(inWord, true)) words.emplace_back();
-        if (c == '\\' && quote != '\'' && text.substr(at + 1, 1).find_first_of(" \"'\\") == 0)
-            words.back() += text[++at];
-        else if (quote ? c == quote : c == '"' || c == '\'')
-            quote = quote ? '\0' : c;
-        else
-            words.back() += c;
-    }
-    if (quote)
-        refuseUsage(fmt::format("a {} is never closed in: {}", quote, words.back().substr(0, 80)),
-                    "close it, or escape it with a backslash");
-    return words;
-}
-
-std::vector<std::string> expandResponseFiles(std::vector<std::string> arguments) {
-    constexpr size_t mostFiles = 1000;
-    std::vector<std::string> expanded;
-    std::reverse(arguments.begin(), arguments.end());
-    for (size_t files = 0; !arguments.empty();) {
-        std::string word = std::move(arguments.back());
-        arguments.pop_back();
-        if (word.size() < 2 || word[0] != '@') {
-            expanded.push_back(std::move(word));
-            continue;
-        }
-        if (++files > mostFiles)
-            refuseUsage(fmt::format("response files go on without end at '{}'", word), "don't let one name itself");
-        const auto words = splitWords(withoutByteOrderMark(readFile(word.substr(1))));
-        arguments.insert(arguments.end(), words.rbegin(), words.rend());
-    }
-    return expanded;
-}
 
 std::vector<std::string> respell(const Command& command, std::vector<std::string> arguments) {
     const OwnFlags own = ownFlags(command);
@@ -223,6 +187,7 @@ std::vector<std::string> respell(const Command& command, std::vector<std::string
             rest = rest.subspan(1);
             continue;
         }
+        if (isHidden(command, flagName(word))) refuseFlag(command, typed);
         if (word == "-O" || word == "-x" || (command.takesFrontEndFlags && !own.contains(word)))
             word = ourSpelling(word, rest.size() > 1 ? rest[1] : "");
         if (word == "-") continue; // It has become an operand.

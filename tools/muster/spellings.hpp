@@ -8,12 +8,6 @@ namespace muster::cli {
 /// The hidden flag that carries one word of `FrontEndOptions::flags`.
 constexpr std::string_view frontEndFlag = "--front-end-flag";
 
-/// Splits at blanks, outside single or double quotes. A backslash escapes a blank, a quote or itself.
-std::vector<std::string> splitWords(std::string_view text);
-
-/// Replaces each @FILE by the words in that file.
-std::vector<std::string> expandResponseFiles(std::vector<std::string> arguments);
-
 /// Gives the flags in the command's own spellings, then "--" and the operands. Refuses an unknown flag.
 std::vector<std::string> respell(const Command& command, std::vector<std::string> arguments);
 

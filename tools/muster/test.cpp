@@ -79,7 +79,7 @@ public:
     }
 
     void add(TestResult result) {
-        hideProgress();
+        console.showProgress("");
         const Outcome& outcome = result.outcome;
         const Status status = statusOf(outcome.kind);
         worst = std::max(worst, status);
@@ -100,8 +100,8 @@ public:
         showProgress();
     }
 
-    void finish() const {
-        hideProgress();
+    void finish() {
+        console.showProgress("");
         fmt::print(lines, "{}\n", counts());
     }
 
@@ -112,14 +112,10 @@ private:
     std::string counts() const {
         return fmt::format("{} passed, {} failed, {} skipped", results.size() - failed - skipped, failed, skipped);
     }
-    void showProgress() const {
-        if (onTerminal) fmt::print(stderr, "[{}/{}] {}", results.size(), total, counts());
-    }
-    void hideProgress() const {
-        if (onTerminal) fmt::print(stderr, "\r\x1B[K");
+    void showProgress() {
+        if (os::errorsGoToTerminal()) console.showProgress(fmt::format("[{}/{}] {}", results.size(), total, counts()));
     }
 
-    const bool onTerminal = os::errorsGoToTerminal();
     std::FILE* lines;
     size_t total;
     size_t failed = 0;
@@ -135,8 +131,9 @@ Status runTests(TestSettings& settings) {
         *dash = piped[0].path;
     }
     const std::vector<std::string> scripts = selectScripts(settings);
-    if (extension(settings.junitPath) == ".amber")
-        refuseUsage(fmt::format("the report would replace the script '{}'", settings.junitPath),
+    // Which files the scripts read is known only once they run.
+    if (const auto old = readFileIfPresent(settings.junitPath); old && !old->empty() && !asUtf8(*old).starts_with('<'))
+        refuseUsage(fmt::format("the report would replace '{}', which is no report", settings.junitPath),
                     "give --junit a file of its own, such as results.xml");
     const device::DeviceInfo info = device::probeDevice(settings.suite.run.device, settings.suite.pool);
     std::FILE* lines = settings.junitPath == "-" ? stderr : stdout;

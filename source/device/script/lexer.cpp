@@ -58,7 +58,6 @@ std::string shown(std::string_view word) {
 } // namespace
 
 Lexer::Lexer(std::string file, std::string_view contents) : path(std::move(file)) {
-    contents = withoutByteOrderMark(contents);
     text.reserve(contents.size() + 1);
     for (size_t at = 0; at < contents.size(); ++at)
         if (contents.substr(at, 2) != "\r\n") text += contents[at] == '\r' ? '\n' : contents[at];

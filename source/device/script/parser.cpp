@@ -10,8 +10,6 @@
 namespace muster::device {
 namespace {
 
-constexpr size_t maxBufferBytes = size_t{1} << 30;
-
 void parseFlagRequirement(Parser& parser) {
     std::string name = parser.lexer.word("the name of a feature or property");
     if (!isKnownFlag(name)) {
@@ -84,11 +82,11 @@ void parseStatement(Parser& parser) {
 }
 
 void checkHeader(const std::string& path, std::string_view text) {
-    if (trim(withoutByteOrderMark(text)).starts_with("#!amber")) return;
+    if (trim(text).starts_with("#!amber")) return;
     if (text.find("[test]") != text.npos)
         throw Refusal("unsupported-command", "muster doesn't run VkScript", "rewrite the test in AmberScript",
                       {path, 1});
-    refuseScript(path, 1, "this is not an AmberScript", "start the file with the line #!amber, and save it as UTF-8");
+    refuseScript(path, 1, "this is not an AmberScript", "start the file with the line #!amber");
 }
 
 } // namespace
@@ -126,7 +124,8 @@ std::pair<std::string, std::string> Parser::readNamedFile() {
 void Parser::resize(Buffer& buffer, double elements) {
     bufferBytes -= buffer.bytes.size();
     if (elements * buffer.type.size > static_cast<double>(maxBufferBytes - bufferBytes))
-        throw Refusal("limit", fmt::format("'{}' takes the script's buffers past 1 GiB", buffer.name),
+        throw Refusal("limit",
+                      fmt::format("'{}' takes the script's buffers past {} MiB", buffer.name, maxBufferBytes >> 20),
                       "make the buffers smaller", {script.path, lexer.line()});
     buffer.bytes.resize(static_cast<size_t>(elements) * buffer.type.size);
     bufferBytes += buffer.bytes.size();
@@ -137,9 +136,10 @@ void Parser::resize(Buffer& buffer, VkExtent3D extent) {
     resize(buffer, 1.0 * extent.width * extent.height * extent.depth);
 }
 
-Script parseScript(const std::string& path, std::string_view text) {
+Script parseScript(const std::string& path, std::string_view bytes, size_t maxBufferMiB) {
+    const std::string text = asUtf8(bytes);
     checkHeader(path, text);
-    Parser parser{.lexer = Lexer(path, text), .script = {.path = path}};
+    Parser parser{.lexer = Lexer(path, text), .script = {.path = path}, .maxBufferBytes = maxBufferMiB << 20};
     while (parser.lexer.nextStatement()) {
         parseStatement(parser);
         parser.lexer.endLine();

@@ -32,6 +32,7 @@ struct Parser {
     std::vector<std::array<DataType, 2>> structTypes{}; ///< By `Layout`.
     std::map<uint32_t, uint32_t> sizedByPipeline{};     ///< The line of the pipeline that gave a buffer its size.
     size_t bufferBytes = 0;
+    size_t maxBufferBytes = 0;
 
     void need(std::string name) { script.requirements.push_back({std::move(name), lexer.line()}); }
     /// The path and contents of a file that the script names next.

@@ -257,6 +257,6 @@ struct Script {
 };
 
 /// Files are found beside `path`. Throws a `Refusal` with the line of the first mistake.
-Script parseScript(const std::string& path, std::string_view text);
+Script parseScript(const std::string& path, std::string_view bytes, size_t maxBufferMiB = 1024);
 
 } // namespace muster::device

@@ -31,17 +31,6 @@ EShLanguage glslangStage(Stage stage) {
     return stages[std::countr_zero(static_cast<uint32_t>(stage))];
 }
 
-/// glslc's `#pragma shader_stage(compute)`.
-Stage stageOfPragma(std::string_view text) {
-    for (std::string_view line : split(text, '\n')) {
-        line = trim(line);
-        const size_t open = line.find('(');
-        if (line.starts_with("#pragma") && trim(line.substr(0, open)).ends_with("shader_stage"))
-            return stageOfName(trim(line.substr(open + 1, line.find(')') - open - 1)));
-    }
-    return Stage::Unknown;
-}
-
 Stage chooseGlslStage(const Request& request) {
     const Stage stage = request.stage != Stage::Unknown ? request.stage : stageOfPragma(request.text());
     if (nameOfStage(stage) != "unknown") return stage;
@@ -143,7 +132,7 @@ GlslSettings applyFlags(const Request& request, Stage stage, glslang::TShader& s
 
 std::string preambleFor(const Options& options) {
     std::string preamble;
-    for (const Define& define : options.frontEnd.defines)
+    for (const Define& define : lastDefines(options))
         preamble += fmt::format("#define {} {}\n", define.name, define.value);
     return preamble + "#extension GL_GOOGLE_include_directive : enable\n";
 }

@@ -120,7 +120,7 @@ std::vector<std::string> slangcArguments(const Request& request) {
     if (const auto target = requestedTarget(options))
         arguments.insert(arguments.end(), {holds(options.frontEnd.flags, "-profile") ? "-capability" : "-profile",
                                            fmt::format("spirv_1_{}", target->spirv)});
-    for (const Define& define : options.frontEnd.defines)
+    for (const Define& define : lastDefines(options))
         arguments.push_back(fmt::format("-D{}={}", define.name, define.value));
     for (const std::string& folder : options.frontEnd.includeDirectories)
         arguments.insert(arguments.end(), {"-I", folder});
