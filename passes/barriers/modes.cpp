@@ -10,10 +10,11 @@ namespace {
 
 constexpr size_t largestMode = 24;
 
-/// Whether it gives one value to the whole workgroup, whenever it runs, if its operands do.
+/// Whether it gives one value to the whole dispatch, whenever it runs, if its operands do. One value for the workgroup
+/// is not enough: other workgroups would run, and write in, the code that a case leaves out.
 bool isFixedOperation(const Module& module, Id inst) {
     const Op op = module.op(inst);
-    if (op == OpVariable) return isReadOnlyBlock(module, inst) || builtInOf(module, inst) == spv::BuiltIn::WorkgroupId;
+    if (op == OpVariable) return isReadOnlyBlock(module, inst);
     if (op == OpLoad) return isLogicalPointer(module, module.arg(inst, 0));
     const Fact facts = factsOf(op);
     return has(facts, Fact::Constant | Fact::SpecConstant | Fact::ElementWise) || isAccessChain(op) ||

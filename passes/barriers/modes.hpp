@@ -1,4 +1,4 @@
-// Modes: conditions that a workgroup settles once and may test often, as `USE_SHARED` or `params.passes > 1`.
+// Modes: conditions that a dispatch settles once and may test often, as `USE_SHARED` or `params.passes > 1`.
 // Code is often right only because two tests of one agree, so a fault behind a mode is tried for each of its values.
 #pragma once
 

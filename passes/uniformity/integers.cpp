@@ -27,7 +27,8 @@ bool isReadOnlyBlock(const Module& module, Id variable) {
     if (module.op(variable) != OpVariable) return false;
     const spv::StorageClass storage = storageClassOf(module, variable);
     if (storage != spv::StorageClass::Uniform) return storage == spv::StorageClass::PushConstant;
-    return !hasDecoration(module, innermostPointee(module, variable), spv::Decoration::BufferBlock);
+    return !hasDecoration(module, innermostPointee(module, variable), spv::Decoration::BufferBlock) &&
+           !hasDecoration(module, variable, spv::Decoration::Aliased);
 }
 
 Integers::Integers(const Module& source, const Cfg& graph, const Workgroup& shape, Parts& valueParts,
@@ -91,6 +92,8 @@ Sum Integers::sumOf(Part part) {
     const auto sum = isWord || module.op(part.value) == OpLoad ? tightened(evaluate(part)) : std::nullopt;
     --depth;
     if (!sum && module.op(part.value) == OpPhi) return sums[part.key()];
+    // Terms that cancel may leave any constant that is equal modulo 2^32.
+    if (sum && sum->isConstant()) return sums[part.key()] = Sum(signExtend(static_cast<uint64_t>(sum->constant), 32));
     return sums[part.key()] = sum ? *sum : unknown(part);
 }
 

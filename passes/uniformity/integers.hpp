@@ -115,7 +115,7 @@ private:
     uint32_t depth = 0;
 };
 
-/// Push constants and uniform blocks.
+/// Push constants, and uniform blocks that aren't declared aliased.
 bool isReadOnlyBlock(const Module& module, Id variable);
 
 } // namespace muster::uniform

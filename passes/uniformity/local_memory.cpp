@@ -65,6 +65,9 @@ uint32_t LocalMemory::track(Id variable, const std::vector<uint32_t>& indices) {
 std::optional<uint32_t> LocalMemory::dominatingStore(Stores stores, uint32_t block) const {
     const Stores earlier = storesIn(stores, 0, block);
     if (earlier.empty() || !cfg.dominates(earlier.back()->block, block)) return std::nullopt;
+    // After a loop, it matters in which lap each invocation left.
+    if (const uint32_t loop = cfg[earlier.back()->block].loop; loop != Cfg::none && !cfg.contains(loop, block))
+        return std::nullopt;
     uint32_t end = block + 1;
     for (uint32_t loop = cfg[block].loop; loop != Cfg::none && loop > earlier.back()->block; loop = cfg.outerLoop(loop))
         end = cfg[loop].merge;

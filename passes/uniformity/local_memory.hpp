@@ -23,6 +23,8 @@ public:
         std::vector<const Store*> stores; ///< Those that may touch it, in order.
     };
     uint32_t track(Id variable, const std::vector<uint32_t>& indices);
+    /// Whether that many elements may be followed one by one. Nested arrays would multiply them without end.
+    bool canTrackEach(int64_t elements) const { return elements <= 256 && tracks.size() < 16'384; }
     const Track& operator[](uint32_t track) const { return tracks[track]; }
 
     struct Version {

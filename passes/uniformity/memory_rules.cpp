@@ -9,9 +9,6 @@ namespace {
 
 using Cause = Explanation::Origin;
 
-/// Above this, the elements of a local array are followed as one.
-constexpr uint32_t mostElementsTracked = 256;
-
 Scope scopeOfBuiltIn(spv::BuiltIn builtIn, const Workgroup& workgroup, const Place& place) {
     const bool isPatch = workgroup.model == spv::ExecutionModel::TessellationControl;
     const Scope ofWorkgroupId = workgroup.isOnlyOne ? Scope::Dispatch : Scope::Workgroup;
@@ -167,8 +164,8 @@ void Uniformity::expandLocalRead(Node node, Id load, const Place& place) {
     if (open < indices.size()) {
         const Range range = integers.sumAt(place.indices[open].value, block).range;
         const int64_t count = elementCount(module, locals().typeAt(place.root, indices, open));
-        if (range.isWithin({0, count - 1}) &&
-            range.high - range.low < std::min<int64_t>(count - 1, mostElementsTracked)) {
+        if (range.isWithin({0, count - 1}) && range.high - range.low < count - 1 &&
+            locals().canTrackEach(range.high - range.low + 1)) {
             for (int64_t element = range.low; element <= range.high; ++element) {
                 indices[open] = static_cast<uint32_t>(element);
                 useVersion(node, locals().track(place.root, indices), block, event);
@@ -208,7 +205,7 @@ void Uniformity::expandStore(Node node, uint32_t track, const LocalMemory::Store
         covers = false;
         // It sets one element of what is asked about, so from here on each is followed by itself.
         const uint32_t count = elementCount(module, locals().typeAt(variable, indices, i));
-        if (index.constant != Index::any && count != 0 && count <= mostElementsTracked && i <= indices.size()) {
+        if (index.constant != Index::any && count != 0 && locals().canTrackEach(count) && i <= indices.size()) {
             indices.resize(std::max(indices.size(), i + 1));
             for (indices[i] = 0; indices[i] < count; ++indices[i])
                 useVersion(node, locals().track(variable, indices), store.block, store.event + 1);

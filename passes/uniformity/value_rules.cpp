@@ -154,9 +154,9 @@ void Uniformity::expandValue(Node node, Part part, uint32_t way) {
         use(node, {module.arg(value, 2), part.path}, block);
     } else if (!isPure(facts)) {
         vary(node, Scope::Invocation, {.inst = value});
-    } else if (has(facts, Fact::ElementWise) ||
-               (op == OpBitcast && componentCount(module, module.type(value)) ==
-                                       componentCount(module, module.type(module.arg(value, 0))))) {
+    } else if (has(facts, Fact::ElementWise) || (op == OpBitcast && !involvesIdVector(module, value) &&
+                                                 componentCount(module, module.type(value)) ==
+                                                     componentCount(module, module.type(module.arg(value, 0))))) {
         expandElementWise(node, part);
     } else if ((op != OpCompositeInsert && op != OpVectorShuffle) || !expandElements(node, part)) {
         if (op == OpArrayLength || op == OpCooperativeMatrixLengthKHR || op == OpCooperativeMatrixLengthNV)

@@ -15,7 +15,8 @@ static bool hasWorkgroups(spv::ExecutionModel model) {
 SizeDeclarations::SizeDeclarations(const Module& module) : modes(module) {
     for (const Id global : module.children(Id::Globals)) {
         if (module[global].decorations == Id::None || isVariable(module.op(global))) continue;
-        if (builtInOf(module, global) == spv::BuiltIn::WorkgroupSize) builtIn = global;
+        if (builtInOf(module, global) == spv::BuiltIn::WorkgroupSize)
+            builtIn = builtIn == Id::None ? global : Id::Globals;
     }
 }
 

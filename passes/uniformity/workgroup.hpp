@@ -14,7 +14,8 @@ struct SizeDeclarations {
     explicit SizeDeclarations(const Module& module);
 
     ExecutionModes modes;
-    Id builtIn = Id::None; ///< The `WorkgroupSize` constant, which overrides the modes.
+    /// The `WorkgroupSize` constant, which overrides the modes. If there are several, something that gives no size.
+    Id builtIn = Id::None;
 };
 
 /// In a tessellation control shader the patch is the workgroup.

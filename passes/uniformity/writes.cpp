@@ -47,7 +47,7 @@ uint64_t Writes::regionOf(const Place& place) const {
     if (place.root == Id::None) return anyRegion(place.space);
     if (!isVariable(module.op(place.root))) return addressedRegion;
     if (!isOnDevice(place.space)) {
-        const Id type = pointeeOf(module, place.root);
+        const Id type = innermostPointee(module, place.root);
         const bool isBlock = type == Id::None || hasDecoration(module, type, spv::Decoration::Block);
         return isBlock && place.space == Space::Shared ? sharedBlocksRegion : indexOf(place.root);
     }
@@ -73,8 +73,10 @@ Located Writes::locate(uint32_t event, const Place& place) {
         for (const Sum& other : others) located.otherForms.emplace_back(located.indices.size() - 1, other);
     }
     if (isVariable(module.op(place.root))) {
-        located.object = indexOf(place.root);
         const Id type = pointeeOf(module, place.root);
+        const bool picksAliases = isOnDevice(place.space) && type != withoutArrays(module, type) &&
+                                  hasDecoration(module, place.root, spv::Decoration::Aliased);
+        located.object = picksAliases ? 0 : indexOf(place.root);
         located.isReadOnly =
             hasDecoration(module, place.root, spv::Decoration::NonWritable) ||
             findMemberDecoration(module, type, fieldOf(located.indices), spv::Decoration::NonWritable) != Id::None ||
