@@ -84,13 +84,20 @@ private:
         if (module.isGlobal(id) && live.insert(id)) pending.push_back(id);
     }
 
+    Id initializerOf(Id variable) const {
+        const uint32_t at = module.op(variable) == OpVariable ? 1 : 2;
+        return at < module.count(variable) ? module.arg(variable, at) : Id::None;
+    }
+
     void markOperands(Id inst) {
         const bool describes = isDebugInfo(module, inst);
         forEachReference(module, inst, [&](Id arg) {
             if (!module.isGlobal(arg)) return;
             if (isVariable(module.op(arg))) {
                 if (describes) return;
-                if (usedVariables != nullptr) usedVariables->push_back(arg);
+                // A pointer's initializer may be another variable.
+                for (Id used = arg; usedVariables != nullptr && isVariable(module.op(used)); used = initializerOf(used))
+                    usedVariables->push_back(used);
             }
             mark(arg);
         });
@@ -119,8 +126,7 @@ private:
     bool staysListed(Id variable) const {
         const StorageClass storage = storageClassOf(module, variable);
         // Workgroup blocks overlay each other, so the initializer of one clears the others too.
-        if (storage == StorageClass::Workgroup)
-            return module.count(variable) > (module.op(variable) == OpVariable ? 1 : 2);
+        if (storage == StorageClass::Workgroup) return initializerOf(variable) != Id::None;
         if (storage == StorageClass::Private) return false;
         if (storage == StorageClass::Input) return preserved.interface || actsWithoutLoad(module, variable);
         return !isResource(storage) || preserved.interface;

@@ -16,7 +16,8 @@ void hideNegativeIndices(Module& module) {
     if (!hasNegatives) return;
     for (const Id function : module.children(Id::Functions)) {
         module.forEachInstruction(function, [&](Id inst) {
-            if (!isLogicalPointer(module, inst) || module.op(inst) == OpFunctionCall) return;
+            if (!isLogicalPointer(module, inst) || module.op(inst) == OpFunctionCall || isVariable(module.op(inst)))
+                return;
             for (uint32_t i = 1; i < module.count(inst); ++i) {
                 if (!module.isIdAt(inst, i) || !negatives.contains(module.arg(inst, i))) continue;
                 const Id index = module.arg(inst, i);

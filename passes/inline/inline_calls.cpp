@@ -1,14 +1,12 @@
 #include "passes/inline/inline_calls.hpp"
 
-#include "diagnostics/refusal.hpp"
 #include "ir/builder.hpp"
 #include "ir/cloner.hpp"
 #include "ir/decorations.hpp"
-#include "ir/effects.hpp"
-#include "ir/location.hpp"
 #include "passes/cfg/loop_headers.hpp"
 #include "passes/cfg/prune_blocks.hpp"
 #include "passes/inline/inline_limits.hpp"
+#include "passes/inline/kept_calls.hpp"
 #include "passes/inline/single_return.hpp"
 #include "passes/inline/wrap_aborts.hpp"
 #include "passes/ssa/promote_variables.hpp"
@@ -77,11 +75,8 @@ private:
         const Id callee = module.arg(call, 0);
         const Id block = module.parent(call);
         uint32_t position = 1;
-        for (const Id parameter : module.parameters(callee)) {
-            const Id argument = module.arg(call, position++);
-            passQualifiers(parameter, argument);
-            cloner.substitute(parameter, passValue(call, parameter, argument));
-        }
+        for (const Id parameter : module.parameters(callee))
+            cloner.substitute(parameter, passValue(call, parameter, module.arg(call, position++)));
         blocks.clear();
         for (const Id original : module.blocks(callee)) blocks.push_back(original);
         cloner.cloneBlocks(blocks, block, call);
@@ -111,16 +106,6 @@ private:
             module.erase(call);
         else
             module.replace(call, passValue(call, call, result));
-    }
-
-    /// Only variables and parameters can have these, so the one behind the argument gets them for all its accesses.
-    void passQualifiers(Id parameter, Id argument) {
-        for (const auto kind : {spv::Decoration::Volatile, spv::Decoration::Coherent}) {
-            if (!hasDecoration(module, parameter, kind)) continue;
-            const Id base = basePointer(module, pointerBehind(module, argument));
-            if (isVariable(module.op(base)) || module.op(base) == OpFunctionParameter)
-                ensureDecoration(module, base, kind);
-        }
     }
 
     /// `value` under the name of `receiver`, a parameter or the call. Where the receiver's decorations say more than
@@ -179,23 +164,6 @@ private:
     bool leavesDeadBlocks = false;
 };
 
-/// Adds the functions that choose between images. The barrier check couldn't follow a barrier into one.
-void keepImageChoosers(const Module& module, const CallGraph& graph, std::span<const Id> calleesFirst, IdSet& kept) {
-    for (const Id function : calleesFirst) {
-        if (module.entryBlock(function) == Id::None || canMakeSingleReturn(module, function)) continue;
-        kept.insert(function);
-        for (const Id inner : graph.reachedFrom({&function, 1})) {
-            module.forEachInstruction(inner, [&](Id inst) {
-                if (!has(factsOf(module.op(inst)), Fact::Collective)) return;
-                throw Refusal("unsupported-instruction",
-                              "'" + functionName(module, function) +
-                                  "' has a barrier, but can't be inlined, as its returns choose between images",
-                              "move the barrier to the caller", locate(module, inst));
-            });
-        }
-    }
-}
-
 /// `roots`, with the functions that are kept, and those that an instruction other than a call names.
 std::vector<Id> functionsThatStay(const Module& module, const CallGraph& graph, std::span<const Id> roots,
                                   const IdSet& kept) {
@@ -242,7 +210,7 @@ void inlineCalls(Module& module, std::span<const Id> roots, uint64_t maxInstruct
     IdSet kept;
     if (wrapAbortsInContinueConstructs(module, graph, graph.reachedFrom(roots), kept)) graph = CallGraph(module);
     std::vector<Id> reached = graph.reachedFrom(roots);
-    keepImageChoosers(module, graph, reached, kept);
+    findKeptCalls(module, graph, reached, kept);
 
     const std::vector<Id> expanded = functionsThatStay(module, graph, roots, kept);
     std::erase_if(reached, [&](Id function) { return module.entryBlock(function) == Id::None; });

@@ -37,33 +37,38 @@ public:
     Id variantOf(Id function) const { return cloner.substituteOf(function); }
 
 private:
+    /// Global operands, such as a task's payload, can't be arguments. They stay in the wrapper.
     void callWrapper(Id abort) {
-        std::vector<Operand> call = module.copyOperands(abort);
-        call.insert(call.begin(), wrapperFor(abort));
+        std::vector<Operand> call{wrapperFor(abort)};
+        module.forEachArg(abort, [&](Id arg) {
+            if (!module.isGlobal(arg)) call.emplace_back(arg);
+        });
         Builder::before(module, abort).emit(OpFunctionCall, voidType(module), call);
     }
 
     Id wrapperFor(Id abort) {
-        std::vector<Operand> signature{voidType(module)};
-        module.forEachArg(abort, [&](Id arg) { signature.emplace_back(module.type(arg)); });
-        const Id type = module.intern(OpTypeFunction, Id::None, signature);
         for (const Id wrapper : known)
-            if (module.arg(wrapper, 1) == type && module.op(module.last(module.last(wrapper))) == module.op(abort))
+            if (module.count(abort) == 0 && module.op(module.last(module.last(wrapper))) == module.op(abort))
                 return wrapper;
+        std::vector<Operand> signature{voidType(module)};
+        module.forEachArg(abort, [&](Id arg) {
+            if (!module.isGlobal(arg)) signature.emplace_back(module.type(arg));
+        });
+        const Id type = module.intern(OpTypeFunction, Id::None, signature);
         const Id wrapper = module.create(OpFunction, voidType(module), {spv::FunctionControlMask::DontInline, type});
         module.append(Id::Functions, wrapper);
         setName(module, wrapper, "muster_" + std::string(nameOf(module.op(abort))));
-        std::vector<Operand> parameters;
+        std::vector<Operand> operands;
         module.forEachArg(abort, [&](Id arg) {
-            const Id parameter = module.create(OpFunctionParameter, module.type(arg));
-            module.append(wrapper, parameter);
-            parameters.emplace_back(parameter);
+            if (!module.isGlobal(arg))
+                module.append(wrapper, arg = module.create(OpFunctionParameter, module.type(arg)));
+            operands.emplace_back(arg);
         });
         const Id block = module.create(OpLabel);
         module.append(wrapper, block);
-        Builder::atEnd(module, block).emit(module.op(abort), parameters);
+        Builder::atEnd(module, block).emit(module.op(abort), operands);
         wrappers.insert(wrapper);
-        known.push_back(wrapper);
+        if (operands.empty()) known.push_back(wrapper);
         return wrapper;
     }
 

@@ -72,9 +72,13 @@ private:
         const Id original = module.arg(value, 0);
         const spv::StorageClass storage = storageClassOf(module, original);
         const Id copied = typeAlong(module, pointeeOf(module, original), path);
-        // A copy may be indexed freely. Push constants, arrays of blocks and some inputs may not.
-        const bool picksBlock = storage == spv::StorageClass::Uniform && module.op(original) == OpVariable &&
-                                path.empty() && module.op(copied) != OpTypeStruct;
+        // A copy may be indexed freely. Push constants, arrays of blocks and some inputs may not, and the index that
+        // picks a block may be uniform only where the copy is made.
+        const Id variable = basePointer(module, original);
+        const bool picksBlock = storage == spv::StorageClass::Uniform &&
+                                module.op(pointeeOf(module, variable)) != OpTypeStruct &&
+                                !(isAccessChain(module.op(original)) && module.arg(original, 0) == variable &&
+                                  module.count(original) > 1 && module.isGlobal(module.arg(original, 1)));
         if (memory.regionOf(original).kind != MemoryWrites::Kind::ReadOnly || storage == spv::StorageClass::Input ||
             storage == spv::StorageClass::PushConstant || picksBlock ||
             hasDecoration(module, original, spv::Decoration::NonUniform))

@@ -99,7 +99,8 @@ private:
         for (const Id inst : speculated) {
             module.insertBefore(selection, inst);
             // The branch may be what kept these promises.
-            for (const auto kind : {spv::Decoration::NoSignedWrap, spv::Decoration::NoUnsignedWrap})
+            using enum spv::Decoration;
+            for (const auto kind : {NoSignedWrap, NoUnsignedWrap, Uniform, UniformId})
                 removeDecoration(module, inst, kind);
         }
         for (const Id phi : module.phis(merge)) {

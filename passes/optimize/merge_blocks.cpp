@@ -1,5 +1,6 @@
 #include "ir/builder.hpp"
 #include "ir/call_graph.hpp"
+#include "ir/decorations.hpp"
 #include "ir/effects.hpp"
 #include "passes/cfg/prune_blocks.hpp"
 #include "passes/optimize/optimize.hpp"
@@ -93,28 +94,20 @@ private:
         bool isCase = false;
     };
 
-    bool dependsOnOtherInvocations(Id label) {
+    bool dependsOnOtherInvocations(Id label, bool leavesLoop) const {
         for (const Id inst : module.children(label)) {
             const Fact facts = effects.of(inst);
+            if (has(facts, Fact::Convergent | Fact::Synchronizes)) return true;
             // A waterfall loop makes a descriptor's index uniform, but only inside the loop.
-            if (has(facts, Fact::Convergent | Fact::Synchronizes) ||
-                (has(facts, Fact::Reads | Fact::Writes) && hasSubgroupOperations()))
+            if (leavesLoop &&
+                (has(facts, Fact::Reads | Fact::Writes) || hasDecoration(module, inst, spv::Decoration::Uniform) ||
+                 hasDecoration(module, inst, spv::Decoration::UniformId)))
                 return true;
         }
         return false;
     }
 
-    bool hasSubgroupOperations() {
-        if (!usesSubgroups) {
-            bool found = false;
-            module.forEachInstruction(module.parent(cfg[0].label),
-                                      [&](Id inst) { found |= has(factsOf(module.op(inst)), Fact::Subgroup); });
-            usesSubgroups = found;
-        }
-        return *usesSubgroups;
-    }
-
-    bool canAbsorb(uint32_t block, uint32_t next) {
+    bool canAbsorb(uint32_t block, uint32_t next) const {
         const Role& own = roles[block];
         const Role& other = roles[next];
         const uint32_t construct = other.mergeOf != Cfg::none ? other.mergeOf : other.continueOf;
@@ -129,7 +122,8 @@ private:
         // construct.
         return !keepsConstructs && own.mergeOf == Cfg::none && own.continueOf == Cfg::none && !own.isCase &&
                cfg[block].construct == construct && cfg.predecessors(block).size() == 1 &&
-               !dependsOnOtherInvocations(cfg[block].label);
+               !dependsOnOtherInvocations(cfg[block].label,
+                                          other.mergeOf != Cfg::none && cfg[construct].isLoopHeader());
     }
 
     void absorb(uint32_t block, uint32_t next) {
@@ -147,7 +141,6 @@ private:
     const Cfg& cfg;
     bool keepsConstructs;
     std::vector<Role> roles;
-    std::optional<bool> usesSubgroups;
 };
 
 bool reconvergesMaximally(const Module& module) {

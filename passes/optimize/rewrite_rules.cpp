@@ -87,8 +87,9 @@ Id joinCasts(Rewriter& r, Id inst) {
 Id undoWidening(Rewriter& r, Id inst) {
     const Id inner = r.module.arg(inst, 0);
     const bool isFloat = r.module.op(inst) == OpFConvert;
-    const bool converts = isFloat ? r.isPlain(inner, OpFConvert) && mayIgnoreFloatDetails(r, inst)
-                                  : r.isPlain(inner, OpUConvert) || r.isPlain(inner, OpSConvert);
+    const bool converts =
+        isFloat ? r.isPlain(inner, OpFConvert) && r.isPlain(inst, OpFConvert) && mayIgnoreFloatDetails(r, inst)
+                : r.isPlain(inner, OpUConvert) || r.isPlain(inner, OpSConvert);
     if (!converts || r.module.type(r.module.arg(inner, 0)) != r.module.type(inst)) return Id::None;
     const bool widens = bitWidth(r.module, r.module.type(inner)) > bitWidth(r.module, r.module.type(inst));
     return widens ? r.module.arg(inner, 0) : Id::None;

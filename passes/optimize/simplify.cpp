@@ -95,14 +95,16 @@ private:
         }
     }
 
-    /// Gives the same again: nothing writes a sampled image while a shader reads it.
+    /// Gives the same again: nothing writes a sampled image while a shader reads it, unless it has an alias.
     bool isRepeatable(Id inst, Fact facts) const {
         if (has(facts, Fact::Writes | Fact::Synchronizes | Fact::Subgroup | Fact::Unknown) ||
             module.type(inst) == Id::None)
             return false;
         if (!has(facts, Fact::Reads)) return has(facts, Fact::Convergent);
         const Op op = module.op(inst);
-        return op != OpImageRead && op != OpImageSparseRead && isHandleType(module, module.type(module.arg(inst, 0)));
+        return op != OpImageRead && op != OpImageSparseRead && isHandleType(module, module.type(module.arg(inst, 0))) &&
+               !hasDecoration(module, basePointer(module, pointerBehind(module, module.arg(inst, 0))),
+                              spv::Decoration::Aliased);
     }
 
     void useKnownCondition(Id inst) {

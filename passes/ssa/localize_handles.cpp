@@ -7,18 +7,17 @@ namespace muster {
 bool canComputeAgain(const Module& module, Id value) {
     const Op op = module.op(value);
     if (isHandleType(module, module.type(value)))
-        return op == OpLoad || op == OpSampledImage || op == OpImage || op == OpCopyObject;
+        return op == OpLoad || op == OpSampledImage || op == OpImage || op == OpCopyObject ||
+               op == OpConvertUToAccelerationStructureKHR;
     return isLogicalPointer(module, value) && isPure(factsOf(op)) && op != OpSelect;
 }
 
 bool localizeHandles(Module& module) {
-    IdSet imageTypes;
-    bool hasImages = false;
-    for (const Id global : module.children(Id::Globals)) {
-        if (isHandleType(module, global) && module.op(global) != OpTypeAccelerationStructureKHR)
-            hasImages |= imageTypes.insert(global);
-    }
-    if (!hasImages) return false;
+    IdSet handleTypes;
+    bool hasHandles = false;
+    for (const Id global : module.children(Id::Globals))
+        if (isHandleType(module, global)) hasHandles |= handleTypes.insert(global);
+    if (!hasHandles) return false;
     const size_t sizeBefore = module.size();
     IdMap<Id> latestCopy;
     std::vector<Id> pending;
@@ -29,7 +28,7 @@ bool localizeHandles(Module& module) {
             pending.pop_back();
             for (uint32_t i = 0; i < module.count(user); ++i) {
                 const Id value = module.isIdAt(user, i) ? module.arg(user, i) : Id::None;
-                if (!imageTypes.contains(module.type(value)) || !isLocalValue(module, value) ||
+                if (!handleTypes.contains(module.type(value)) || !isLocalValue(module, value) ||
                     module.parent(value) == module.parent(user) || !canComputeAgain(module, value))
                     continue;
                 // A copy for a copy can't use an earlier one, which may stand behind it.

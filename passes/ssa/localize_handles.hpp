@@ -9,8 +9,8 @@ inline bool isLocalValue(const Module& module, Id id) { return module.op(module.
 /// A handle or a logical pointer whose instruction gives the same wherever it is repeated.
 bool canComputeAgain(const Module& module, Id value);
 
-/// Computes image and sampler handles again in each block that uses them, as SPIR-V demands. Returns whether it made
-/// any copy, which may leave the original unused.
+/// Computes images, samplers and acceleration structures again in each block that uses them, as SPIR-V demands. Returns
+/// whether it made any copy, which may leave the original unused.
 bool localizeHandles(Module& module);
 
 } // namespace muster

@@ -51,6 +51,19 @@ class Outputs(CommandTest):
         self.muster("a.comp", "--out-dir", ".", "--vn", "code")
         self.assertEqual(self.files(), ["a.comp", "a.comp.spv.h", "b.comp"])
 
+    def test_a_buffer_from_the_descriptor_heap_may_leave_a_loop_that_returns(self) -> None:
+        code = """uniform DescriptorHandle<RWStructuredBuffer<uint>> handles[4];
+RWStructuredBuffer<uint> data;
+void mark(uint n) {
+    RWStructuredBuffer<uint> found;
+    for (uint i = 0;; i++) { if (data[i] == 0) return; found = handles[i]; if (found[0] > n) break; }
+    found[1] = n;
+}
+[shader("compute")] [numthreads(8, 1, 1)] void main(uint id : SV_GroupIndex) { mark(data[9]); data[id] = 3; }"""
+        self.write("a.slang", code)
+        self.muster("a.slang", "-O", "-capability", "spvDescriptorHeapEXT", "--target-env", "vulkan1.3", "-o", "a.spv")
+        self.assertNotIn("OpFunctionCall", self.assembly("a.spv"))
+
     def test_a_precompiled_slang_module_is_not_taken_for_text(self) -> None:
         self.write("numbers.slang", "public uint thirteen() { return 13; }")
         self.tool("slangc", "numbers.slang", "-o", "numbers.slang-module")
