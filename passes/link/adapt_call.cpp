@@ -57,6 +57,15 @@ private:
             "pass the global variable itself, or write the stub and the library in one language", locate(module, call));
     }
 
+    /// Its length is a specialization constant, so it can't be taken apart.
+    Id copyOpenArray(Id array, Id type) const {
+        if (module.version >= 0x10400) return before.emit(OpCopyLogical, type, {array});
+        throw Refusal("signature-mismatch",
+                      "'" + describeSignature(module, callee) +
+                          "' has an array of open length, whose elements the stub declares otherwise",
+                      "give their struct the same names in both, or use --target-env vulkan1.2", locate(module, call));
+    }
+
     Id convert(Id value, Id type) {
         struct Step {
             Id value;
@@ -79,7 +88,7 @@ private:
                 }
                 converted = isPointerType(module, step.type) ? before.emit(OpBitcast, step.type, {step.value})
                             : module.op(step.type) == OpTypeArray && done == 0
-                                ? before.emit(OpCopyLogical, step.type, {step.value})
+                                ? copyOpenArray(step.value, step.type)
                                 : before.emit(OpCompositeConstruct, step.type, step.parts);
             }
             open.pop_back();

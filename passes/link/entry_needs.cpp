@@ -38,6 +38,16 @@ void qualifyInput(Module& module, Id variable, Stage stage, std::span<const Id> 
     if (isRayTracing(stage) && changesInRayTracing(module, variable)) makeVolatile(module, variable, functions);
 }
 
+/// A task shader that declares no payload itself doesn't name one when it launches the mesh shaders.
+void sendPayload(Module& module, Id payload, std::span<const Id> functions) {
+    for (const Id function : functions) {
+        module.forEachInstruction(function, [&](Id inst) {
+            if (module.op(inst) == OpEmitMeshTasksEXT && module.count(inst) == 3)
+                module.setOperands(inst, {module.arg(inst, 0), module.arg(inst, 1), module.arg(inst, 2), payload});
+        });
+    }
+}
+
 } // namespace
 
 void declareEntryNeeds(Module& module, std::span<const LinkInput> inputs) {
@@ -54,11 +64,20 @@ void declareEntryNeeds(Module& module, std::span<const LinkInput> inputs) {
         std::vector<Mode> present;
         for (const Id mode : modes.of(function)) present.push_back(module.literal<Mode>(mode, 1));
         const auto ensure = [&](Mode mode) {
-            if (std::find(present.begin(), present.end(), mode) == present.end())
-                module.append(Id::ExecutionModes, module.create(OpExecutionMode, Id::None, {function, mode}));
+            if (std::find(present.begin(), present.end(), mode) != present.end()) return;
+            present.push_back(mode);
+            module.append(Id::ExecutionModes, module.create(OpExecutionMode, Id::None, {function, mode}));
         };
-        if (usage.depth) ensure(Mode::DepthReplacing);
-        if (usage.interlock && std::none_of(present.begin(), present.end(), isInterlockMode)) {
+        if (usage.modes.depth) ensure(Mode::DepthReplacing);
+        for (const Id variable : usage.outputs) {
+            if (inputs[inputOf(module, variable)].role == LinkInput::Role::Shader) continue;
+            if (builtInWithin(module, variable) == spv::BuiltIn::FragStencilRefEXT)
+                ensure(Mode::StencilRefReplacingEXT);
+            if (hasDecoration(module, variable, spv::Decoration::XfbBuffer)) ensure(Mode::Xfb);
+            if (storageClassOf(module, variable) == spv::StorageClass::TaskPayloadWorkgroupEXT)
+                sendPayload(module, variable, functions);
+        }
+        if (usage.modes.interlock && std::none_of(present.begin(), present.end(), isInterlockMode)) {
             addCapability(module, spv::Capability::FragmentShaderPixelInterlockEXT);
             ensure(Mode::PixelInterlockOrderedEXT);
         }

@@ -133,6 +133,12 @@ private:
                             op == OpImageSparseRead || op == OpCopyMemory);
     }
 
+    bool involvesCooperativeMatrix(Id inst) const {
+        bool found = isCooperativeMatrixType(module, module.type(inst));
+        module.forEachArg(inst, [&](Id arg) { found = found || isCooperativeMatrixType(module, module.type(arg)); });
+        return found;
+    }
+
     bool isCoherentOrVolatile(Id inst) const {
         for (Id link = module[inst].decorations; link != Id::None; link = module[link].decorations)
             if (decorationKind(module, link) == spv::Decoration::Coherent ||
@@ -151,8 +157,7 @@ private:
         for (const Id function : module.children(Id::Functions)) {
             const bool vulkan = isVulkan(inputOf(module, function));
             module.forEachInstruction(function, [&](Id inst) {
-                if (dependsOnMemoryModel(inst, vulkan) ||
-                    (vulkan && isCooperativeMatrixType(module, module.type(inst))))
+                if (dependsOnMemoryModel(inst, vulkan) || (vulkan && involvesCooperativeMatrix(inst)))
                     needs[vulkan] = inst;
             });
         }
@@ -217,26 +222,6 @@ private:
 
 void mergeEnvironments(Module& module, std::span<const LinkInput> inputs, uint32_t maxVersion) {
     EnvironmentMerger(module, inputs).run(maxVersion);
-}
-
-void checkModuleWideRules(const Module& module) {
-    const bool shadesTiles = hasCapability(module, spv::Capability::TileShadingQCOM);
-    bool hasWorkgroupMatrix = false;
-    for (const Id type : module.children(Id::Globals))
-        hasWorkgroupMatrix |= module.op(type) == OpTypeCooperativeMatrixKHR &&
-                              constantBits(module, module.arg(type, 1)) == static_cast<uint64_t>(spv::Scope::Workgroup);
-    for (const Id entryPoint : module.children(Id::EntryPoints)) {
-        const Stage stage = stageOfEntry(module, entryPoint);
-        const auto refuse = [&](const char* feature) {
-            throw Refusal("incompatible-inputs",
-                          "entry point '" + entryName(module, entryPoint) + "' for " +
-                              describeStages(static_cast<StageSet>(stage)) + " can't share a module with " + feature,
-                          "compile each input to its own module with --out-dir",
-                          locate(module, entryFunction(module, entryPoint)));
-        };
-        if (shadesTiles && stage != Stage::Compute && stage != Stage::Fragment) refuse("tile shading");
-        if (hasWorkgroupMatrix && !hasWorkgroupSize(stage)) refuse("a cooperative matrix of workgroup scope");
-    }
 }
 
 } // namespace muster

@@ -10,8 +10,4 @@ namespace muster {
 /// the meaning of each, or if the version would pass `maxVersion`; `duplicate-export` for entry points of one name.
 void mergeEnvironments(Module& module, std::span<const LinkInput> inputs, uint32_t maxVersion);
 
-/// Some features bar a stage from the whole module, even if it doesn't use them. Throws `incompatible-inputs` for
-/// those.
-void checkModuleWideRules(const Module& module);
-
 } // namespace muster

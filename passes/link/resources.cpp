@@ -10,6 +10,8 @@
 #include "passes/stage/markers.hpp"
 #include "passes/stage/stage_rules.hpp"
 
+#include <set>
+
 namespace muster {
 namespace {
 
@@ -23,12 +25,20 @@ std::string slotOf(const Module& module, Id variable) {
     };
     const StorageClass storage = storageClassOf(module, variable);
     if (storage == StorageClass::PushConstant) return "the push constants";
+    if (storage == StorageClass::IncomingRayPayloadKHR) return "the incoming ray payload";
+    if (storage == StorageClass::IncomingCallableDataKHR) return "the incoming callable data";
+    if (storage == StorageClass::HitAttributeKHR) return "the hit attributes";
+    if (storage == StorageClass::ShaderRecordBufferKHR) return "the shader record";
+    if (storage == StorageClass::TaskPayloadWorkgroupEXT) return "the task payload";
     if (hasDecoration(module, variable, Decoration::Binding))
         return "set " + number(Decoration::DescriptorSet) + ", binding " + number(Decoration::Binding);
     if (storage != StorageClass::Input && storage != StorageClass::Output) return {};
     const std::string direction = storage == StorageClass::Input ? "input " : "output ";
     if (const auto builtIn = builtInWithin(module, variable)) return direction + std::string(nameOf(*builtIn));
-    if (!hasDecoration(module, variable, Decoration::Location)) return {};
+    if (!hasDecoration(module, variable, Decoration::Location)) {
+        const Id first = findMemberDecoration(module, innermostPointee(module, variable), 0, Decoration::Location);
+        return first != Id::None ? direction + "location " + std::to_string(module.literal(first, 2)) : "";
+    }
     std::string slot = direction + "location " + number(Decoration::Location);
     if (number(Decoration::Component) != "0") slot += ", component " + number(Decoration::Component);
     return number(Decoration::Index) != "0" ? slot + ", index 1" : slot;
@@ -45,8 +55,25 @@ std::vector<std::string> namesOf(const Module& module, Id variable, bool withBlo
     return names;
 }
 
-/// A stripped module may mean anything.
+/// Of a block, and of the structs that it merely wraps; without those that a front end made up.
+std::set<std::string> memberNamesOf(const Module& module, Id variable) {
+    std::set<std::string> names;
+    for (Id type = innermostPointee(module, variable); module.op(type) == OpTypeStruct;) {
+        for (Id link = module[type].names; link != Id::None; link = module[link].names)
+            if (module.op(link) == OpMemberName) names.insert(module.string(link, 1));
+        type = module.count(type) == 1 ? module.arg(type, 0) : Id::None;
+    }
+    std::erase_if(names, [](const std::string& name) { return name.empty() || name.starts_with("__"); });
+    return names;
+}
+
+/// A stripped module may mean anything. Equal names aren't enough for blocks: Slang calls one `globalParams`.
 bool mayBeNamesakes(const Module& module, Id a, Id b) {
+    const auto some = memberNamesOf(module, a);
+    const auto others = memberNamesOf(module, b);
+    if (!std::includes(some.begin(), some.end(), others.begin(), others.end()) &&
+        !std::includes(others.begin(), others.end(), some.begin(), some.end()))
+        return false;
     const bool withBlock = nameOf(module, a).empty() || nameOf(module, b).empty();
     const auto left = namesOf(module, a, withBlock);
     const auto right = namesOf(module, b, withBlock);
@@ -131,13 +158,25 @@ private:
 } // namespace
 
 void mergeSpecConstants(Module& module) {
-    std::map<uint32_t, Id> known;
+    // glslang declares a workgroup's size apart from a constant with the same id.
+    std::map<uint32_t, std::vector<Id>> known;
     for (const Id constant : module.children(Id::Globals)) {
+        if (module.op(constant) == OpSpecConstantOp && module[constant].decorations == Id::None) {
+            if (const Id equal = module.internExisting(constant); equal != constant) module.replace(constant, equal);
+            continue;
+        }
         const auto id = decorationValue(module, constant, Decoration::SpecId);
         if (!id) continue;
-        const Id first = known.try_emplace(*id, constant).first->second;
-        if (inputOf(module, first) != inputOf(module, constant) && module.sameContent(first, constant))
-            module.replace(constant, first);
+        const std::string name = isMarker(*id) ? "" : nameOf(module, constant);
+        std::vector<Id>& earlier = known[*id];
+        const auto same = std::find_if(earlier.begin(), earlier.end(), [&](Id first) {
+            return inputOf(module, first) != inputOf(module, constant) && module.sameContent(first, constant) &&
+                   (name.empty() || nameOf(module, first).empty() || name == nameOf(module, first));
+        });
+        if (same != earlier.end())
+            module.replace(constant, *same);
+        else
+            earlier.push_back(constant);
     }
 }
 

@@ -26,6 +26,16 @@ Key contentKey(const Module& module, Id inst, Number&& number) {
 
 void appendKey(Key& key, const Key& more) { key.insert(key.end(), more.begin(), more.end()); }
 
+/// The offsets of a struct's members, or an array's stride.
+Key placementKey(const Module& module, Id type) {
+    Key key(module.op(type) == OpTypeStruct ? module.count(type) : 0);
+    for (Id link = module[type].decorations; link != Id::None; link = module[link].decorations)
+        if (module.op(link) == OpMemberDecorate && decorationKind(module, link) == spv::Decoration::Offset)
+            key.at(module.literal(link, 0)) = module.literal(link, 2);
+    key.push_back(decorationValue(module, type, spv::Decoration::ArrayStride).value_or(0));
+    return key;
+}
+
 } // namespace
 
 std::vector<uint32_t> decorationKey(const Module& module, Id inst) {
@@ -58,6 +68,7 @@ TypeShapes::TypeShapes(const Module& module, Likeness likeness) {
         } else {
             Key key = contentKey(module, type, number);
             if (likeness == Likeness::Exact) appendKey(key, decorationKey(module, type));
+            if (likeness == Likeness::InMemory) appendKey(key, placementKey(module, type));
             enter(type, std::move(key));
         }
     }

@@ -13,7 +13,7 @@ public:
     enum class Likeness : uint8_t {
         Exact,    ///< With the same decorations.
         Logical,  ///< With any decorations.
-        InMemory, ///< Also apart from how front ends lay out matrices and wrap things in structs of one member.
+        InMemory, ///< With the same offsets and strides, however front ends lay out matrices and wrap things.
     };
     TypeShapes(const Module& module, Likeness likeness);
 

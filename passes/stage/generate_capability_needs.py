@@ -4,7 +4,7 @@ import json
 import sys
 from pathlib import Path
 
-# Others are needed for reasons that the grammar doesn't tell, such as an atomic's type or a descriptor's index.
+# The grammar, EXTRA or NeedFinder::addGlobal shows every use of these. Others are needed for reasons that none tells.
 CANDIDATES = """
     Geometry GeometryStreams GeometryPointSize Tessellation TessellationPointSize TransformFeedback MultiViewport
     ShaderLayer ShaderViewportIndex ShaderViewportIndexLayerEXT ClipDistance CullDistance DrawParameters MultiView
@@ -15,13 +15,21 @@ CANDIDATES = """
     MeshShadingEXT MeshShadingNV RayTracingKHR RayTracingNV RayQueryKHR RayCullMaskKHR RayTracingPositionFetchKHR
     ShaderInvocationReorderNV GroupNonUniformVote GroupNonUniformArithmetic GroupNonUniformBallot GroupNonUniformShuffle
     GroupNonUniformShuffleRelative GroupNonUniformClustered GroupNonUniformQuad ShaderClockKHR CooperativeMatrixKHR
-    PhysicalStorageBufferAddresses Int8 Int16 Int64 Float16 Float64
+    PhysicalStorageBufferAddresses Int8 Int16 Int64 Float16 Float64 Int64Atomics AtomicFloat16AddEXT AtomicFloat32AddEXT
+    AtomicFloat64AddEXT AtomicFloat16MinMaxEXT AtomicFloat32MinMaxEXT AtomicFloat64MinMaxEXT StorageBuffer8BitAccess
+    UniformAndStorageBuffer8BitAccess StoragePushConstant8 StorageBuffer16BitAccess UniformAndStorageBuffer16BitAccess
+    StoragePushConstant16 StorageInputOutput16 RuntimeDescriptorArray ShaderNonUniform
 """.split()
+NON_UNIFORM_INDEXING = [
+    f"{kind}ArrayNonUniformIndexing"
+    for kind in "UniformBuffer SampledImage StorageBuffer StorageImage InputAttachment UniformTexelBuffer StorageTexelBuffer".split()
+]
 # Needs that the grammar leaves to Vulkan's specification.
 EXTRA = {
-    ("ExecutionModel", "Geometry"): "GeometryPointSize",
-    ("ExecutionModel", "TessellationControl"): "TessellationPointSize",
-    ("ExecutionModel", "TessellationEvaluation"): "TessellationPointSize",
+    ("ExecutionModel", "Geometry"): ["GeometryPointSize"],
+    ("ExecutionModel", "TessellationControl"): ["TessellationPointSize"],
+    ("ExecutionModel", "TessellationEvaluation"): ["TessellationPointSize"],
+    ("Decoration", "NonUniform"): NON_UNIFORM_INDEXING,
 }
 KINDS = [
     "Opcode",
@@ -50,8 +58,8 @@ def main(folder: Path, output: Path) -> None:
     needs = []
     for kind in KINDS:
         for entry in sorted(entries[kind], key=lambda each: each.get("opcode", each.get("value"))):
-            extra = EXTRA.get((kind, entry.get("enumerant")))
-            for capability in entry.get("capabilities", []) + ([extra] if extra else []):
+            extra = EXTRA.get((kind, entry.get("enumerant")), [])
+            for capability in entry.get("capabilities", []) + extra:
                 needs.append(
                     f"{{Kind::{kind}, {entry.get('opcode', entry.get('value'))}, spv::Capability::{capability}}}"
                 )
@@ -64,7 +72,7 @@ def main(folder: Path, output: Path) -> None:
         '#include "passes/stage/trim_capabilities.hpp"\nnamespace muster::capability_needs {\n'
         + table("Need", "needs", needs)
         + table("Extension", "extensions", extensions)
-        + table("spv::Capability", "candidates", [f"spv::Capability::{name}" for name in CANDIDATES])
+        + table("spv::Capability", "candidates", [f"spv::Capability::{name}" for name in CANDIDATES + NON_UNIFORM_INDEXING])
         + "}\n",
         encoding="utf-8",
     )

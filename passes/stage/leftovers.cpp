@@ -9,7 +9,7 @@ namespace {
 
 class LeftoverDropper {
 public:
-    LeftoverDropper(Module& target, const Usage& earlier, Preserved kept)
+    LeftoverDropper(Module& target, const EarlierUsage& earlier, Preserved kept)
         : module(target), graph(target), modes(target), before(earlier), preserved(kept) {}
 
     void run() {
@@ -18,7 +18,7 @@ public:
             const Id function = entryFunction(module, entryPoint);
             const Usage now(module, graph.reachedFrom({&function, 1}));
             dropVariables(entryPoint, now, anywhere);
-            findUnneededModes(function, now);
+            findUnneededModes(function, before.byEntryPoint.get(entryPoint), now.modes);
         }
         for (const Id mode : unneededModes) module.erase(mode);
         for (const Id global : module.children(Id::Globals))
@@ -58,15 +58,15 @@ private:
         module.setOperands(entryPoint, operands);
     }
 
-    void findUnneededModes(Id function, const Usage& now) {
+    void findUnneededModes(Id function, ModeUsage then, ModeUsage now) {
         for (const Id inst : modes.of(function)) {
             const auto mode = module.literal<spv::ExecutionMode>(inst, 1);
             const bool isDepthMode =
                 mode == spv::ExecutionMode::DepthReplacing ||
                 (mode >= spv::ExecutionMode::DepthGreater && mode <= spv::ExecutionMode::DepthUnchanged);
-            if ((isDerivativeGroupMode(mode) && before.quads && !now.quads) ||
-                (isInterlockMode(mode) && before.interlock && !now.interlock) ||
-                (isDepthMode && before.depth && !now.depth))
+            if ((isDerivativeGroupMode(mode) && then.quads && !now.quads) ||
+                (isInterlockMode(mode) && then.interlock && !now.interlock) ||
+                (isDepthMode && then.depth && !now.depth))
                 unneededModes.push_back(inst);
         }
     }
@@ -74,7 +74,7 @@ private:
     Module& module;
     CallGraph graph;
     ExecutionModes modes;
-    const Usage& before;
+    const EarlierUsage& before;
     Preserved preserved;
     IdSet listed;
     std::vector<Id> unneededModes;
@@ -87,14 +87,17 @@ Usage::Usage(const Module& module, std::span<const Id> functions) {
         module.forEachInstruction(function, [&](Id inst) {
             const Op op = module.op(inst);
             if (isDebugInfo(module, inst)) return;
-            quads = quads || has(factsOf(op), Fact::Derivative) ||
-                    (has(factsOf(op), Fact::Subgroup) && nameOf(op).starts_with("OpGroupNonUniformQuad"));
+            modes.quads = modes.quads || has(factsOf(op), Fact::Derivative) ||
+                          (has(factsOf(op), Fact::Subgroup) && nameOf(op).starts_with("OpGroupNonUniformQuad"));
             if (op == OpGroupNonUniformQuadAllKHR || op == OpGroupNonUniformQuadAnyKHR) quadVote = inst;
-            interlock = interlock || op == OpBeginInvocationInterlockEXT;
+            modes.interlock = modes.interlock || op == OpBeginInvocationInterlockEXT;
             module.forEachArg(inst, [&](Id arg) {
                 if (!isVariable(module.op(arg)) || !module.isGlobal(arg) || !variables.insert(arg)) return;
-                depth = depth || builtInWithin(module, arg) == spv::BuiltIn::FragDepth;
-                if (storageClassOf(module, arg) == spv::StorageClass::Input &&
+                modes.depth = modes.depth || builtInWithin(module, arg) == spv::BuiltIn::FragDepth;
+                const spv::StorageClass storage = storageClassOf(module, arg);
+                if (storage == spv::StorageClass::Output || storage == spv::StorageClass::TaskPayloadWorkgroupEXT)
+                    outputs.push_back(arg);
+                if (storage == spv::StorageClass::Input &&
                     module.op(scalarType(module, pointeeOf(module, arg))) == OpTypeInt)
                     integerInputs.push_back(arg);
             });
@@ -102,7 +105,15 @@ Usage::Usage(const Module& module, std::span<const Id> functions) {
     }
 }
 
-void dropLeftovers(Module& module, const Usage& before, Preserved preserved) {
+EarlierUsage::EarlierUsage(const Module& module, const CallGraph& graph)
+    : variables(Usage(module, graph.calleesFirst()).variables) {
+    for (const Id entryPoint : module.children(Id::EntryPoints)) {
+        const Id function = entryFunction(module, entryPoint);
+        byEntryPoint[entryPoint] = Usage(module, graph.reachedFrom({&function, 1})).modes;
+    }
+}
+
+void dropLeftovers(Module& module, const EarlierUsage& before, Preserved preserved) {
     LeftoverDropper(module, before, preserved).run();
 }
 

@@ -11,7 +11,7 @@ void refuseNewerMarkers(const Module& module) {
     for (const Id global : module.children(Id::Globals)) {
         if (module[global].decorations == Id::None) continue;
         const uint32_t id = decorationValue(module, global, spv::Decoration::SpecId).value_or(0);
-        if (id > static_cast<uint32_t>(Marker::Imported) && id <= static_cast<uint32_t>(Marker::LastReserved))
+        if (isMarker(id) && id > static_cast<uint32_t>(Marker::Imported))
             throw Refusal("unsupported-version",
                           "specialization constant " + std::to_string(id) + " is a marker of a newer muster",
                           "use that muster, or compile this input again from its source", locate(module, global));

@@ -41,7 +41,7 @@ bool lowerDependentWorkgroupSize(Module& module, std::span<const Id> dependents)
 class Specializer {
 public:
     Specializer(Module& target, const Specialization& chosen)
-        : module(target), settings(chosen), graph(target), before(target, graph.calleesFirst()) {}
+        : module(target), settings(chosen), graph(target), before(target, graph) {}
 
     void run(std::vector<Id> markers) {
         if (settings.linked) addInputsThatDiffer(markers);
@@ -150,7 +150,7 @@ private:
     Module& module;
     const Specialization& settings;
     CallGraph graph;
-    Usage before;
+    EarlierUsage before;
     std::vector<Id> dependents;
     IdSet asking; ///< The dependent globals, and the functions that need a copy per stage.
     IdSet sharedEntryFunctions;

@@ -240,8 +240,13 @@ StageSet stagesOfInstruction(const Module& module, Id inst) {
 
 StageSet stagesOfVariable(const Module& module, Id variable) {
     const spv::StorageClass storage = storageClassOf(module, variable);
-    if (const auto builtIn = builtInWithin(module, variable))
-        return stagesOfStorage(storage) & stagesOfBuiltIn(*builtIn, storage == spv::StorageClass::Output);
+    const auto builtIn = builtInWithin(module, variable);
+    if (builtIn == spv::BuiltIn::Position && storage == spv::StorageClass::Output) {
+        constexpr StageSet withManyVertices = in::control | in::mesh;
+        return module.op(pointeeOf(module, variable)) == OpTypeArray ? withManyVertices
+                                                                     : in::beforeRaster & ~withManyVertices;
+    }
+    if (builtIn) return stagesOfStorage(storage) & stagesOfBuiltIn(*builtIn, storage == spv::StorageClass::Output);
     if (isSubpassImage(module, innermostPointee(module, variable))) return in::fragment;
     return storage == spv::StorageClass::Input ? in::graphics : stagesOfStorage(storage);
 }

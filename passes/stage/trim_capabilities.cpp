@@ -35,7 +35,7 @@ public:
         for (const Id inst : module.children(Id::ExecutionModes)) add(Kind::ExecutionMode, module.literal(inst, 1));
         for (const Id global : module.children(Id::Globals)) {
             addInstruction(global);
-            addType(global);
+            addGlobal(global);
         }
         for (const Id function : module.children(Id::Functions))
             module.forEachInstruction(function, [&](Id inst) { addInstruction(inst); });
@@ -59,14 +59,29 @@ private:
         }
     }
 
-    void addType(Id type) {
+    void addGlobal(Id global) {
         using enum spv::Capability;
-        const Op op = module.op(type);
-        const uint32_t width = bitWidth(module, type);
-        if (isPointerType(module, type)) add(Kind::StorageClass, module.literal(type, 0));
-        if (op == OpTypeImage) add(Kind::Dim, module.literal(type, 1));
+        const Op op = module.op(global);
+        const uint32_t width = bitWidth(module, global);
+        if (isPointerType(module, global)) add(Kind::StorageClass, module.literal(global, 0));
+        if (op == OpTypeImage) add(Kind::Dim, module.literal(global, 1));
         if (op == OpTypeInt && width != 32) needed.insert(width == 8 ? Int8 : width == 16 ? Int16 : Int64);
         if (op == OpTypeFloat && width != 32) needed.insert(width == 64 ? Float64 : Float16);
+        // Which of these a type needs would take a look at each of its uses.
+        if (width == 8)
+            needed.insert({StorageBuffer8BitAccess, UniformAndStorageBuffer8BitAccess, StoragePushConstant8});
+        if (width == 16)
+            needed.insert({StorageBuffer16BitAccess, UniformAndStorageBuffer16BitAccess, StoragePushConstant16,
+                           StorageInputOutput16});
+        if (width == 64) needed.insert(Int64Atomics);
+        if (op == OpUntypedVariableKHR ||
+            (op == OpVariable && hasDecoration(module, global, spv::Decoration::Binding))) {
+            const Op shape = op == OpVariable ? module.op(pointeeOf(module, global)) : OpTypeRuntimeArray;
+            if (shape == OpTypeRuntimeArray) needed.insert(RuntimeDescriptorArray);
+            // An index that differs only between subgroups needs the capabilities, but not the decoration.
+            if (shape == OpTypeRuntimeArray || shape == OpTypeArray)
+                add(Kind::Decoration, static_cast<uint32_t>(spv::Decoration::NonUniform));
+        }
     }
 
     const Module& module;

@@ -67,7 +67,8 @@ bool callsImported(Tokens body) {
     constexpr std::string_view call[] = {"imported", "(", ")"};
     for (size_t i = 1; i + std::size(call) <= body.size(); ++i) {
         const bool isQualified = body[i - 1] == "::" || body[i - 1] == ".";
-        if (std::equal(std::begin(call), std::end(call), &body[i]) && isQualified && i > 1 && body[i - 2] == "muster")
+        if (std::equal(std::begin(call), std::end(call), &body[i]) &&
+            (!isQualified || (i > 1 && body[i - 2] == "muster")))
             return true;
     }
     return false;

@@ -124,6 +124,7 @@ private:
         if (options.level == Level::Untouched)
             throw Refusal("invalid-spirv", "the untouched module is not valid: " + *error,
                           "compile it at -O0 or above if it asks for its stage", {.file = units.front().path});
+        if (units.size() > 1) refuseClashOfInputs(*error);
         throw std::logic_error("the validator rejects the output: " + *error);
     }
 

@@ -14,7 +14,6 @@
 #include "passes/inline/spread_non_uniform.hpp"
 #include "passes/instrument/instrument.hpp"
 #include "passes/link/entry_needs.hpp"
-#include "passes/link/environments.hpp"
 #include "passes/link/link.hpp"
 #include "passes/link/resources.hpp"
 #include "passes/optimize/optimize.hpp"
@@ -35,7 +34,6 @@ void linkAndSpecialize(Module& module, std::span<const LinkInput> inputs, const 
         specializeStages(module,
                          {linked, {options.preserveBindings, options.preserveInterface}, options.maxInstructions});
         if (!linked) return;
-        checkModuleWideRules(module);
         checkInterfaces(module, inputs);
         declareEntryNeeds(module, inputs);
     });

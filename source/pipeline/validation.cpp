@@ -81,6 +81,33 @@ std::optional<std::string> inputValidationError(std::span<const uint32_t> words,
     return validateAsLibrary(std::move(module));
 }
 
+void refuseClashOfInputs(const std::string& error) {
+    struct Clash {
+        const char* wording;
+        const char* rule;
+        const char* fix;
+    };
+    constexpr const char* renumber = "give one of them another location, or declare both alike";
+    constexpr const char* apart = "compile each input to its own module with --out-dir";
+    constexpr Clash clashes[] = {
+        {"conflicting input location", "binding-clash", renumber},
+        {"conflicting output location", "binding-clash", renumber},
+        {"more than one variable with the", "binding-clash",
+         "declare that block or payload alike in each input, or in one only"},
+        {"When declaring WorkgroupMemoryExplicitLayoutKHR", "binding-clash",
+         "use shared blocks in one input only, and no shared variables in the others"},
+        {"TileShadingQCOM capability must not", "incompatible-inputs", apart},
+        {"CooperativeMatrixKHR with ScopeWorkgroup", "incompatible-inputs", apart},
+        {"VulkanMemoryModel capability must also", "incompatible-inputs", "build all for Vulkan's memory model"},
+        {"requires the ShaderViewportIndexLayerEXT", "incompatible-inputs",
+         "compile the library for this stage, with GL_ARB_shader_viewport_layer_array"},
+    };
+    const std::string sentence = error.substr(0, error.find('\n'));
+    for (const Clash& clash : clashes)
+        if (sentence.find(clash.wording) != std::string::npos)
+            throw Refusal(clash.rule, "the inputs don't fit in one module: " + sentence, clash.fix);
+}
+
 void refuseKnownFaults(std::span<const uint32_t> words, const std::string& path) {
     Module module;
     readModule(module, words, {path});

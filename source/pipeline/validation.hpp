@@ -18,4 +18,8 @@ std::optional<std::string> inputValidationError(std::span<const uint32_t> words,
 /// For an input that isn't valid: throws a refusal if its fault has a rule of its own, such as `stage-mismatch`.
 void refuseKnownFaults(std::span<const uint32_t> words, const std::string& path);
 
+/// For the validator's error about a linked module. Throws `Refusal` if it is one that valid inputs can cause together,
+/// by a rule about a whole interface or module.
+void refuseClashOfInputs(const std::string& error);
+
 } // namespace muster

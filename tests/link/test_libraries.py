@@ -362,15 +362,17 @@ class SeveralInputs(LinkTest):
         self.write("a.vert", glsl("void main() { gl_Position = vec4(1); }"))
         tiles = "#extension GL_QCOM_tile_shading : require\nlayout(non_coherent_attachment_readQCOM) in;"
         self.write("tiles.frag", f"#version 460\n{tiles}\nvoid main() {{}}\n")
-        self.refuses("incompatible-inputs", "tile shading", "a.vert", "tiles.frag")
+        self.refuses("incompatible-inputs", "TileShadingQCOM", "a.vert", "tiles.frag")
         header = "".join(
             f"#extension GL_{name} : require\n"
             for name in ("KHR_memory_scope_semantics", "KHR_cooperative_matrix", "NV_cooperative_matrix2")
         )
         matrix = "coopmat<float, gl_ScopeWorkgroup, 16, 16, gl_MatrixUseAccumulator>"
         body = f"coopMatStore({matrix}(1), data, 0, 16, gl_CooperativeMatrixLayoutRowMajor);"
-        self.write("matrix.comp", caller("", body, header))
-        self.refuses("incompatible-inputs", "workgroup scope", "a.vert", "matrix.comp", "--target-env", "vulkan1.3")
+        self.write("matrix.comp", caller("", body, header + "#pragma use_vulkan_memory_model"))
+        self.refuses("incompatible-inputs", "ScopeWorkgroup", "a.vert", "matrix.comp", "--target-env", "vulkan1.3")
+        self.write("matrix.comp", caller("", body.replace("Workgroup", "Subgroup"), header + "#pragma use_vulkan_memory_model"))
+        self.assertIn("OpMemoryModel Logical Vulkan", self.compiled("a.vert", "matrix.comp"))
 
     def test_independent_entry_points_may_use_one_binding(self) -> None:
         self.write(

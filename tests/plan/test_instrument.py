@@ -70,6 +70,11 @@ class InstrumentTest(CommandTest):
         text = self.run_script(script(SLANG, "0 -3 0 0 0 0 0 0"), status=0)
         self.assertIn("warning: -3 * 1073741824 overflows", text)
 
+    def test_the_last_to_take_a_ticket_may_overwrite_what_others_stored(self) -> None:
+        body = "data[gl_LocalInvocationIndex + 1] = 1; memoryBarrierBuffer();"
+        body += "if (atomicAdd(data[0], 1u) + 1u == 8u) for (uint i = 1; i < 9; ++i) data[i] = 2;"
+        self.run_script(script(f"SHADER compute main GLSL\n{kernel(body)}END", "0 " * 9), status=0)
+
     def test_comparing_leaves_the_untouched_run_alone(self) -> None:
         self.run_script(script(f"SHADER compute main GLSL\n{DIVISION}END", "1 2 3 4 5 6 7 8"), "--compare", status=0)
 

@@ -18,9 +18,14 @@ bool ordersStoresByOtherMeans(const Module& module, Id function) {
         hasOtherBarrier |= has(factsOf(op), Fact::Collective) && !has(factsOf(op), Fact::Writes) &&
                            (op != OpControlBarrier || !uniform::isWorkgroupBarrier(module, inst));
         hasFence |= op == OpMemoryBarrier || (isAtomic(inst) && constantBits(module, module.arg(inst, 2)) != 0U);
-        // A lock is an atomic whose result is tested for equality; a counter's is used as an index.
-        if (op == OpIEqual || op == OpINotEqual)
-            module.forEachArg(inst, [&](Id operand) { readsAtomically |= isAtomic(operand); });
+        // A lock is an atomic whose result is tested, as in `ticket + 1 == count`; a counter's is used as an index.
+        if (!uniform::comparisonOf(module, inst)) return;
+        module.forEachArg(inst, [&](Id side) {
+            readsAtomically |= isAtomic(side);
+            if (module.op(side) == OpIAdd || module.op(side) == OpISub || module.op(side) == OpBitcast ||
+                module.op(side) == OpPhi)
+                module.forEachArg(side, [&](Id operand) { readsAtomically |= isAtomic(operand); });
+        });
     });
     return hasOtherBarrier || (hasFence && readsAtomically);
 }
