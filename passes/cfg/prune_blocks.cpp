@@ -73,7 +73,7 @@ class BlockPruner {
 public:
     BlockPruner(Module& target, Id owner) : module(target), function(owner), cfg(target, owner) {}
 
-    void run() {
+    Cfg run() && {
         if (foldBranches()) cfg = Cfg(module, function);
         if (removeUnreachable()) cfg = Cfg(module, function);
         for (uint32_t block = 0; block < cfg.size(); ++block) {
@@ -82,6 +82,7 @@ public:
         }
         for (const Id label : removed) module.erase(label);
         removeTrivialPhis(module, cfg);
+        return std::move(cfg);
     }
 
 private:
@@ -168,9 +169,10 @@ private:
 } // namespace
 
 void pruneBlocks(Module& module, Id function) {
-    if (module.entryBlock(function) == Id::None) return;
-    BlockPruner(module, function).run();
+    if (module.entryBlock(function) != Id::None) prunedCfg(module, function);
 }
+
+Cfg prunedCfg(Module& module, Id function) { return BlockPruner(module, function).run(); }
 
 void removeTrivialPhis(Module& module, const Cfg& cfg) {
     std::vector<Id> phis;

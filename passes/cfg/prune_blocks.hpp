@@ -9,6 +9,8 @@ namespace muster {
 ///
 /// So a pass may drop an edge by rewriting the terminator alone, and call this afterwards.
 void pruneBlocks(Module& module, Id function);
+/// The same for a function with a body. Gives the graph of what is left.
+Cfg prunedCfg(Module& module, Id function);
 
 /// Replaces the phis that can have only one value.
 void removeTrivialPhis(Module& module, const Cfg& cfg);

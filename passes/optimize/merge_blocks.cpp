@@ -161,10 +161,7 @@ void mergeBlocks(Module& module) {
     const bool keepsConstructs = reconvergesMaximally(module);
     for (const Id function : definedFunctions(module)) {
         Cfg cfg(module, function);
-        if (removeWrappers(module, cfg)) {
-            pruneBlocks(module, function);
-            cfg = Cfg(module, function);
-        }
+        if (removeWrappers(module, cfg)) cfg = prunedCfg(module, function);
         for (uint32_t block = 0; block < cfg.size(); ++block)
             if (cfg.predecessors(block).size() == 1)
                 for (const Id phi : module.phis(cfg[block].label)) forwardValue(module, phi, module.arg(phi, 0));

@@ -244,10 +244,7 @@ bool promoteIn(Module& module, std::span<const Id> functions, const IdSet& owner
         while (isDebugInfo(module, first)) first = module.next(first);
         if (!isVariable(module.op(first)) && !owners.contains(function)) continue;
         Cfg cfg(module, function);
-        if (hasUnreachableCode(module, cfg, function)) {
-            pruneBlocks(module, function);
-            cfg = Cfg(module, function);
-        }
+        if (hasUnreachableCode(module, cfg, function)) cfg = prunedCfg(module, function);
         found.analyze(cfg, owners.contains(function));
         const bool promotesAny = std::any_of(found.parts.begin() + 1, found.parts.end(), [](const auto& part) {
             return part.parent == 0 && part.fate != Fate::Memory;

@@ -1,5 +1,7 @@
 #include "ir/module.hpp"
 
+#include "support/os.hpp"
+
 namespace muster {
 
 // The first origins are all unknown, which lets an import keep a small number in that field.
@@ -8,6 +10,8 @@ Module::Module() : origins(8), insts(indexOf(Id::FirstInstruction)), internTable
 void Module::reserve(size_t instructionCount, size_t operandCount) {
     insts.reserve(insts.size() + instructionCount);
     pool.reserve(pool.size() + operandCount);
+    os::preferLargePages(insts.data(), insts.capacity() * sizeof(Inst));
+    os::preferLargePages(pool.data(), pool.capacity() * sizeof(Operand));
 }
 
 std::string Module::string(Id id, uint32_t i) const {

@@ -27,6 +27,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <memory>
 #include <system_error>
 
 namespace muster::os {
@@ -241,6 +242,13 @@ std::optional<size_t> ChildProcess::waitForAny(std::span<const ChildProcess* con
     for (size_t index = 0; index < channels.size(); ++index)
         if (channels[index].revents != 0) return index;
     return std::nullopt;
+}
+
+void preferLargePages(void* start, size_t size) {
+    constexpr size_t pageSize = size_t{2} << 20;
+    // Below that, half-empty pages would add too much to the peak of memory.
+    if (size < 4 * pageSize) return;
+    if (std::align(pageSize, pageSize, start, size) != nullptr) madvise(start, size - size % pageSize, MADV_HUGEPAGE);
 }
 
 } // namespace muster::os

@@ -47,4 +47,7 @@ struct ProcessResult {
 /// Runs a program, found through PATH, to its end; no shell is involved. Throws a `Refusal` if it can't start.
 ProcessResult run(std::span<const std::string> arguments, std::string_view input = {});
 
+/// A hint for a large array that is walked with gaps, which would otherwise wait on the page tables.
+void preferLargePages(void* start, size_t size);
+
 } // namespace muster::os
