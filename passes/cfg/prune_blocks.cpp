@@ -4,6 +4,8 @@
 #include "ir/cfg.hpp"
 #include "passes/ssa/forward_value.hpp"
 
+#include <utility>
+
 namespace muster {
 namespace {
 
@@ -175,19 +177,21 @@ void pruneBlocks(Module& module, Id function) {
 Cfg prunedCfg(Module& module, Id function) { return BlockPruner(module, function).run(); }
 
 void removeTrivialPhis(Module& module, const Cfg& cfg) {
+    bool replacedAny = false;
+    const auto replaceIfTrivial = [&](Id phi) {
+        const Id value = onlyIncoming(module, cfg, phi);
+        if (value != Id::None) forwardValue(module, phi, value);
+        replacedAny |= value != Id::None;
+        return value != Id::None;
+    };
     std::vector<Id> phis;
     for (uint32_t block = 0; block < cfg.size(); ++block)
-        for (const Id phi : module.phis(cfg[block].label)) phis.push_back(phi);
+        for (const Id phi : module.phis(cfg[block].label))
+            if (!replaceIfTrivial(phi)) phis.push_back(phi);
     // A sweep settles one more level of loops, and nests of trivial phis are shallow.
     constexpr int maxSweeps = 8;
-    for (int sweep = 0; sweep < maxSweeps; ++sweep) {
-        const size_t replaced = std::erase_if(phis, [&](Id phi) {
-            const Id value = onlyIncoming(module, cfg, phi);
-            if (value != Id::None) forwardValue(module, phi, value);
-            return value != Id::None;
-        });
-        if (replaced == 0) break;
-    }
+    for (int sweep = 1; sweep < maxSweeps && std::exchange(replacedAny, false); ++sweep)
+        std::erase_if(phis, replaceIfTrivial);
 }
 
 } // namespace muster

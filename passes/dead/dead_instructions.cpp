@@ -29,10 +29,15 @@ public:
             graphs.emplace_back(module, function);
         }
         for (const Cfg& cfg : graphs) markRoots(cfg);
-        while (!pending.empty()) {
-            const Id inst = pending.back();
-            pending.pop_back();
-            propagate(inst);
+        // Operands mostly have lower ids than their users, so going down reads the module in order, and once.
+        for (cursor = static_cast<uint32_t>(module.size()); cursor-- > 0;) {
+            if (!live.contains(static_cast<Id>(cursor))) continue;
+            propagate(static_cast<Id>(cursor));
+            while (!pending.empty()) {
+                const Id inst = pending.back();
+                pending.pop_back();
+                propagate(inst);
+            }
         }
         return live;
     }
@@ -44,7 +49,7 @@ private:
     };
 
     void mark(Id inst) {
-        if (live.insert(inst)) pending.push_back(inst);
+        if (live.insert(inst) && indexOf(inst) > cursor) pending.push_back(inst);
     }
 
     bool isSeenOnlyByShader(Id variable) const {
@@ -160,7 +165,8 @@ private:
     IdSet live;
     bool seesAllFunctions;
     IdSet edgesAreLive;
-    std::vector<Id> pending;
+    uint32_t cursor = UINT32_MAX;
+    std::vector<Id> pending; ///< Marked after the cursor had passed them.
     std::vector<Cfg> graphs;
     IdMap<uint32_t> graphOf;
     IdMap<uint32_t> firstWaiting;

@@ -3,13 +3,13 @@
 #include "ir/call_graph.hpp"
 #include "ir/cfg.hpp"
 #include "ir/types.hpp"
-#include "ir/uses.hpp"
 #include "passes/cfg/prune_blocks.hpp"
 #include "passes/fold/constant_folder.hpp"
 #include "passes/ssa/forward_value.hpp"
 
 #include <functional>
 #include <queue>
+#include <utility>
 
 namespace muster {
 namespace {
@@ -17,21 +17,19 @@ namespace {
 /// Wegman and Zadeck's method. A value is unseen (None), a constant, or not constant (itself).
 class ConstantPropagator {
 public:
-    ConstantPropagator(Module& target, std::span<const Id> functions)
-        : module(target), folder(target), uses(target, functions), values(target.size()) {}
+    explicit ConstantPropagator(Module& target) : module(target), folder(target), values(target.size()) {}
 
     void run(Id function) {
         const Cfg graph(module, function);
         cfg = &graph;
         flows.assign(graph.size(), {});
-        flows[0].isQueued = true;
-        blocks.push(0);
+        candidates.clear();
+        reach(0);
         // Blocks in structured order, so that a phi mostly sees all its forward edges at once.
         while (!blocks.empty()) {
             const uint32_t block = blocks.top();
             blocks.pop();
-            for (const Id inst : module.children(graph[block].label)) evaluate(inst);
-            flows[block].isVisited = true;
+            visit(block);
             while (!changed.empty()) {
                 const Id inst = changed.back();
                 changed.pop_back();
@@ -49,7 +47,33 @@ private:
         Id takes = Id::None;
     };
 
+    struct Reader {
+        Id inst;
+        uint32_t next;
+    };
+
     Id valueOf(Id id) const { return values.get(id) != Id::None ? values.get(id) : id; }
+
+    /// Only what is taken for a constant can change, so only its readers are kept.
+    Id read(Id id, Id reader) {
+        if (valueOf(id) != id) {
+            readers.push_back({reader, firstReader[id]});
+            firstReader[id] = static_cast<uint32_t>(readers.size() - 1);
+        }
+        return valueOf(id);
+    }
+
+    void visit(uint32_t block) {
+        flows[block].isQueued = false;
+        if (std::exchange(flows[block].isVisited, true)) {
+            for (const Id phi : module.phis((*cfg)[block].label)) evaluate(phi);
+            return;
+        }
+        for (const Id inst : module.children((*cfg)[block].label)) {
+            evaluate(inst);
+            if (valueOf(inst) != inst || module.op(inst) == OpSelect) candidates.push_back(inst);
+        }
+    }
 
     void evaluate(Id inst) {
         const Id before = values[inst];
@@ -64,11 +88,7 @@ private:
         if (before != Id::None || after == Id::None) after = inst;
         values[inst] = after;
         if (before == Id::None) return;
-        uses.forEachUser(inst, [&](Id user) {
-            if (values[user] == user) return;
-            const uint32_t block = cfg->blockOf(user);
-            if (block != Cfg::none && flows[block].isVisited) changed.push_back(user);
-        });
+        for (uint32_t i = firstReader.get(inst); i != 0; i = readers[i].next) changed.push_back(readers[i].inst);
     }
 
     Id evaluateOperation(Id inst) {
@@ -77,7 +97,7 @@ private:
         bool anyIsGlobal = false;
         for (Operand operand : module.operands(inst)) {
             if (operand.isId) {
-                operand = valueOf(static_cast<Id>(operand.word));
+                operand = read(static_cast<Id>(operand.word), inst);
                 anyIsGlobal |= module.isGlobal(static_cast<Id>(operand.word));
             }
             operands.push_back(operand);
@@ -87,16 +107,16 @@ private:
     }
 
     /// A condition is known on each edge of its branch. That is how glslang writes `a && b` and `a || b`.
-    Id valueOnEdge(Id value, Id from, Id to) {
+    Id valueOnEdge(Id phi, Id value, Id from) {
         const Id branch = module.terminator(from);
         if (module.op(branch) != OpBranchConditional || module.arg(branch, 1) == module.arg(branch, 2))
-            return valueOf(value);
+            return read(value, phi);
         const Id condition = module.arg(branch, 0);
-        const bool holds = module.arg(branch, 1) == to;
+        const bool holds = module.arg(branch, 1) == module.parent(phi);
         if (value == condition) return boolConstant(module, holds);
         if (module.op(condition) == OpLogicalNot && module.arg(condition, 0) == value)
             return boolConstant(module, !holds);
-        return valueOf(value);
+        return read(value, phi);
     }
 
     Id evaluatePhi(Id phi) {
@@ -104,7 +124,7 @@ private:
         for (uint32_t i = 0; i < module.count(phi); i += 2) {
             const uint32_t from = cfg->number(module.arg(phi, i + 1));
             if (from == Cfg::none || (!flows[from].takesAll && flows[from].takes != module.parent(phi))) continue;
-            const Id value = valueOnEdge(module.arg(phi, i), module.arg(phi, i + 1), module.parent(phi));
+            const Id value = valueOnEdge(phi, module.arg(phi, i), module.arg(phi, i + 1));
             if (!isConstant(module, value) || (common != Id::None && value != common)) return phi;
             common = value;
         }
@@ -115,7 +135,7 @@ private:
         const uint32_t block = cfg->blockOf(branch);
         Flow& flow = flows[block];
         const auto bits =
-            module.op(branch) == OpBranch ? std::nullopt : constantBits(module, valueOf(module.arg(branch, 0)));
+            module.op(branch) == OpBranch ? std::nullopt : constantBits(module, read(module.arg(branch, 0), branch));
         if (bits) {
             flow.takes = takenTarget(module, branch, *bits);
             reach(cfg->number(flow.takes));
@@ -127,29 +147,21 @@ private:
     }
 
     void reach(uint32_t block) {
-        if (flows[block].isQueued) {
-            // The block itself counts as unvisited while it runs, so a loop of one block comes here too.
-            for (const Id phi : module.phis((*cfg)[block].label))
-                if (values[phi] != Id::None && values[phi] != phi) changed.push_back(phi);
-            return;
-        }
-        flows[block].isQueued = true;
-        blocks.push(block);
+        if (!std::exchange(flows[block].isQueued, true)) blocks.push(block);
     }
 
     /// Returns whether a branch may have become constant.
     bool rewrite() {
         bool foldsBranch = false;
         for (uint32_t block = 0; block < cfg->size(); ++block) {
-            if (!flows[block].isVisited) continue;
-            const Id terminator = module.terminator((*cfg)[block].label);
-            foldsBranch |= flows[block].takes != Id::None && !flows[block].takesAll && module.count(terminator) > 2;
-            for (const Id inst : module.children((*cfg)[block].label)) {
-                if (valueOf(inst) != inst)
-                    module.replace(inst, valueOf(inst));
-                else if (module.op(inst) == OpSelect)
-                    foldSelect(inst);
-            }
+            if (flows[block].takes != Id::None && !flows[block].takesAll)
+                foldsBranch |= module.count(module.terminator((*cfg)[block].label)) > 2;
+        }
+        for (const Id inst : candidates) {
+            if (valueOf(inst) != inst)
+                module.replace(inst, valueOf(inst));
+            else if (module.op(inst) == OpSelect)
+                foldSelect(inst);
         }
         return foldsBranch;
     }
@@ -161,8 +173,10 @@ private:
 
     Module& module;
     ConstantFolder folder;
-    const Uses uses;
     IdMap<Id> values;
+    IdMap<uint32_t> firstReader;
+    std::vector<Reader> readers{1};
+    std::vector<Id> candidates; ///< Selects, and what was constant when it was first seen.
     const Cfg* cfg = nullptr;
     std::vector<Flow> flows;
     std::priority_queue<uint32_t, std::vector<uint32_t>, std::greater<>> blocks;
@@ -175,7 +189,7 @@ private:
 void propagateConstants(Module& module) { propagateConstants(module, definedFunctions(module)); }
 
 void propagateConstants(Module& module, std::span<const Id> functions) {
-    ConstantPropagator propagator(module, functions);
+    ConstantPropagator propagator(module);
     for (const Id function : functions)
         if (module.entryBlock(function) != Id::None) propagator.run(function);
 }

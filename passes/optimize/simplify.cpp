@@ -13,7 +13,8 @@ namespace {
 class Simplifier {
 public:
     explicit Simplifier(Module& target)
-        : module(target), effects(target), folder(target), rewriter{target, folder}, memory(target, effects) {}
+        : module(target), effects(target), folder(target), rewriter{target, folder}, memory(target, effects),
+          latestKnown(target.size()) {}
 
     void run(Id function) {
         const Cfg graph(module, function);
@@ -28,8 +29,9 @@ public:
             enterBlock();
             for (const Id inst : module.children(graph[block].label)) visit(inst);
         }
-        for (const Id key : keys) known[key] = {};
+        for (const Id key : keys) latestKnown[key] = 0;
         keys.clear();
+        known.resize(1);
         if (foldsBranch)
             pruneBlocks(module, function);
         else
@@ -46,21 +48,16 @@ private:
     };
 
     Knowledge recall(Id key) {
-        Knowledge& entry = known[key];
-        while (entry.fact != Id::None && !cfg->dominates(entry.block, block)) entry = shadowed[entry.outer];
-        return entry;
+        uint32_t& entry = latestKnown[key];
+        while (entry != 0 && !cfg->dominates(known[entry].block, block)) entry = known[entry].outer;
+        return known[entry];
     }
 
     void learn(Id key, Id fact) {
         const Knowledge before = recall(key);
-        uint32_t outer = before.outer;
-        if (before.fact == Id::None) {
-            keys.push_back(key);
-        } else if (before.block != block) {
-            outer = static_cast<uint32_t>(shadowed.size());
-            shadowed.push_back(before);
-        }
-        known[key] = {fact, block, ++clock, outer};
+        if (before.fact == Id::None) keys.push_back(key);
+        known.push_back({fact, block, ++clock, before.block == block ? before.outer : latestKnown[key]});
+        latestKnown[key] = static_cast<uint32_t>(known.size() - 1);
     }
 
     void enterBlock() {
@@ -220,8 +217,8 @@ private:
     ValueTable* table = nullptr;
     uint32_t block = 0;
     bool foldsBranch = false;
-    IdMap<Knowledge> known;
-    std::vector<Knowledge> shadowed{1};
+    std::vector<Knowledge> known{1};
+    IdMap<uint32_t> latestKnown;
     std::vector<Id> keys;
     uint32_t clock = 0;
     uint32_t anythingReadAt = 0; ///< No store from before this is known to be unread.

@@ -62,6 +62,7 @@ uint32_t Module::store(Operands list) {
 }
 
 void Module::setOperands(Id id, Operands list) {
+    noteChange(id);
     Inst& inst = (*this)[id];
     if (list.size() > inst.count) {
         inst.first = store(list);
@@ -72,6 +73,7 @@ void Module::setOperands(Id id, Operands list) {
 }
 
 void Module::rewrite(Id id, Op op, Operands list) {
+    noteChange(id);
     (*this)[id].op = op;
     setOperands(id, list);
 }
@@ -137,6 +139,7 @@ Id Module::intern(Op op, Id type, Operands list, Id decorations) {
 }
 
 void Module::detach(Id id) {
+    noteChange(id);
     Inst& inst = (*this)[id];
     if (inst.parent == Id::None) return;
     Inst& container = (*this)[inst.parent];

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cassert>
 #include <initializer_list>
+#include <memory>
 #include <span>
 #include <string>
 #include <type_traits>
@@ -51,8 +52,7 @@ struct Operand {
     Operand(Id id) : word(indexOf(id)), isId(true) {}
     Operand(uint32_t literal) : word(literal) {}
     template <class Enum>
-        requires std::is_enum_v<Enum>
-    Operand(Enum value) : word(static_cast<uint32_t>(value)) {}
+    requires std::is_enum_v<Enum> Operand(Enum value) : word(static_cast<uint32_t>(value)) {}
 
     bool operator==(const Operand&) const = default;
 };
@@ -133,6 +133,8 @@ private:
     IdMap<uint8_t> members;
 };
 
+struct FlowGraph;
+
 class Module {
 public:
     Module();
@@ -176,7 +178,10 @@ public:
             if (isIdAt(id, i)) visit(arg(id, i));
     }
 
-    void setOperand(Id id, uint32_t i, Operand operand) { pool[(*this)[id].first + i] = operand; }
+    void setOperand(Id id, uint32_t i, Operand operand) {
+        noteChange(id);
+        pool[(*this)[id].first + i] = operand;
+    }
     void setOperands(Id id, Operands list);
     /// Turns an instruction into another; its id, type, place and decorations stay.
     void rewrite(Id id, Op op, Operands list);
@@ -243,8 +248,6 @@ public:
         const Id candidate = previous(last(block));
         return op(candidate) == OpSelectionMerge || op(candidate) == OpLoopMerge ? candidate : Id::None;
     }
-    /// For `Cfg` alone.
-    void numberLabel(Id label, uint32_t number) const { insts[indexOf(label)].first = number; }
     /// The first sibling from `id` on that is not a `skipped`.
     Id skip(Id id, Op skipped) const {
         while (op(id) == skipped) id = next(id);
@@ -264,6 +267,14 @@ public:
     bool sameContent(Id a, Id b) const;
 
 private:
+    friend class Cfg;
+    friend struct FlowGraph;
+
+    /// Labels, merge instructions and branches have consecutive opcodes.
+    void noteChange(Id id) {
+        if (op(id) >= OpLoopMerge && op(id) <= OpSwitch) graphedFunction = Id::None;
+    }
+    void numberLabel(Id label, uint32_t number) const { insts[indexOf(label)].first = number; }
     const Operand& slot(Id id, uint32_t i) const {
         assert(i < count(id));
         return pool[(*this)[id].first + i];
@@ -277,6 +288,8 @@ private:
     mutable std::vector<Operand> pool;
     std::vector<Id> internTable;
     size_t internCount = 0;
+    mutable std::shared_ptr<const FlowGraph> latestGraph;
+    mutable Id graphedFunction = Id::None; ///< The one that `latestGraph` shows, until any control flow changes.
 };
 
 /// Appends a literal string, packed into words.
