@@ -194,7 +194,12 @@ std::string joinPath(const std::string& folder, const std::string& path) {
 std::string canonicalPath(const std::string& path) {
     std::error_code unresolvable;
     const fs::path absolute = fs::absolute(toPath(path.empty() ? "." : path));
-    const fs::path canonical = fs::weakly_canonical(absolute, unresolvable);
+    fs::path canonical = fs::weakly_canonical(absolute, unresolvable);
+    // That stops at a link whose target doesn't exist yet.
+    constexpr int maxLinks = 40;
+    std::error_code missing;
+    for (int link = 0; link < maxLinks && !unresolvable && fs::is_symlink(canonical, missing); ++link)
+        canonical = fs::weakly_canonical(canonical.parent_path() / fs::read_symlink(canonical), unresolvable);
     return toText(unresolvable ? absolute : canonical);
 }
 

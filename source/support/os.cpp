@@ -150,7 +150,8 @@ int replaceFile(const std::string& path, std::string_view bytes) {
         const Descriptor device(open(path.c_str(), O_WRONLY | O_CLOEXEC));
         return device.number >= 0 && writeAll(device.number, bytes) ? 0 : errno;
     }
-    const bool isLink = exists && lstat(path.c_str(), &existing) == 0 && S_ISLNK(existing.st_mode);
+    if (!exists && errno == ELOOP) return errno;
+    const bool isLink = lstat(path.c_str(), &existing) == 0 && S_ISLNK(existing.st_mode);
     const std::string target = isLink ? canonicalPath(path) : path;
     const std::string folder = folderOf(target);
     const std::string staged = joinPath(folder, fmt::format(".muster-{}.tmp", gettid()));

@@ -95,6 +95,24 @@ void mark(uint n) {
         self.assertIn("uint32_t _2d_x____[]", self.muster("a.comp", "--vn", '2d-x"; /', "-o", "-"))
         self.assertIn("OpEntryPoint GLCompute", self.muster("a.comp", "-S", "-o", "-"))
 
+    def test_an_array_is_never_named_by_a_keyword(self) -> None:
+        self.write("a.comp", kernel())
+        for file, array in (("default.h", "default_"), ("main.h", "main_"), ("defaults.h", "defaults")):
+            self.muster("a.comp", "-o", file)
+            self.assertIn(f"uint32_t {array}[]".encode(), self.read(file))
+
+    def test_make_reads_every_name_in_a_depfile_as_a_name(self) -> None:
+        self.write("a.comp", kernel("data[0] = N;", '#include "n.glsl"'))
+        self.write("Makefile", "a.spv:\n\t@false\ninclude a.d\n")
+        for folder in ("a;b", "a|b", "a\tb", "a\\ b", "a\\#b", "a\\;b", "a:b", "a=b", "$(a)", "50%"):
+            with self.subTest(folder):
+                include = self.write(f"{folder}/n.glsl", "#define N 3")
+                self.muster("a.comp", "-I", folder, "-o", "a.spv", "--depfile", "a.d")
+                self.execute("make", "--question")
+                later = (self.folder / "a.spv").stat().st_mtime + 10
+                os.utime(include, (later, later))
+                self.execute("make", "--question", status=1)
+
     def test_depfile_escapes_paths_and_leaves_out_built_in_files(self) -> None:
         self.write("a b.comp", kernel("data[0] = N;", '#include <muster.glsl>\n#include "n.glsl"'))
         self.write("i#$/n.glsl", "#define N 3")

@@ -64,11 +64,22 @@ class Faults(CommandTest):
         self.write("b.comp", kernel("", '#include "b.glsl"'))
         self.write("b.glsl", "// mine\n")
         (self.folder / "link.spv").symlink_to("a.comp")
+        self.write("flags", "a.comp -O")
         self.muster("a.comp", "-o", "a.spv")
         before = self.stamps(".")
-        for arguments in ("a.comp -o ./a.comp", "a.comp -o link.spv", "a.spv --out-dir .", "b.comp -o b.glsl", "b.comp -o b.spv -MF b.comp"):
+        for arguments in ("a.comp -o ./a.comp", "a.comp -o link.spv", "a.spv --out-dir .", "b.comp -o b.glsl", "b.comp -o b.spv -MF b.comp", "@flags -o flags"):
             self.refused("usage", "also an input", "compile", *arguments.split())
         self.assertEqual(self.stamps("."), before)
+
+    def test_an_output_that_is_a_link_stays_one(self) -> None:
+        for link, target in (("old.spv", "out/a.spv"), ("new.spv", "out/next.spv"), ("out/next.spv", "b.spv"), ("loop.spv", "loop.spv")):
+            (self.folder / link).symlink_to(target)
+        for link, target in (("old.spv", "out/a.spv"), ("new.spv", "out/b.spv")):
+            self.muster("a.comp", "-o", link)
+            self.assertTrue((self.folder / link).is_symlink())
+            self.assertIn("OpEntryPoint", self.assembly(target))
+        self.refused("io", "symbolic links", "a.comp", "-o", "loop.spv")
+        self.assertTrue((self.folder / "loop.spv").is_symlink())
 
     def test_missing_slang_costs_only_slang_files(self) -> None:
         self.write("b.slang", slang_kernel())

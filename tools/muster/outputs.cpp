@@ -24,9 +24,23 @@ std::string numberList(std::span<const uint32_t> words) {
     return text;
 }
 
+/// In C23 or C++20.
+bool isReservedWord(const std::string& name) {
+    constexpr std::string_view words =
+        " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char16_t char32_t char8_t class"
+        " co_await co_return co_yield compl concept const const_cast consteval constexpr constinit continue decltype"
+        " default delete do double dynamic_cast else enum explicit export extern false float for friend goto if inline"
+        " int long mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public"
+        " register reinterpret_cast requires restrict return short signed sizeof static static_assert static_cast"
+        " struct switch template this thread_local throw true try typedef typeid typename typeof typeof_unqual union"
+        " unsigned using virtual void volatile wchar_t while xor xor_eq main ";
+    return words.find(" " + name + " ") != std::string_view::npos;
+}
+
 std::string identifier(std::string name) {
     for (char& c : name)
         if (!std::isalnum(static_cast<unsigned char>(c))) c = '_';
+    if (isReservedWord(name)) return name + "_";
     return name.empty() || std::isdigit(static_cast<unsigned char>(name[0])) ? "_" + name : name;
 }
 
@@ -39,14 +53,19 @@ std::string disassemble(std::span<const uint32_t> words) {
     return text;
 }
 
-std::string escapedForMake(const std::string& path) {
+/// `special` holds what needs a backslash.
+std::string escapedForMake(const std::string& path, std::string_view special) {
     if (path.find_first_of("\r\n") != std::string::npos)
         refuseUsage(fmt::format("a depfile cannot name '{}'", path), "take the line break out of the file's name");
     std::string escaped;
+    size_t backslashes = 0;
     for (const char c : path) {
-        if (c == ' ' || c == '#' || c == ':') escaped += '\\';
+        // Make halves the backslashes before a special character, and does so twice before a semicolon.
+        if (special.find(c) != std::string_view::npos)
+            escaped.append((backslashes + 1) * (c == ';' ? 4 : 2) - 1 - backslashes, '\\');
         if (c == '$') escaped += '$';
         escaped += c;
+        backslashes = c == '\\' ? backslashes + 1 : 0;
     }
     return escaped;
 }
@@ -67,10 +86,10 @@ std::string encodeModule(std::span<const uint32_t> words, Emit form, const std::
 }
 
 std::string dependencyRule(const std::string& target, std::span<const std::string> dependencies) {
-    std::string rule = escapedForMake(target) + ":";
+    std::string rule = escapedForMake(target, " #:;") + ":";
     std::set<std::string_view> seen;
     for (const std::string& dependency : dependencies)
-        if (seen.insert(dependency).second) rule += " " + escapedForMake(dependency);
+        if (seen.insert(dependency).second) rule += " " + escapedForMake(dependency, " #:;|\t");
     return rule + "\n";
 }
 

@@ -3,6 +3,7 @@
 #include "diagnostics/refusal.hpp"
 #include "frontend/frontend.hpp"
 #include "support/files.hpp"
+#include "tools/muster/words.hpp"
 
 #include <algorithm>
 
@@ -12,6 +13,7 @@ OverwriteGuard::OverwriteGuard(std::span<const Source> inputs) {
     for (size_t index = 0; index < inputs.size(); ++index)
         if (index == 0 || inputs[index].path != inputs[index - 1].path)
             protectedFiles.insert(canonicalPath(inputs[index].path));
+    for (const std::string& path : responseFiles()) protectedFiles.insert(canonicalPath(path));
 }
 
 void OverwriteGuard::check(const std::string& output, std::span<const std::string> dependencies) const {

@@ -6,7 +6,7 @@
 
 namespace muster::cli {
 
-/// Keeps an output from replacing any input of its batch, or a file that its own job read.
+/// Keeps an output from replacing any input of its batch, a response file, or a file that its own job read.
 class OverwriteGuard {
 public:
     explicit OverwriteGuard(std::span<const Source> inputs);

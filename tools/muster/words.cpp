@@ -10,6 +10,11 @@
 #include <utility>
 
 namespace muster::cli {
+namespace {
+
+std::vector<std::string> responseFilesRead;
+
+} // namespace
 
 std::vector<std::string> splitWords(std::string_view text) {
     constexpr std::string_view blanks = " \t\r\n";
@@ -41,7 +46,7 @@ std::vector<std::string> expandResponseFiles(std::vector<std::string> arguments)
     std::vector<std::string> expanded;
     bool flagsHaveEnded = false;
     std::reverse(arguments.begin(), arguments.end());
-    for (size_t files = 0; !arguments.empty();) {
+    while (!arguments.empty()) {
         std::string word = std::move(arguments.back());
         arguments.pop_back();
         if (word.size() < 2 || word[0] != '@' || flagsHaveEnded) {
@@ -49,12 +54,14 @@ std::vector<std::string> expandResponseFiles(std::vector<std::string> arguments)
             expanded.push_back(std::move(word));
             continue;
         }
-        if (++files > mostFiles)
+        if (responseFilesRead.size() == mostFiles)
             refuseUsage(fmt::format("response files go on without end at '{}'", word), "don't let one name itself");
-        const auto words = splitWords(asUtf8(readFile(word.substr(1))));
+        const auto words = splitWords(asUtf8(readFile(responseFilesRead.emplace_back(word.substr(1)))));
         arguments.insert(arguments.end(), words.rbegin(), words.rend());
     }
     return expanded;
 }
+
+const std::vector<std::string>& responseFiles() { return responseFilesRead; }
 
 } // namespace muster::cli

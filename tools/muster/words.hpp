@@ -12,5 +12,7 @@ std::vector<std::string> splitWords(std::string_view text);
 
 /// Replaces each @FILE by the words in that file.
 std::vector<std::string> expandResponseFiles(std::vector<std::string> arguments);
+/// The files that `expandResponseFiles` has read.
+const std::vector<std::string>& responseFiles();
 
 } // namespace muster::cli
