@@ -272,6 +272,10 @@ private:
             if (keepsSource) module.append(module.op(inst) == OpModuleProcessed ? Id::Processes : Id::Sources, inst);
             break;
         case OpDecorationGroup: break;
+        case OpGraphEntryPointARM:
+        case OpGraphARM:
+            refuse("the module has a data graph (SPV_ARM_graph), which is no shader", "unsupported-instruction",
+                   "leave this file out, and give it to the driver as it is");
         default: placeGlobal(inst);
         }
     }

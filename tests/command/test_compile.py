@@ -11,6 +11,33 @@ from collections.abc import Callable
 from harness import EXAMPLES, MUSTER, CommandTest, kernel, slang_kernel, words
 
 # glslang takes an array of shared blocks, which SPIR-V forbids.
+DATA_GRAPH = """; Version: 1.6
+OpCapability Shader
+OpCapability TensorsARM
+OpCapability GraphARM
+OpExtension "SPV_ARM_tensors"
+OpExtension "SPV_ARM_graph"
+OpMemoryModel Logical GLSL450
+OpDecorate %from DescriptorSet 0
+OpDecorate %from Binding 0
+OpDecorate %to DescriptorSet 0
+OpDecorate %to Binding 1
+%uint = OpTypeInt 32 0
+%zero = OpConstant %uint 0
+%one = OpConstant %uint 1
+%sizes = OpTypeArray %uint %one
+%shape = OpConstantComposite %sizes %one
+%tensor = OpTypeTensorARM %uint %one %shape
+%pointer = OpTypePointer UniformConstant %tensor
+%signature = OpTypeGraphARM 1 %tensor %tensor
+%from = OpVariable %pointer UniformConstant
+%to = OpVariable %pointer UniformConstant
+OpGraphEntryPointARM %copy "main" %from %to
+%copy = OpGraphARM %signature
+%value = OpGraphInputARM %tensor %zero
+OpGraphSetOutputARM %value %zero
+OpGraphEndARM
+"""
 SHARED_BLOCKS = """#extension GL_EXT_shared_memory_block : require
 shared A { uint x; } a[2];
 shared B { uint y; } b;"""
@@ -175,6 +202,7 @@ class Diagnostics(CommandTest):
             ("text.spv", b"#version 450", "invalid-spirv", "magic number"),
             ("cut.spv", self.read("good.spv")[:-1], "invalid-spirv", "not a whole"),
             ("a.spvasm", b"OpCapability Shader\nOpNonsense", "invalid-spirv", "a.spvasm:2:1"),
+            ("graph.spvasm", DATA_GRAPH.encode(), "unsupported-instruction", "data graph"),
             ("a.txt", b"words", "usage", "language"),
             ("a.glsl", kernel().encode(), "usage", "stage"),
             ("wide.comp", kernel().encode("utf-16") + b"\x00\xdc", "io", "UTF-16"),
