@@ -52,7 +52,8 @@ struct Operand {
     Operand(Id id) : word(indexOf(id)), isId(true) {}
     Operand(uint32_t literal) : word(literal) {}
     template <class Enum>
-    requires std::is_enum_v<Enum> Operand(Enum value) : word(static_cast<uint32_t>(value)) {}
+        requires std::is_enum_v<Enum>
+    Operand(Enum value) : word(static_cast<uint32_t>(value)) {}
 
     bool operator==(const Operand&) const = default;
 };
