@@ -68,12 +68,16 @@ private:
         const auto error = inputValidationError(unit.words, unit.path, targetEnv);
         if (!error) return;
         refuseKnownFaults(unit.words, unit.path);
-        throw Refusal(
-            "invalid-spirv",
-            (unit.fromSource ? "the front end's SPIR-V is not valid: " : "the module is not valid: ") + *error,
-            unit.fromSource ? "correct the shader's inline SPIR-V, or choose a --target-env that allows what it uses"
-                            : "correct the module, or choose a --target-env that allows what it uses",
-            {.file = unit.path});
+        refuseAsInvalid(unit, *error);
+    }
+
+    [[noreturn]] static void refuseAsInvalid(const Unit& unit, const std::string& error) {
+        throw Refusal("invalid-spirv",
+                      (unit.fromSource ? "the front end's SPIR-V is not valid: " : "the module is not valid: ") + error,
+                      unit.fromSource
+                          ? "correct the shader's inline SPIR-V, or choose a --target-env that allows what it uses"
+                          : "correct the module, or choose a --target-env that allows what it uses",
+                      {.file = unit.path});
     }
 
     /// If freezing alone makes the module invalid, the shader couldn't run with those values.
@@ -125,6 +129,9 @@ private:
             throw Refusal("invalid-spirv", "the untouched module is not valid: " + *error,
                           "compile it at -O0 or above if it asks for its stage", {.file = units.front().path});
         if (units.size() > 1) refuseClashOfInputs(*error);
+        for (const Unit& unit : units)
+            if (const auto own = sameErrorInOpenInput(*error, unit.words, unit.path, targetEnv))
+                refuseAsInvalid(unit, *own);
         throw std::logic_error("the validator rejects the output: " + *error);
     }
 

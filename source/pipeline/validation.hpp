@@ -15,6 +15,11 @@ std::optional<std::string> validationError(std::span<const uint32_t> words, cons
 std::optional<std::string> inputValidationError(std::span<const uint32_t> words, const std::string& path,
                                                 const std::string& targetEnv);
 
+/// So its entry points and Vulkan's rules are first checked in the output. Gives the input's own error, if the one
+/// about the output comes from there.
+std::optional<std::string> sameErrorInOpenInput(const std::string& outputError, std::span<const uint32_t> words,
+                                                const std::string& path, const std::string& targetEnv);
+
 /// For an input that isn't valid: throws a refusal if its fault has a rule of its own, such as `stage-mismatch`.
 void refuseKnownFaults(std::span<const uint32_t> words, const std::string& path);
 

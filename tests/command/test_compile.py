@@ -10,7 +10,6 @@ from collections.abc import Callable
 
 from harness import EXAMPLES, MUSTER, CommandTest, kernel, slang_kernel, words
 
-# glslang takes an array of shared blocks, which SPIR-V forbids.
 DATA_GRAPH = """; Version: 1.6
 OpCapability Shader
 OpCapability TensorsARM
@@ -38,6 +37,7 @@ OpGraphEntryPointARM %copy "main" %from %to
 OpGraphSetOutputARM %value %zero
 OpGraphEndARM
 """
+# glslang takes an array of shared blocks, which SPIR-V forbids.
 SHARED_BLOCKS = """#extension GL_EXT_shared_memory_block : require
 shared A { uint x; } a[2];
 shared B { uint y; } b;"""
@@ -217,6 +217,37 @@ class Diagnostics(CommandTest):
         self.refused("io", "No such file", "compile", "missing.comp", "-o", "out.spv")
         os.truncate(self.write("huge.spv", b""), (256 << 20) + 4)
         self.refused("limit", "256 MiB", "compile", "huge.spv", "-o", "out.spv")
+
+    def test_a_fault_in_an_open_module_is_the_inputs(self) -> None:
+        def module(header: str = "", size: str = "%one", notes: str = "", body: str = "") -> str:
+            return f"""; Version: 1.3
+                OpCapability Shader\n{header}\nOpMemoryModel Logical GLSL450
+                OpEntryPoint GLCompute %main "main"\nOpExecutionModeId %main LocalSizeId %one %one {size}\n{notes}
+                %void = OpTypeVoid\n%signature = OpTypeFunction %void\n%uint = OpTypeInt 32 0
+                %zero = OpConstant %uint 0\n%one = OpConstant %uint 1\n%unset = OpUndef %uint
+                %stage = OpSpecConstant %uint 0
+                %main = OpFunction %void None %signature\n%start = OpLabel\n{body}\nOpReturn\nOpFunctionEnd"""
+
+        asks_stage = "OpDecorate %stage SpecId 1398030663"
+        device_barrier = "OpControlBarrier %one %one %zero"
+        for cause, text in (
+            ("must be constant", module(size="%unset", notes=asks_stage)),
+            ("must be constant", module("OpCapability Linkage", size="%unset")),
+            ("Execution Scope is limited", module(notes=asks_stage, body=device_barrier)),
+            ("Execution Scope is limited", module("OpCapability Linkage", body=device_barrier)),
+        ):
+            with self.subTest(text):
+                self.write("open.spvasm", text)
+                self.refused("invalid-spirv", cause, "open.spvasm", "--no-check", "-o", "out.spv")
+
+        self.write("lib.spvasm", re.sub(r"Op(EntryPoint|ExecutionModeId).*", "", module(
+            "OpCapability Linkage", notes='OpDecorate %main LinkageAttributes "wait" Export', body=device_barrier)))
+        self.write("user.spvasm", module("OpCapability Linkage", notes='OpDecorate %wait LinkageAttributes "wait" Import',
+                                         body="%call = OpFunctionCall %void %wait")
+                   .replace("%main = ", "%wait = OpFunction %void None %signature\nOpFunctionEnd\n%main = "))
+        report = self.refused("invalid-spirv", "Execution Scope is limited", "user.spvasm", "--link", "lib.spvasm",
+                              "--no-check", "-o", "out.spv")
+        self.assertRegex(report, "^lib.spvasm: error")
 
 
 class FilesAsSaved(CommandTest):
