@@ -3,6 +3,7 @@
 #include "frontend/frontend.hpp"
 #include "frontend/target.hpp"
 #include "ir/writer.hpp"
+#include "pipeline/blame.hpp"
 #include "pipeline/pass_list.hpp"
 #include "pipeline/validation.hpp"
 
@@ -129,9 +130,11 @@ private:
             throw Refusal("invalid-spirv", "the untouched module is not valid: " + *error,
                           "compile it at -O0 or above if it asks for its stage", {.file = units.front().path});
         if (units.size() > 1) refuseClashOfInputs(*error);
-        for (const Unit& unit : units)
+        for (const Unit& unit : units) {
             if (const auto own = sameErrorInOpenInput(*error, unit.words, unit.path, targetEnv))
                 refuseAsInvalid(unit, *own);
+            refuseInvalidStageValues(output, *error, unit.words, unit.path, targetEnv);
+        }
         throw std::logic_error("the validator rejects the output: " + *error);
     }
 

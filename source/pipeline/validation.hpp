@@ -7,6 +7,11 @@
 
 namespace muster {
 
+class Module;
+
+/// Whether it asks for its stage, or has imports or exports.
+bool isOpen(const Module& module);
+
 /// What the Khronos validator says against a module for the target, or nothing. Without a target, any Vulkan will do.
 std::optional<std::string> validationError(std::span<const uint32_t> words, const std::string& targetEnv);
 
@@ -15,16 +20,7 @@ std::optional<std::string> validationError(std::span<const uint32_t> words, cons
 std::optional<std::string> inputValidationError(std::span<const uint32_t> words, const std::string& path,
                                                 const std::string& targetEnv);
 
-/// So its entry points and Vulkan's rules are first checked in the output. Gives the input's own error, if the one
-/// about the output comes from there.
-std::optional<std::string> sameErrorInOpenInput(const std::string& outputError, std::span<const uint32_t> words,
-                                                const std::string& path, const std::string& targetEnv);
-
 /// For an input that isn't valid: throws a refusal if its fault has a rule of its own, such as `stage-mismatch`.
 void refuseKnownFaults(std::span<const uint32_t> words, const std::string& path);
-
-/// For the validator's error about a linked module. Throws `Refusal` if it is one that valid inputs can cause together,
-/// by a rule about a whole interface or module.
-void refuseClashOfInputs(const std::string& error);
 
 } // namespace muster

@@ -240,6 +240,13 @@ class Diagnostics(CommandTest):
                 self.write("open.spvasm", text)
                 self.refused("invalid-spirv", cause, "open.spvasm", "--no-check", "-o", "out.spv")
 
+        self.write("size.spvasm", module(size="%stage", notes=asks_stage).replace("%one %one", "%huge %huge")
+                   .replace("%unset", "%huge = OpConstant %uint 0x80000000\n%unset"))
+        self.refused("invalid-spirv", "in the compute stage: Local Size", "size.spvasm", "-o", "out.spv")
+        stage = "layout(constant_id = 1398030663) const uint stage = 0u;"
+        self.write("length.comp", kernel("t[data[0]] = 1; data[1] = t[data[2]];", f"{stage} shared uint t[32u - stage];"))
+        self.refused("invalid-spirv", "in the compute stage: OpTypeArray Length", "length.comp", "-o", "out.spv")
+
         self.write("lib.spvasm", re.sub(r"Op(EntryPoint|ExecutionModeId).*", "", module(
             "OpCapability Linkage", notes='OpDecorate %main LinkageAttributes "wait" Export', body=device_barrier)))
         self.write("user.spvasm", module("OpCapability Linkage", notes='OpDecorate %wait LinkageAttributes "wait" Import',

@@ -1,0 +1,24 @@
+// When the validator rejects the output: the faults that are the inputs', and not muster's.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+
+namespace muster {
+
+/// An open input's entry points, and Vulkan's rules for it, are first checked in the output. Gives the input's own
+/// error, if the one about the output comes from there.
+std::optional<std::string> sameErrorInOpenInput(const std::string& outputError, std::span<const uint32_t> words,
+                                                const std::string& path, const std::string& targetEnv);
+
+/// Throws `Refusal` if the error about the output comes from the value that a stage gives to the input's constants.
+void refuseInvalidStageValues(std::span<const uint32_t> output, const std::string& outputError,
+                              std::span<const uint32_t> words, const std::string& path, const std::string& targetEnv);
+
+/// For the validator's error about a linked module. Throws `Refusal` if it is one that valid inputs can cause together,
+/// by a rule about a whole interface or module.
+void refuseClashOfInputs(const std::string& error);
+
+} // namespace muster
