@@ -21,15 +21,25 @@ bool OperandDecoder::takeId() {
     return true;
 }
 
+/// The validator lets any bytes follow the terminator, though SPIR-V asks for zeros. They are cleared.
+bool OperandDecoder::takeString() {
+    while (at < operands.size()) {
+        uint32_t& word = operands[at++].word;
+        for (uint32_t shift = 0; shift < 32; shift += 8) {
+            if ((word >> shift & 0xFF) != 0) continue;
+            word &= (1U << shift) - 1;
+            return true;
+        }
+    }
+    return false;
+}
+
 bool OperandDecoder::decodeOne(const grammar::OperandRow& row) {
     switch (row.shape) {
     case Shape::Id: return takeId();
     case Shape::Literal: ++at; return true;
     case Shape::Number: at = operands.size(); return true;
-    case Shape::String:
-        while (at < operands.size())
-            if (operands[at++].word >> 24 == 0) return true;
-        return false;
+    case Shape::String: return takeString();
     case Shape::SwitchCase: at += caseWords; return takeId();
     case Shape::IdThenLiteral: return takeId() && ++at <= operands.size();
     case Shape::ValueEnum:

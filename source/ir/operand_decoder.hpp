@@ -21,6 +21,7 @@ private:
     bool decodeEnum(const grammar::OperandRow& row);
     bool decodeExtended();
     bool takeId();
+    bool takeString();
 };
 
 } // namespace muster

@@ -285,6 +285,14 @@ class FilesAsSaved(CommandTest):
             outputs = [self.read(f"out/{name}") for name in self.files("out") if f".{extension}." in name.lower()]
             self.assertEqual((len(outputs), len(set(outputs))), (8, 1), extension)
 
+    def test_bytes_after_the_end_of_a_string(self) -> None:
+        self.write("a.comp", kernel())
+        self.muster("a.comp", "--target-env", "vulkan1.3", "-o", "clean.spv")
+        self.write("dirty.spv", self.read("clean.spv").replace(b"main\0\0\0\0", b"main\0xyz"))
+        self.assertIn(b"xyz", self.read("dirty.spv"))
+        self.muster("compile", "clean.spv", "dirty.spv", "--out-dir", "out")
+        self.assertEqual(self.read("out/dirty.spv"), self.read("out/clean.spv"))
+
     def test_byte_swapped_spirv(self) -> None:
         self.write("a.comp", kernel())
         self.muster("a.comp", "-o", "little.spv")
