@@ -102,10 +102,11 @@ private:
     /// Where an unreachable merge block goes. Inside a continue construct it can't be a dead end, since every path
     /// there must lead to the back edge.
     Id exitOfUnreachableMerge(uint32_t block) const {
-        if (!cfg[block].inContinue) return Id::None;
+        if (cfg[block].construct == Cfg::none) return Id::None;
+        // Not by the block's own `inContinue`, which also holds if it is a loop of one block.
         const Cfg::Block& around = cfg[cfg[block].construct];
-        const bool closesLoop = around.isLoopHeader() && block >= around.continueTarget;
-        return closesLoop ? around.label : cfg[around.merge].label;
+        if (around.isLoopHeader() && block >= around.continueTarget) return around.label;
+        return around.inContinue ? cfg[around.merge].label : Id::None;
     }
 
     /// Returns whether an edge changed.
