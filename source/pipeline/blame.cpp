@@ -10,6 +10,7 @@
 #include "passes/stage/markers.hpp"
 #include "passes/stage/stage_rules.hpp"
 #include "passes/stage/workgroup_size.hpp"
+#include "pipeline/flow_faults.hpp"
 #include "pipeline/validation.hpp"
 #include "support/text.hpp"
 
@@ -61,10 +62,11 @@ std::set<Stage> stagesOf(std::span<const uint32_t> words) {
 
 } // namespace
 
-std::optional<std::string> sameErrorInOpenInput(const std::string& outputError, std::span<const uint32_t> words,
-                                                const std::string& path, const std::string& targetEnv) {
+std::optional<std::string> causeInInput(const std::string& outputError, std::span<const uint32_t> words,
+                                        const std::string& path, const std::string& targetEnv) {
     Module module;
     readModule(module, words, {path});
+    if (outputError.starts_with("Selection must be structured")) return selectionWithoutMerge(module);
     if (!isOpen(module)) return std::nullopt;
     closeForVulkan(module);
     const auto error = validationError(writeModule(module), targetEnv);

@@ -8,10 +8,10 @@
 
 namespace muster {
 
-/// An open input's entry points, and Vulkan's rules for it, are first checked in the output. Gives the input's own
-/// error, if the one about the output comes from there.
-std::optional<std::string> sameErrorInOpenInput(const std::string& outputError, std::span<const uint32_t> words,
-                                                const std::string& path, const std::string& targetEnv);
+/// The input's own fault, if the error about the output comes from there. An open input's entry points, and Vulkan's
+/// rules for it, are first checked in the output, and the validator can overlook a missing merge instruction.
+std::optional<std::string> causeInInput(const std::string& outputError, std::span<const uint32_t> words,
+                                        const std::string& path, const std::string& targetEnv);
 
 /// Throws `Refusal` if the error about the output comes from the value that a stage gives to the input's constants.
 void refuseInvalidStageValues(std::span<const uint32_t> output, const std::string& outputError,

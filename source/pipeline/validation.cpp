@@ -8,6 +8,7 @@
 #include "passes/link/check_calls.hpp"
 #include "passes/stage/markers.hpp"
 #include "passes/stage/stage_mismatch.hpp"
+#include "pipeline/flow_faults.hpp"
 #include "support/text.hpp"
 
 #include <spirv-tools/libspirv.hpp>
@@ -75,10 +76,11 @@ std::optional<std::string> inputValidationError(std::span<const uint32_t> words,
     Module module;
     readModule(module, words, {path});
     const CallGraph refusesCycles(module);
-    if (!isOpen(module)) return validationError(words, targetEnv);
-    // With its entry points it may be valid as it is, and then they have been checked too.
-    if (!validate(words, SPV_ENV_UNIVERSAL_1_6)) return std::nullopt;
-    return validateAsLibrary(std::move(module));
+    const bool open = isOpen(module);
+    // An open module may be valid as it is, and then its entry points have been checked too.
+    auto error = open ? validate(words, SPV_ENV_UNIVERSAL_1_6) : validationError(words, targetEnv);
+    if (error && open) error = validateAsLibrary(module);
+    return error ? error : strayBackEdge(module);
 }
 
 void refuseKnownFaults(std::span<const uint32_t> words, const std::string& path) {

@@ -256,6 +256,30 @@ class Diagnostics(CommandTest):
                               "--no-check", "-o", "out.spv")
         self.assertRegex(report, "^lib.spvasm: error")
 
+    def test_unstructured_flow_that_the_validator_accepts(self) -> None:
+        def write(body: str) -> None:
+            self.write("flow.spvasm", f"""; Version: 1.3
+                OpCapability Shader\nOpMemoryModel Logical GLSL450
+                OpEntryPoint GLCompute %main "main"\nOpExecutionMode %main LocalSize 1 1 1
+                %void = OpTypeVoid\n%signature = OpTypeFunction %void\n%bool = OpTypeBool
+                %true = OpConstantTrue %bool\n%open = OpSpecConstantTrue %bool
+                %uint = OpTypeInt 32 0\n%two = OpConstant %uint 2\n%zero = OpConstant %uint 0
+                %main = OpFunction %void None %signature\n%start = OpLabel\n{body}\nOpFunctionEnd""")
+
+        write("""OpBranch %loop
+            %loop = OpLabel\nOpLoopMerge %merge %loop None\nOpBranch %merge
+            %merge = OpLabel\nOpBranch %loop""")
+        for level in ("-O0", "-O1", "-O"):
+            self.refused("invalid-spirv", "back edge", "flow.spvasm", level, "-o", "out.spv")
+        self.refused("invalid-spirv", "back edge", "check", "flow.spvasm")
+
+        write("""OpSelectionMerge %merge None\nOpBranchConditional %true %first %shared
+            %first = OpLabel\nOpBranchConditional %open %second %shared
+            %second = OpLabel\nOpControlBarrier %two %two %zero\nOpBranch %merge
+            %shared = OpLabel\nOpControlBarrier %two %two %zero\nOpBranch %merge
+            %merge = OpLabel\nOpReturn""")
+        self.refused("invalid-spirv", "must have an OpSelectionMerge", "flow.spvasm", "-O", "-o", "out.spv")
+
 
 class FilesAsSaved(CommandTest):
     def test_text_variants_give_the_same_bytes(self) -> None:
