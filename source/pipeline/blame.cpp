@@ -86,12 +86,14 @@ void refuseInvalidStageValues(std::span<const uint32_t> output, const std::strin
             module.replace(marker, makeConstant(module, module.type(marker), static_cast<uint32_t>(stage)));
         foldGlobals(module);
         settleLocalSizes(module);
-        const auto error = validationError(writeModule(module), targetEnv);
-        if (error && wordingOf(*error) == wordingOf(outputError))
-            throw Refusal("invalid-spirv",
-                          "a constant that is computed from the stage is not valid in the " +
-                              std::string(identifierOf(stage)) + " stage: " + *error,
-                          "give that length, size or scope a valid value in each stage that uses it", {.file = path});
+        // The validator stops at its first error, and one about another stage's entry point may come first.
+        for (const auto& error : {validationError(writeModule(module), targetEnv), validateAsLibrary(module)})
+            if (error && wordingOf(*error) == wordingOf(outputError))
+                throw Refusal("invalid-spirv",
+                              "a constant that is computed from the stage is not valid in the " +
+                                  std::string(identifierOf(stage)) + " stage: " + *error,
+                              "give that length, size or scope a valid value in each stage that uses it",
+                              {.file = path});
     }
 }
 

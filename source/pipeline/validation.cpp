@@ -50,14 +50,14 @@ std::optional<std::string> validate(std::span<const uint32_t> words, spv_target_
     return messages;
 }
 
+} // namespace
+
 std::optional<std::string> validateAsLibrary(Module module) {
     for (const Id section : {Id::EntryPoints, Id::ExecutionModes})
         for (const Id inst : module.children(section)) module.erase(inst);
     addCapability(module, spv::Capability::Linkage);
     return validate(writeModule(module), SPV_ENV_UNIVERSAL_1_6);
 }
-
-} // namespace
 
 bool isOpen(const Module& module) {
     return !findMarkers(module, Marker::Stage).empty() || hasCapability(module, spv::Capability::Linkage);

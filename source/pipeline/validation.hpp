@@ -15,8 +15,11 @@ bool isOpen(const Module& module);
 /// What the Khronos validator says against a module for the target, or nothing. Without a target, any Vulkan will do.
 std::optional<std::string> validationError(std::span<const uint32_t> words, const std::string& targetEnv);
 
-/// The same for a module that may have open stage queries or imports. Such a module is not yet valid Vulkan, so it is
-/// judged as a library: without its entry points, in the universal environment. Throws what the reader throws.
+/// The same without the module's entry points, in the universal environment.
+std::optional<std::string> validateAsLibrary(Module module);
+
+/// The same for an input. One with open stage queries or imports is not yet valid Vulkan, so it is judged as a library.
+/// Throws what the reader throws.
 std::optional<std::string> inputValidationError(std::span<const uint32_t> words, const std::string& path,
                                                 const std::string& targetEnv);
 

@@ -246,6 +246,12 @@ class Diagnostics(CommandTest):
         stage = "layout(constant_id = 1398030663) const uint stage = 0u;"
         self.write("length.comp", kernel("t[data[0]] = 1; data[1] = t[data[2]];", f"{stage} shared uint t[32u - stage];"))
         self.refused("invalid-spirv", "in the compute stage: OpTypeArray Length", "length.comp", "-o", "out.spv")
+        self.write("two.spvasm", module(notes=asks_stage, body="%copy = OpLoad %array %list")
+                   .replace("OpEntryPoint", 'OpEntryPoint Vertex %main "vertexMain"\nOpEntryPoint')
+                   .replace("%main = ", """%length = OpSpecConstantOp %uint ISub %stage %one
+                       %array = OpTypeArray %uint %length\n%pointer = OpTypePointer Private %array
+                       %list = OpVariable %pointer Private\n%main = """))
+        self.refused("invalid-spirv", "in the vertex stage: OpTypeArray Length", "two.spvasm", "-O0", "-o", "out.spv")
 
         self.write("lib.spvasm", re.sub(r"Op(EntryPoint|ExecutionModeId).*", "", module(
             "OpCapability Linkage", notes='OpDecorate %main LinkageAttributes "wait" Export', body=device_barrier)))
