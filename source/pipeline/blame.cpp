@@ -3,6 +3,7 @@
 #include "diagnostics/refusal.hpp"
 #include "diagnostics/stage_names.hpp"
 #include "ir/builder.hpp"
+#include "ir/call_graph.hpp"
 #include "ir/decorations.hpp"
 #include "ir/reader.hpp"
 #include "ir/writer.hpp"
@@ -52,12 +53,38 @@ std::vector<std::string_view> wordingOf(std::string_view error) {
     return words;
 }
 
-std::set<Stage> stagesOf(std::span<const uint32_t> words) {
-    Module module;
-    readModule(module, words);
+std::set<Stage> stagesOf(const Module& module) {
     std::set<Stage> stages;
     for (const Id entryPoint : module.children(Id::EntryPoints)) stages.insert(stageOfEntry(module, entryPoint));
     return stages;
+}
+
+/// Closed for Vulkan, without the entry points and modes of other stages. `Stage::Unknown` keeps none.
+Module closedFor(Stage stage, Module module) {
+    IdSet ofThisStage;
+    IdSet ofOtherStages;
+    for (const Id entryPoint : module.children(Id::EntryPoints)) {
+        const bool stays = stageOfEntry(module, entryPoint) == stage;
+        (stays ? ofThisStage : ofOtherStages).insert(entryFunction(module, entryPoint));
+        if (!stays) module.erase(entryPoint);
+    }
+    for (const Id mode : module.children(Id::ExecutionModes)) {
+        const Id function = module.arg(mode, 0);
+        const StageSet allowed = stagesOfMode(module.literal<spv::ExecutionMode>(mode, 1));
+        const bool fits = ofThisStage.contains(function) && (allowed & static_cast<StageSet>(stage)) != 0;
+        if (ofOtherStages.contains(function) && !fits) module.erase(mode);
+    }
+    closeForVulkan(module);
+    return module;
+}
+
+/// What is wrong with the declarations of a stage's entry points, whatever they run.
+std::optional<std::string> declarationError(Stage stage, Module module) {
+    for (const Id entryPoint : module.children(Id::EntryPoints))
+        for (const Id block : module.blocks(entryFunction(module, entryPoint))) module.erase(block);
+    Module closed = closedFor(stage, std::move(module));
+    // Vulkan would object to variables in the interface that the stage no longer uses after its tests have folded.
+    return validationError(writeModule(closed), "spv1.6");
 }
 
 } // namespace
@@ -68,9 +95,27 @@ std::optional<std::string> causeInInput(const std::string& outputError, std::spa
     readModule(module, words, {path});
     if (outputError.starts_with("Selection must be structured")) return selectionWithoutMerge(module);
     if (!isOpen(module)) return std::nullopt;
-    closeForVulkan(module);
-    const auto error = validationError(writeModule(module), targetEnv);
-    return error && wordingOf(*error) == wordingOf(outputError) ? error : std::nullopt;
+    std::vector<Module> views{module};
+    closeForVulkan(views.front());
+    // The validator stops at its first error, and one about another stage's entry point may come first.
+    for (const Stage stage : stagesOf(module)) views.push_back(closedFor(stage, module));
+    for (Module& view : views)
+        if (auto error = validationError(writeModule(view), targetEnv);
+            error && wordingOf(*error) == wordingOf(outputError))
+            return error;
+    return std::nullopt;
+}
+
+std::optional<std::string> faultThatNoStageExcuses(std::span<const uint32_t> words, const std::string& path,
+                                                   const std::string& targetEnv) {
+    Module module;
+    readModule(module, words, {path});
+    if (!isOpen(module)) return std::nullopt;
+    Module functionsAlone = closedFor(Stage::Unknown, module);
+    if (auto error = validationError(writeModule(functionsAlone), targetEnv)) return error;
+    for (const Stage stage : stagesOf(module))
+        if (auto error = declarationError(stage, module)) return error;
+    return std::nullopt;
 }
 
 void refuseInvalidStageValues(std::span<const uint32_t> output, const std::string& outputError,
@@ -79,14 +124,15 @@ void refuseInvalidStageValues(std::span<const uint32_t> output, const std::strin
     readModule(input, words, {path});
     const std::vector<Id> markers = findMarkers(input, Marker::Stage);
     if (markers.empty()) return;
-    closeForVulkan(input);
-    for (const Stage stage : stagesOf(output)) {
-        Module module = input;
+    Module linked;
+    readModule(linked, output);
+    for (const Stage stage : stagesOf(linked)) {
+        Module module = closedFor(stage, input);
         for (const Id marker : markers)
             module.replace(marker, makeConstant(module, module.type(marker), static_cast<uint32_t>(stage)));
         foldGlobals(module);
         settleLocalSizes(module);
-        // The validator stops at its first error, and one about another stage's entry point may come first.
+        // An error about code that the stage never runs may come first.
         for (const auto& error : {validationError(writeModule(module), targetEnv), validateAsLibrary(module)})
             if (error && wordingOf(*error) == wordingOf(outputError))
                 throw Refusal("invalid-spirv",

@@ -13,6 +13,11 @@ namespace muster {
 std::optional<std::string> causeInInput(const std::string& outputError, std::span<const uint32_t> words,
                                         const std::string& path, const std::string& targetEnv);
 
+/// A fault that an open input has however its stage tests fold. The validator stops at its first error, so such a fault
+/// can hide the one that reached the output.
+std::optional<std::string> faultThatNoStageExcuses(std::span<const uint32_t> words, const std::string& path,
+                                                   const std::string& targetEnv);
+
 /// Throws `Refusal` if the error about the output comes from the value that a stage gives to the input's constants.
 void refuseInvalidStageValues(std::span<const uint32_t> output, const std::string& outputError,
                               std::span<const uint32_t> words, const std::string& path, const std::string& targetEnv);

@@ -130,8 +130,10 @@ private:
             throw Refusal("invalid-spirv", "the untouched module is not valid: " + *error,
                           "compile it at -O0 or above if it asks for its stage", {.file = units.front().path});
         if (units.size() > 1) refuseClashOfInputs(*error);
-        for (const Unit& unit : units) {
+        for (const Unit& unit : units)
             if (const auto own = causeInInput(*error, unit.words, unit.path, targetEnv)) refuseAsInvalid(unit, *own);
+        for (const Unit& unit : units) {
+            if (const auto own = faultThatNoStageExcuses(unit.words, unit.path, targetEnv)) refuseAsInvalid(unit, *own);
             refuseInvalidStageValues(output, *error, unit.words, unit.path, targetEnv);
         }
         throw std::logic_error("the validator rejects the output: " + *error);

@@ -230,11 +230,17 @@ class Diagnostics(CommandTest):
 
         asks_stage = "OpDecorate %stage SpecId 1398030663"
         device_barrier = "OpControlBarrier %one %one %zero"
+        also_vertex = 'OpEntryPoint Vertex %main "vertexMain"\nOpEntryPoint'
         for cause, text in (
             ("must be constant", module(size="%unset", notes=asks_stage)),
             ("must be constant", module("OpCapability Linkage", size="%unset")),
             ("Execution Scope is limited", module(notes=asks_stage, body=device_barrier)),
             ("Execution Scope is limited", module("OpCapability Linkage", body=device_barrier)),
+            # In these the validator's first error about the input is not the one about the output.
+            ("Execution Scope is limited", module(notes=asks_stage, body=device_barrier).replace("OpEntryPoint", also_vertex)),
+            ("Execution Scope is limited", module("OpCapability Linkage", body=f"OpKill\n%dead = OpLabel\n{device_barrier}")),
+            ("is not the Entry Point", module(notes=asks_stage).replace("ModeId %main", "ModeId %stage")
+             .replace("OpEntryPoint", also_vertex)),
         ):
             with self.subTest(text):
                 self.write("open.spvasm", text)
@@ -247,7 +253,7 @@ class Diagnostics(CommandTest):
         self.write("length.comp", kernel("t[data[0]] = 1; data[1] = t[data[2]];", f"{stage} shared uint t[32u - stage];"))
         self.refused("invalid-spirv", "in the compute stage: OpTypeArray Length", "length.comp", "-o", "out.spv")
         self.write("two.spvasm", module(notes=asks_stage, body="%copy = OpLoad %array %list")
-                   .replace("OpEntryPoint", 'OpEntryPoint Vertex %main "vertexMain"\nOpEntryPoint')
+                   .replace("OpEntryPoint", also_vertex)
                    .replace("%main = ", """%length = OpSpecConstantOp %uint ISub %stage %one
                        %array = OpTypeArray %uint %length\n%pointer = OpTypePointer Private %array
                        %list = OpVariable %pointer Private\n%main = """))
