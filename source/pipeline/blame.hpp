@@ -8,8 +8,8 @@
 
 namespace muster {
 
-/// The input's own fault, if the error about the output comes from there. An open input's entry points, and Vulkan's
-/// rules for it, are first checked in the output, and the validator can overlook a missing merge instruction.
+/// The input's own fault, if the error about the output comes from there. Vulkan's rules for an open input
+/// are first checked in the output, and the validator can overlook a missing merge instruction.
 std::optional<std::string> causeInInput(const std::string& outputError, std::span<const uint32_t> words,
                                         const std::string& path, const std::string& targetEnv);
 

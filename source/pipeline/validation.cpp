@@ -9,6 +9,7 @@
 #include "passes/stage/markers.hpp"
 #include "passes/stage/stage_mismatch.hpp"
 #include "pipeline/flow_faults.hpp"
+#include "pipeline/open_modules.hpp"
 #include "support/text.hpp"
 
 #include <spirv-tools/libspirv.hpp>
@@ -50,6 +51,18 @@ std::optional<std::string> validate(std::span<const uint32_t> words, spv_target_
     return messages;
 }
 
+/// What is wrong with the entry points and their modes, whatever the functions do.
+std::optional<std::string> declarationError(Module module) {
+    for (const Id function : module.children(Id::Functions))
+        for (const Id block : module.blocks(function)) module.erase(block);
+    for (const Stage stage : stagesOf(module)) {
+        Module closed = closedFor(stage, module);
+        // Vulkan would object to variables in the interface that the stage no longer uses once its tests have folded.
+        if (auto error = validate(writeModule(closed), SPV_ENV_UNIVERSAL_1_6)) return error;
+    }
+    return std::nullopt;
+}
+
 } // namespace
 
 std::optional<std::string> validateAsLibrary(Module module) {
@@ -57,10 +70,6 @@ std::optional<std::string> validateAsLibrary(Module module) {
         for (const Id inst : module.children(section)) module.erase(inst);
     addCapability(module, spv::Capability::Linkage);
     return validate(writeModule(module), SPV_ENV_UNIVERSAL_1_6);
-}
-
-bool isOpen(const Module& module) {
-    return !findMarkers(module, Marker::Stage).empty() || hasCapability(module, spv::Capability::Linkage);
 }
 
 std::optional<std::string> validationError(std::span<const uint32_t> words, const std::string& targetEnv) {
@@ -79,7 +88,10 @@ std::optional<std::string> inputValidationError(std::span<const uint32_t> words,
     const bool open = isOpen(module);
     // An open module may be valid as it is, and then its entry points have been checked too.
     auto error = open ? validate(words, SPV_ENV_UNIVERSAL_1_6) : validationError(words, targetEnv);
-    if (error && open) error = validateAsLibrary(module);
+    if (error && open) {
+        error = validateAsLibrary(module);
+        if (!error) error = declarationError(module);
+    }
     return error ? error : strayBackEdge(module);
 }
 

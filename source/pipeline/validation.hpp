@@ -9,17 +9,14 @@ namespace muster {
 
 class Module;
 
-/// Whether it asks for its stage, or has imports or exports.
-bool isOpen(const Module& module);
-
 /// What the Khronos validator says against a module for the target, or nothing. Without a target, any Vulkan will do.
 std::optional<std::string> validationError(std::span<const uint32_t> words, const std::string& targetEnv);
 
 /// The same without the module's entry points, in the universal environment.
 std::optional<std::string> validateAsLibrary(Module module);
 
-/// The same for an input. One with open stage queries or imports is not yet valid Vulkan, so it is judged as a library.
-/// Throws what the reader throws.
+/// The same for an input. One with open stage queries or imports is not yet valid Vulkan, so its functions and its
+/// entry points are judged apart. Throws what the reader throws.
 std::optional<std::string> inputValidationError(std::span<const uint32_t> words, const std::string& path,
                                                 const std::string& targetEnv);
 

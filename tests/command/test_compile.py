@@ -236,6 +236,7 @@ class Diagnostics(CommandTest):
             ("must be constant", module("OpCapability Linkage", size="%unset")),
             ("Execution Scope is limited", module(notes=asks_stage, body=device_barrier)),
             ("Execution Scope is limited", module("OpCapability Linkage", body=device_barrier)),
+            ("Invalid use of function type", module(notes=asks_stage).replace('"main"', '"main" %signature')),
             # In these the validator's first error about the input is not the one about the output.
             ("Execution Scope is limited", module(notes=asks_stage, body=device_barrier).replace("OpEntryPoint", also_vertex)),
             ("Execution Scope is limited", module("OpCapability Linkage", body=f"OpKill\n%dead = OpLabel\n{device_barrier}")),
