@@ -23,6 +23,22 @@ std::vector<std::string_view> wordingOf(std::string_view error) {
     return words;
 }
 
+std::optional<std::string> errorLike(const std::string& outputError, Module& module, const std::string& targetEnv) {
+    // An error about code that its stage never runs may come first, unless the entry points are gone.
+    for (const auto& error : {validationError(writeModule(module), targetEnv), validateAsLibrary(module)})
+        if (error && wordingOf(*error) == wordingOf(outputError)) return error;
+    return std::nullopt;
+}
+
+/// The validator doesn't compute constants, so it first sees a wrong length, size or scope when that is folded.
+std::optional<std::string> errorOnceFolded(const std::string& outputError, Module& module,
+                                           const std::string& targetEnv) {
+    foldGlobals(module);
+    if (auto error = errorLike(outputError, module, targetEnv)) return error;
+    settleLocalSizes(module);
+    return errorLike(outputError, module, targetEnv);
+}
+
 } // namespace
 
 std::optional<std::string> causeInInput(const std::string& outputError, std::span<const uint32_t> words,
@@ -30,15 +46,16 @@ std::optional<std::string> causeInInput(const std::string& outputError, std::spa
     Module module;
     readModule(module, words, {path});
     if (outputError.starts_with("Selection must be structured")) return selectionWithoutMerge(module);
-    if (!isOpen(module)) return std::nullopt;
+    // One that is plainly invalid goes through the check of inputs, which has more exact rules.
+    if (!isOpen(module) && validationError(words, targetEnv)) return std::nullopt;
     std::vector<Module> views{module};
     closeForVulkan(views.front());
     // The validator stops at its first error, and one about another stage's entry point may come first.
     for (const Stage stage : stagesOf(module)) views.push_back(closedFor(stage, module));
-    for (Module& view : views)
-        if (auto error = validationError(writeModule(view), targetEnv);
-            error && wordingOf(*error) == wordingOf(outputError))
-            return error;
+    for (Module& view : views) {
+        if (auto error = errorLike(outputError, view, targetEnv)) return error;
+        if (auto error = errorOnceFolded(outputError, view, targetEnv)) return error;
+    }
     return std::nullopt;
 }
 
@@ -63,16 +80,11 @@ void refuseInvalidStageValues(std::span<const uint32_t> output, const std::strin
         Module module = closedFor(stage, input);
         for (const Id marker : markers)
             module.replace(marker, makeConstant(module, module.type(marker), static_cast<uint32_t>(stage)));
-        foldGlobals(module);
-        settleLocalSizes(module);
-        // An error about code that the stage never runs may come first.
-        for (const auto& error : {validationError(writeModule(module), targetEnv), validateAsLibrary(module)})
-            if (error && wordingOf(*error) == wordingOf(outputError))
-                throw Refusal("invalid-spirv",
-                              "a constant that is computed from the stage is not valid in the " +
-                                  std::string(identifierOf(stage)) + " stage: " + *error,
-                              "give that length, size or scope a valid value in each stage that uses it",
-                              {.file = path});
+        if (const auto error = errorOnceFolded(outputError, module, targetEnv))
+            throw Refusal("invalid-spirv",
+                          "a constant that is computed from the stage is not valid in the " +
+                              std::string(identifierOf(stage)) + " stage: " + *error,
+                          "give that length, size or scope a valid value in each stage that uses it", {.file = path});
     }
 }
 

@@ -9,7 +9,7 @@
 namespace muster {
 
 /// The input's own fault, if the error about the output comes from there. Vulkan's rules for an open input
-/// are first checked in the output, and the validator can overlook a missing merge instruction.
+/// are first checked in the output, and the validator can overlook a missing merge instruction or a computed constant.
 std::optional<std::string> causeInInput(const std::string& outputError, std::span<const uint32_t> words,
                                         const std::string& path, const std::string& targetEnv);
 

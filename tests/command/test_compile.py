@@ -247,6 +247,11 @@ class Diagnostics(CommandTest):
                 self.write("open.spvasm", text)
                 self.refused("invalid-spirv", cause, "open.spvasm", "--no-check", "-o", "out.spv")
 
+        computed = "%none = OpSpecConstantOp %uint ISub %one %one\n%stage = "
+        for notes in ("", asks_stage):
+            self.write("computed.spvasm", module(size="%none", notes=notes).replace("%stage = ", computed))
+            self.refused("invalid-spirv", "product of zero", "computed.spvasm", "-O", "-o", "out.spv")
+
         self.write("size.spvasm", module(size="%stage", notes=asks_stage).replace("%one %one", "%huge %huge")
                    .replace("%unset", "%huge = OpConstant %uint 0x80000000\n%unset"))
         self.refused("invalid-spirv", "in the compute stage: Local Size", "size.spvasm", "-o", "out.spv")
