@@ -10,6 +10,7 @@
 #include "passes/fold/negative_indices.hpp"
 #include "passes/fold/propagate_constants.hpp"
 #include "passes/fold/spec_constants.hpp"
+#include "passes/fold/undefined_pointers.hpp"
 #include "passes/inline/inline_calls.hpp"
 #include "passes/inline/spread_non_uniform.hpp"
 #include "passes/instrument/instrument.hpp"
@@ -128,6 +129,7 @@ void runPasses(Module& module, std::span<const LinkInput> inputs, const Options&
         });
     }
     runner.run("negative-indices", module, hideNegativeIndices);
+    runner.run("undefined-pointers", module, hideUndefinedPointers);
     if (options.strip) runner.run("strip", module, stripDebugInfo);
     runner.run("dead-globals", module, [&] { removeDeadGlobals(module, preservedBy(options)); });
     runner.run("debug-scopes", module, emitDebugScopes);
