@@ -26,7 +26,7 @@ include(cmake/targets.cmake)
 include(external/dependencies.cmake)
 
 foreach(folder source/support source/diagnostics source/ir passes source/frontend source/pipeline source/inspect
-        source/project source/c_api)
+        source/driver source/c_api)
     muster_add_folder(${folder})
 endforeach()
 if(MUSTER_WITH_GLSLANG)

@@ -1,8 +1,8 @@
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 set(needs "${CMAKE_CURRENT_BINARY_DIR}/capability_needs.cpp")
 add_custom_command(OUTPUT "${needs}"
-    COMMAND Python3::Interpreter stage/generate_capability_needs.py "${MUSTER_SPIRV_GRAMMAR_DIR}" "${needs}"
-    DEPENDS stage/generate_capability_needs.py "${MUSTER_SPIRV_GRAMMAR_DIR}/spirv.core.grammar.json"
+    COMMAND Python3::Interpreter transform/stage/generate_capability_needs.py "${MUSTER_SPIRV_GRAMMAR_DIR}" "${needs}"
+    DEPENDS transform/stage/generate_capability_needs.py "${MUSTER_SPIRV_GRAMMAR_DIR}/spirv.core.grammar.json"
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
     VERBATIM)
 muster_library(muster_passes PUBLIC muster_ir PRIVATE muster_diagnostics muster_support SOURCES "${needs}")

@@ -2,7 +2,7 @@
 
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
-#include "passes/uniformity/workgroup.hpp"
+#include "passes/analysis/uniformity/workgroup.hpp"
 
 namespace muster::plan {
 

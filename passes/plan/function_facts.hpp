@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ir/types.hpp"
-#include "passes/uniformity/uniformity.hpp"
+#include "passes/analysis/uniformity/uniformity.hpp"
 
 #include <muster/muster.hpp>
 

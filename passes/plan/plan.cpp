@@ -3,11 +3,11 @@
 #include "ir/call_graph.hpp"
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
-#include "passes/dead/remove_dead_code.hpp"
 #include "passes/plan/conditions/find_conditions.hpp"
 #include "passes/plan/fusion.hpp"
 #include "passes/plan/liveness.hpp"
 #include "passes/plan/sizes.hpp"
+#include "passes/transform/dead/remove_dead_code.hpp"
 
 #include <utility>
 

@@ -2,8 +2,8 @@
 // and names, types and constants stay in the module.
 #pragma once
 
+#include "passes/analysis/uniformity/dependence_graph.hpp"
 #include "passes/plan/conditions/condition.hpp"
-#include "passes/uniformity/dependence_graph.hpp"
 
 #include <muster/muster.hpp>
 

@@ -3,8 +3,8 @@
 #include "ir/call_graph.hpp"
 #include "ir/effects.hpp"
 #include "ir/types.hpp"
-#include "passes/cfg/prune_blocks.hpp"
-#include "passes/ssa/promote_variables.hpp"
+#include "passes/transform/cfg/prune_blocks.hpp"
+#include "passes/transform/ssa/promote_variables.hpp"
 
 namespace muster::plan {
 

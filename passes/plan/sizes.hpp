@@ -1,6 +1,6 @@
 #pragma once
 
-#include "passes/fold/constant_folder.hpp"
+#include "passes/transform/fold/constant_folder.hpp"
 
 namespace muster::plan {
 

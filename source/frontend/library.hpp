@@ -1,5 +1,5 @@
 // A source is compiled as a library by giving it an empty entry point: that is where both front ends put the
-// initializers of globals. passes/link/linkage.cpp takes it from there.
+// initializers of globals. passes/transform/link/linkage.cpp takes it from there.
 #pragma once
 
 #include <muster/muster.hpp>

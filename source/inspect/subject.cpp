@@ -5,9 +5,9 @@
 #include "ir/decorations.hpp"
 #include "ir/location.hpp"
 #include "ir/types.hpp"
+#include "passes/analysis/uniformity/memory.hpp"
 #include "passes/plan/access_path.hpp"
-#include "passes/stage/stage_rules.hpp"
-#include "passes/uniformity/memory.hpp"
+#include "passes/transform/stage/stage_rules.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 

@@ -4,8 +4,8 @@
 #include "ir/call_graph.hpp"
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
-#include "passes/stage/markers.hpp"
-#include "passes/stage/stage_rules.hpp"
+#include "passes/transform/stage/markers.hpp"
+#include "passes/transform/stage/stage_rules.hpp"
 
 namespace muster {
 

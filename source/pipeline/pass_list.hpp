@@ -1,6 +1,6 @@
 #pragma once
 
-#include "passes/link/link_input.hpp"
+#include "passes/transform/link/link_input.hpp"
 #include "pipeline/observe.hpp"
 #include "pipeline/pass_runner.hpp"
 

@@ -3,7 +3,7 @@ if(NOT TARGET muster_device)
     set(missing "^(test|devices)\\.cpp$")
 endif()
 muster_executable(muster_command EXCLUDE ${missing} PRIVATE muster muster_frontend muster_diagnostics muster_support
-                  muster_inspect muster_project muster_spirv_tools CLI11::CLI11 $<TARGET_NAME_IF_EXISTS:muster_device>)
+                  muster_inspect muster_driver muster_spirv_tools CLI11::CLI11 $<TARGET_NAME_IF_EXISTS:muster_device>)
 add_executable(muster::command ALIAS muster_command)
 set_target_properties(muster_command PROPERTIES OUTPUT_NAME muster EXPORT_NAME command)
 add_dependencies(muster_command muster_slang_plugin)

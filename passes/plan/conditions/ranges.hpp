@@ -1,7 +1,7 @@
 #pragma once
 
+#include "passes/analysis/uniformity/workgroup.hpp"
 #include "passes/plan/conditions/interval.hpp"
-#include "passes/uniformity/workgroup.hpp"
 
 #include <functional>
 

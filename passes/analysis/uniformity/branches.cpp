@@ -1,0 +1,210 @@
+#include "passes/analysis/uniformity/branches.hpp"
+
+#include "ir/types.hpp"
+
+#include <queue>
+
+namespace muster::uniform {
+
+constexpr uint32_t guardSearchBudget = 32;
+
+std::optional<Comparison> comparisonOf(const Module& module, Id condition, bool truth) {
+    if (module.op(condition) == OpLogicalNot) {
+        condition = module.arg(condition, 0);
+        truth = !truth;
+    }
+    const auto order = [&](bool isSigned, bool isGreater, bool isStrict) {
+        const uint32_t left = isGreater == truth ? 1 : 0;
+        return Comparison{isStrict == truth ? Comparison::Less : Comparison::LessOrEqual, isSigned,
+                          module.arg(condition, left), module.arg(condition, 1 - left)};
+    };
+    const auto equality = [&](bool isEqual) {
+        return Comparison{isEqual ? Comparison::Equal : Comparison::NotEqual, false, module.arg(condition, 0),
+                          module.arg(condition, 1)};
+    };
+    switch (module.op(condition)) {
+    case OpIEqual: return equality(truth);
+    case OpINotEqual: return equality(!truth);
+    case OpULessThan: return order(false, false, true);
+    case OpSLessThan: return order(true, false, true);
+    case OpULessThanEqual: return order(false, false, false);
+    case OpSLessThanEqual: return order(true, false, false);
+    case OpUGreaterThan: return order(false, true, true);
+    case OpSGreaterThan: return order(true, true, true);
+    case OpUGreaterThanEqual: return order(false, true, false);
+    case OpSGreaterThanEqual: return order(true, true, false);
+    default: return std::nullopt;
+    }
+}
+
+bool isDeadBackEdge(const Module& module, const Cfg& cfg, uint32_t from, uint32_t to) {
+    const Id terminator = module.terminator(cfg[from].label);
+    if (to > from || module.op(terminator) != OpBranchConditional) return false;
+    const auto truth = constantBits(module, module.arg(terminator, 0));
+    return truth && takenTarget(module, terminator, *truth) != cfg[to].label;
+}
+
+Branches::Branches(const Module& source, const Cfg& graph)
+    : module(source), cfg(graph), headers(graph.size(), Cfg::none), farthest(graph.size()), marks(graph.size()) {
+    for (uint32_t block = cfg.size(); block-- > 0;) {
+        if (cfg[block].isHeader()) headers[cfg[block].merge] = block;
+        for (const uint32_t target : cfg.successors(block)) farthest[block] = std::max(farthest[block], target);
+        if (const uint32_t outer = cfg[block].construct; outer != Cfg::none)
+            farthest[outer] = std::max(farthest[outer], farthest[block]);
+    }
+}
+
+Id Branches::conditionOf(uint32_t block) const {
+    // Invocations that reach one case by different selectors need not be together in it.
+    const Id terminator = module.terminator(cfg[block].label);
+    const Op op = module.op(terminator);
+    const bool chooses = op == OpBranchConditional || (op == OpSwitch && module.count(terminator) > 2);
+    return chooses && cfg[block].reachable ? module.arg(terminator, 0) : Id::None;
+}
+
+uint32_t Branches::onlyPredecessor(uint32_t block) const {
+    uint32_t only = Cfg::none;
+    for (const uint32_t from : cfg.predecessors(block)) {
+        if (!cfg[from].reachable) continue;
+        if (only != Cfg::none) return Cfg::none;
+        only = from;
+    }
+    return only;
+}
+
+uint32_t Branches::latchOf(uint32_t header) const {
+    const auto sources = cfg.predecessors(header);
+    const bool loops = !sources.empty() && sources.back() >= header && cfg[sources.back()].reachable;
+    return loops && !isDeadBackEdge(module, cfg, sources.back(), header) ? sources.back() : Cfg::none;
+}
+
+std::vector<Branches::Guard> Branches::guards(uint32_t block, uint32_t target) const {
+    std::vector<Guard> found;
+    for (uint32_t steps = 0; steps < guardSearchBudget && block != Cfg::none; ++steps) {
+        const Id terminator = module.terminator(cfg[block].label);
+        if (target != Cfg::none && module.op(terminator) == OpBranchConditional && cfg.successors(block).size() == 2)
+            found.push_back({module.arg(terminator, 0), module.arg(terminator, 1) == cfg[target].label, block});
+        target = onlyPredecessor(block) != Cfg::none ? block : Cfg::none;
+        block = cfg[block].dominator;
+    }
+    return found;
+}
+
+std::optional<bool> Branches::truthOn(Id value, uint32_t block, uint32_t target) const {
+    struct Use {
+        Id value;
+        uint32_t block;
+        uint32_t target;
+    };
+    std::vector<Use> uses{{value, block, target}};
+    std::vector<Id> phis;
+    std::optional<bool> common;
+    for (size_t next = 0; next < uses.size(); ++next) {
+        const Use use = uses[next];
+        std::optional<bool> truth;
+        if (const auto bits = constantBits(module, use.value))
+            truth = *bits != 0;
+        else
+            for (const Guard& guard : guards(use.block, use.target))
+                if (guard.condition == use.value) truth = guard.truth;
+        if (truth) {
+            if (common.value_or(*truth) != *truth) return std::nullopt;
+            common = truth;
+            continue;
+        }
+        if (module.op(use.value) != OpPhi) return std::nullopt;
+        if (std::find(phis.begin(), phis.end(), use.value) != phis.end()) continue;
+        if (uses.size() + module.count(use.value) / 2 > guardSearchBudget) return std::nullopt;
+        phis.push_back(use.value);
+        for (uint32_t i = 0; i < module.count(use.value); i += 2) {
+            const uint32_t from = cfg.number(module.arg(use.value, i + 1));
+            if (from != Cfg::none && cfg[from].reachable)
+                uses.push_back({module.arg(use.value, i), from, cfg.blockOf(use.value)});
+        }
+    }
+    return common;
+}
+
+Id Branches::incomingValue(Id value, uint32_t from, uint32_t block) const {
+    if (module.op(value) != OpPhi || module.parent(value) != cfg[block].label) return Id::None;
+    // The entries mostly come in the order of the predecessors, which saves searching a long phi.
+    const auto sources = cfg.predecessors(block);
+    const auto guess = static_cast<uint32_t>(std::lower_bound(sources.begin(), sources.end(), from) - sources.begin());
+    for (uint32_t i = 0; i < module.count(value); i += 2) {
+        const uint32_t at = (2 * guess + i) % module.count(value);
+        if (module.arg(value, at + 1) == cfg[from].label) return module.arg(value, at);
+    }
+    return Id::None;
+}
+
+std::optional<Branches::Shortcut> Branches::shortcut(uint32_t from, uint32_t block) const {
+    const bool testFollows = cfg[block].isLoopHeader() && cfg.successors(block).size() == 1;
+    const uint32_t test = testFollows ? cfg.successors(block)[0] : block;
+    const Id terminator = module.terminator(cfg[test].label);
+    if (from >= block || module.op(terminator) != OpBranchConditional) return std::nullopt;
+
+    const Id condition = module.arg(terminator, 0);
+    std::optional<bool> truth;
+    if (const Id flag = incomingValue(condition, from, block); flag != Id::None) {
+        truth = truthOn(flag, from, block);
+    } else if (const auto comparison = comparisonOf(module, condition)) {
+        const auto number = [&](Id value) -> std::optional<int64_t> {
+            const Id incoming = incomingValue(value, from, block);
+            const auto bits = constantBits(module, incoming != Id::None ? incoming : value);
+            if (!bits || bitWidth(module, module.type(value)) != 32) return std::nullopt;
+            return comparison->isSigned ? signExtend(*bits, 32) : static_cast<int64_t>(*bits);
+        };
+        const auto left = number(comparison->left);
+        const auto right = number(comparison->right);
+        if (!left || !right) return std::nullopt;
+        const bool results[] = {*left < *right, *left <= *right, *left == *right, *left != *right};
+        truth = results[comparison->kind];
+    }
+    if (!truth) return std::nullopt;
+    return Shortcut{test, cfg.number(takenTarget(module, terminator, *truth ? 1 : 0))};
+}
+
+std::vector<Branches::Arrival> Branches::arrivalsAt(uint32_t join) const {
+    std::vector<Arrival> arrivals;
+    for (const uint32_t from : cfg.predecessors(join))
+        if (from < join && cfg[from].reachable) arrivals.push_back({from, 0});
+    return arrivals;
+}
+
+// Goes backwards from the join and gives each block the one outcome that it leads to. A block whose successors lead to
+// different ones chooses, and is a new outcome itself: what comes before it and always passes it has no say.
+std::vector<uint32_t> Branches::choosers(uint32_t join, std::span<const Arrival> arrivals) {
+    constexpr uint64_t anotherLap = ~uint64_t{0};
+    const bool endsLoop = headers[join] != Cfg::none && cfg[headers[join]].isLoopHeader();
+    const uint32_t top = endsLoop ? headers[join] : cfg[join].dominator;
+    ++searches;
+    std::priority_queue<uint32_t> pending;
+    std::vector<uint32_t> found;
+    const auto lead = [&](uint32_t block, uint64_t outcome, bool isFixed = false) {
+        Mark& mark = marks[block];
+        if (mark.search != searches) {
+            mark = {searches, isFixed, outcome};
+            pending.push(block);
+        } else if (!mark.isFixed && mark.outcome != outcome) {
+            mark = {searches, true, anotherLap - 1 - block};
+            found.push_back(block);
+        }
+    };
+    for (const Arrival& arrival : arrivals) lead(arrival.from, arrival.outcome);
+    if (endsLoop && latchOf(top) != Cfg::none) lead(latchOf(top), anotherLap);
+
+    while (!pending.empty() && pending.top() > top) {
+        const uint32_t block = pending.top();
+        pending.pop();
+        const uint64_t outcome = marks[block].outcome;
+        // A construct that nothing breaks out of has no say either.
+        const uint32_t header = headers[block];
+        const bool skips = header != Cfg::none && header >= top && farthest[header] <= block;
+        if (skips) lead(header, outcome, true);
+        for (const uint32_t from : cfg.predecessors(block))
+            if (from < block && cfg[from].reachable && !(skips && from >= header)) lead(from, outcome);
+    }
+    return found;
+}
+
+} // namespace muster::uniform

@@ -1,0 +1,234 @@
+// The workgroup's invocations have consecutive ids, in an aligned block. What only asks for the block is uniform.
+#include "passes/analysis/uniformity/integers.hpp"
+
+#include "ir/types.hpp"
+
+#include <numeric>
+
+namespace muster::uniform {
+namespace {
+
+using Deciders = std::optional<std::vector<uint32_t>>;
+
+std::vector<uint32_t> symbolsIn(const Sum& sum) {
+    std::vector<uint32_t> found;
+    for (const Term& term : sum.terms()) found.push_back(term.symbol);
+    return found;
+}
+
+/// Whether a comparison gives one answer for all values in the ranges.
+bool isDecided(Comparison::Kind kind, Range left, Range right) {
+    if (left.isApartFrom(right) || (left.isSingle() && right.isSingle())) return true;
+    if (kind == Comparison::Less) return left.low >= right.high;
+    return kind == Comparison::LessOrEqual && left.high <= right.low;
+}
+
+} // namespace
+
+std::optional<Integers::Blocks> Integers::inBlocksOf(const Sum& sum, int64_t size, bool isSigned) const {
+    // Wrapping keeps blocks whole if their size is a power of two.
+    const auto whole = wordValues / 2 % size == 0 ? sum : sum.exactly(isSigned);
+    if (!whole) return std::nullopt;
+    Blocks blocks{.offset = {whole->constant, whole->constant}};
+    for (const Term& term : whole->terms()) {
+        const bool isAligned = symbols[term.symbol].alignment % (size / std::gcd(term.factor, size)) == 0;
+        if (isAligned)
+            blocks.deciders.push_back(term.symbol);
+        else
+            blocks.offset = blocks.offset + rangeOfTerm(term);
+    }
+    const int64_t start = floorDivide(blocks.offset.low, size) * size;
+    blocks.offset = blocks.offset + Range{-start, -start};
+    return blocks.offset.isWithin({0, size - 1}) ? std::optional(blocks) : std::nullopt;
+}
+
+/// The same for blocks whose size is a specialization constant. The offset is 0, or else the invocation's position.
+std::optional<Integers::Blocks> Integers::inWorkgroups(const Sum& sum, size_t extent, bool isSigned) const {
+    const auto& [position, size] = extents[extent];
+    const auto whole = sum.exactly(isSigned);
+    if (!whole || size.terms().size() != 1) return std::nullopt;
+    const Term unit = size.terms()[0];
+    const auto isMultiple = [&](const Term& term) {
+        const auto& all = symbols[term.symbol].factors;
+        const auto& wanted = symbols[unit.symbol].factors;
+        return term.factor % unit.factor == 0 && std::includes(all.begin(), all.end(), wanted.begin(), wanted.end());
+    };
+    for (const int64_t positions : {0, 1}) {
+        const auto rest = whole->plus(position, -positions);
+        if (rest && rest->constant == 0 && std::all_of(rest->terms().begin(), rest->terms().end(), isMultiple))
+            return Blocks{symbolsIn(*rest), positions == 0 ? Range{0, 0} : position.range};
+    }
+    return std::nullopt;
+}
+
+/// The sizes of block worth trying for two sums, the largest first.
+std::vector<int64_t> Integers::blockSizes(const Sum& a, const Sum& b) const {
+    std::vector<int64_t> steps;
+    for (const Sum* sum : {&a, &b})
+        for (const Term& term : sum->terms())
+            steps.push_back(std::max(std::abs(term.factor), symbols[term.symbol].alignment));
+    const auto constant = b.isConstant() ? b.constant : a.isConstant() ? a.constant : 0;
+    std::vector<int64_t> sizes;
+    for (const int64_t step : steps) {
+        for (const int64_t other : steps) sizes.push_back(std::gcd(step, other));
+        sizes.insert(sizes.end(), {std::gcd(step, constant), std::gcd(step, wordValues / 2)});
+    }
+    for (const Extent& extent : extents) sizes.push_back(extent.size.constant);
+    std::erase_if(sizes, [](int64_t size) { return size < 2 || size > wordValues / 2; });
+    std::sort(sizes.rbegin(), sizes.rend());
+    sizes.erase(std::unique(sizes.begin(), sizes.end()), sizes.end());
+    return sizes;
+}
+
+Deciders Integers::decidersOfQuotient(const Sum& dividend, const Sum& divisor, bool isSigned) const {
+    // A signed division rounds towards zero, which shifts the blocks of negative numbers.
+    const auto exact = dividend.exactly(isSigned);
+    if (isSigned && (!exact || exact->range.low < 0)) return std::nullopt;
+    if (divisor.isConstant()) {
+        const int64_t by = divisor.constant;
+        if (by <= 0) return std::nullopt;
+        if (exact && exact->range.low / by == exact->range.high / by) return std::vector<uint32_t>();
+        for (const int64_t size : blockSizes(dividend, divisor))
+            if (by % size == 0)
+                if (auto blocks = inBlocksOf(dividend, size, isSigned)) return std::move(blocks->deciders);
+        return std::nullopt;
+    }
+    for (size_t extent = 0; extent < extents.size(); ++extent) {
+        auto blocks = inWorkgroups(dividend, extent, isSigned);
+        const auto units = inWorkgroups(divisor, extent, isSigned);
+        if (!blocks || !units || units->offset.high != 0) continue;
+        blocks->deciders.insert(blocks->deciders.end(), units->deciders.begin(), units->deciders.end());
+        return std::move(blocks->deciders);
+    }
+    return std::nullopt;
+}
+
+Deciders Integers::decidersOfComparison(const Sum& left, const Sum& right, const Comparison& comparison) const {
+    const bool isSigned = comparison.isSigned;
+    const auto exactLeft = left.exactly(isSigned);
+    const auto exactRight = right.exactly(isSigned);
+    const auto difference = exactLeft && exactRight ? exactLeft->plus(*exactRight, -1) : std::nullopt;
+    if (difference && isDecided(comparison.kind, tightened(difference)->range, {0, 0})) return std::vector<uint32_t>();
+
+    // Values in different blocks compare as their blocks do, so only their offsets are left to ask about.
+    const auto byBlocks = [&](std::optional<Blocks> a, const std::optional<Blocks>& b) -> Deciders {
+        if (!a || !b || !isDecided(comparison.kind, a->offset, b->offset)) return std::nullopt;
+        a->deciders.insert(a->deciders.end(), b->deciders.begin(), b->deciders.end());
+        return std::move(a->deciders);
+    };
+    for (size_t extent = 0; extent < extents.size(); ++extent)
+        if (auto found = byBlocks(inWorkgroups(left, extent, isSigned), inWorkgroups(right, extent, isSigned)))
+            return found;
+    for (const int64_t size : blockSizes(left, right))
+        if (auto found = byBlocks(inBlocksOf(left, size, isSigned), inBlocksOf(right, size, isSigned))) return found;
+    return difference ? Deciders(symbolsIn(*difference)) : std::nullopt;
+}
+
+/// A rising counter and its end are shifted by the same local ids. Nothing is subtracted, so only values close to 2^32
+/// (2^31 if they are signed) can wrap.
+Deciders Integers::decidersOfShiftedLoop(Id test, const Sum& counter, const Sum& end) {
+    const auto hasKind = [&](const Sum& sum, Symbol::Kind kind) {
+        return std::any_of(sum.terms().begin(), sum.terms().end(), [&](const Term& term) {
+            const std::vector<uint32_t>& factors = symbols[term.symbol].factors;
+            return std::any_of(factors.begin(), factors.end(),
+                               [&](uint32_t each) { return symbols[each].kind == kind; });
+        });
+    };
+    const auto onlyAdds = [](const Sum& sum) {
+        const auto isSmall = [](int64_t value) { return value >= 0 && value < wordValues / 4; };
+        return isSmall(sum.constant) && std::all_of(sum.terms().begin(), sum.terms().end(),
+                                                    [&](const Term& term) { return isSmall(term.factor); });
+    };
+    const auto left = end.plus(counter, -1);
+    if (!left || !hasKind(counter, Symbol::Kind::Lap) || !hasKind(counter, Symbol::Kind::LocalId) ||
+        hasKind(*left, Symbol::Kind::LocalId) || !onlyAdds(counter) || !onlyAdds(end))
+        return std::nullopt;
+    trusted.push_back(test);
+    return symbolsIn(*left);
+}
+
+Deciders Integers::deciders(Part result) {
+    const Op op = module.op(result.value);
+    const auto comparison = op != OpLogicalNot ? comparisonOf(module, result.value) : std::nullopt;
+    const bool isShift = op == OpShiftRightLogical || op == OpShiftRightArithmetic;
+    if (!comparison && !isShift && op != OpUDiv && op != OpSDiv && op != OpISub && op != OpBitwiseAnd)
+        return std::nullopt;
+    if (bitWidth(module, module.type(module.arg(result.value, 0))) != 32) return std::nullopt;
+    if (op == OpISub) {
+        const Sum difference = sumOf(result);
+        const bool isOwnSymbol = !difference.isConstant() && symbols[difference.terms()[0].symbol].part == result;
+        return isOwnSymbol ? std::nullopt : Deciders(symbolsIn(difference));
+    }
+
+    Sum a = sumOf({comparison ? comparison->left : module.arg(result.value, 0), result.path});
+    Sum b = sumOf({comparison ? comparison->right : module.arg(result.value, 1), result.path});
+    if (comparison) {
+        Deciders found = decidersOfComparison(a, b, *comparison);
+        if (found || !workgroup.trustsCounters || comparison->kind > Comparison::LessOrEqual) return found;
+        return decidersOfShiftedLoop(result.value, a, b);
+    }
+    if (op == OpUDiv || op == OpSDiv) return decidersOfQuotient(a, b, op == OpSDiv);
+    if (!isShift && a.isConstant()) std::swap(a, b);
+    if (!b.isConstant() || (isShift && !b.range.isWithin({0, 31}))) return std::nullopt;
+    return decidersOfQuotient(a, Sum(isShift ? int64_t{1} << b.constant : std::gcd(b.constant, wordValues)), false);
+}
+
+/// With `modulus` 0, whether they differ as they are.
+bool Integers::differModulo(const Sum& a, const Sum& b, int64_t modulus, const Drift& drift) const {
+    int64_t gap = a.constant - b.constant;
+    Range open{0, 0};
+    int64_t stride = 0;
+    const auto leaveOpen = [&](Term term) {
+        open = open + rangeOfTerm(term);
+        stride = std::gcd(stride, term.factor);
+    };
+    for (const Term& term : a.terms()) {
+        const auto twin = std::find_if(b.terms().begin(), b.terms().end(),
+                                       [&](const Term& other) { return other.symbol == term.symbol; });
+        if (twin == b.terms().end()) leaveOpen(term);
+    }
+    for (const Term& term : b.terms()) {
+        const auto twin = std::find_if(a.terms().begin(), a.terms().end(),
+                                       [&](const Term& other) { return other.symbol == term.symbol; });
+        const int64_t factor = twin != a.terms().end() ? twin->factor : 0;
+        const auto lead = factor != 0 ? drift(symbols[term.symbol]) : std::nullopt;
+        gap -= term.factor * lead.value_or(0);
+        leaveOpen({term.symbol, lead ? factor - term.factor : factor});
+        if (!lead) leaveOpen({term.symbol, -term.factor});
+    }
+    const Range difference = open + Range{gap, gap};
+    const bool mayWrap = !difference.isWithin({1 - wordValues, wordValues - 1}) &&
+                         !(a.range.isWithin(wordRange(false)) && b.range.isWithin(wordRange(false)));
+    if (modulus == 0 && !mayWrap && difference.isApartFrom({0, 0})) return true;
+    stride = std::gcd(stride, modulus != 0 ? modulus : mayWrap ? wordValues : 0);
+    return stride != 0 ? gap % stride != 0 : gap != 0;
+}
+
+bool Integers::differ(const Sum& a, const Sum& b, const Drift& drift) const {
+    if (a.isConstant() && b.isConstant()) return (a.constant - b.constant) % wordValues != 0;
+    const Range difference = a.range + b.range * Range{-1, -1};
+    if (difference.isWithin({1, wordValues - 1}) || difference.isWithin({1 - wordValues, -1})) return true;
+    if (differModulo(a, b, 0, drift)) return true;
+
+    int64_t modulus = 0;
+    for (const Sum* sum : {&a, &b})
+        for (const Term& term : sum->terms()) modulus = std::gcd(modulus, symbols[term.symbol].modulus);
+    if (modulus < 2 || (wordValues % modulus != 0 && !difference.isWithin({1 - wordValues, wordValues - 1})))
+        return false;
+    // Twice, for the remainder of a value that is one itself.
+    const auto reduced = [&](const std::optional<Sum>& sum) {
+        std::optional<Sum> result = sum;
+        for (const Term& term : sum ? sum->terms() : std::span<const Term>()) {
+            if (result && symbols[term.symbol].modulus != 0 && symbols[term.symbol].modulus % modulus == 0) {
+                result = result->plus(sumOfSymbol(term.symbol), -term.factor);
+                if (result) result = result->plus(symbols[term.symbol].residue, term.factor);
+            }
+        }
+        return result;
+    };
+    const auto x = reduced(reduced(a));
+    const auto y = reduced(reduced(b));
+    return x && y && differModulo(*x, *y, modulus, drift);
+}
+
+} // namespace muster::uniform

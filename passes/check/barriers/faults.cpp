@@ -1,0 +1,179 @@
+#include "passes/check/barriers/faults.hpp"
+
+#include "ir/call_graph.hpp"
+#include "ir/decorations.hpp"
+
+namespace muster::uniform {
+namespace {
+
+class FaultFinder {
+public:
+    FaultFinder(const Module& source, Id function, const Workgroup& shape, std::span<const Id> barriers)
+        : module(source), workgroup(shape), cfg(source, function), reconvergence(source, cfg),
+          uniformity(source, cfg, shape), firstBarriers(cfg.size(), Id::None) {
+        for (const Id barrier : barriers) {
+            const uint32_t block = cfg.blockOf(barrier);
+            if (block != Cfg::none && cfg[block].reachable && firstBarriers[block] == Id::None)
+                firstBarriers[block] = barrier;
+        }
+        findBarriersAhead();
+    }
+
+    void run(EntryPointFaults& result) {
+        std::vector<uint32_t> barrierAtRisk(cfg.size(), Cfg::none);
+        for (uint32_t block = 0; block < cfg.size(); ++block) {
+            if (uniformity.branches.conditionOf(block) == Id::None) continue;
+            const uint32_t barrier = barrierWithin(block, reconvergence.splitAt(block));
+            if (barrier != Cfg::none && uniformity.variationOfBranch(block).splitsWorkgroup())
+                barrierAtRisk[block] = barrier;
+        }
+        for (uint32_t block = 0; block < cfg.size(); ++block) {
+            if (barrierAtRisk[block] == Cfg::none) continue;
+            const bool needsRace = !uniformity.variationOfBranch(block).splitsWorkgroup(Variation::WithoutRaces);
+            Explanation why = uniformity.explainBranch(block, needsRace ? Variation::Actual : Variation::WithoutRaces);
+            const auto followsFault = [&](const Explanation::Step& step) {
+                return step.kind == Explanation::Step::Choice && barrierAtRisk[cfg.blockOf(step.inst)] != Cfg::none;
+            };
+            if (std::any_of(why.steps.begin(), why.steps.end(), followsFault)) continue;
+            Fault fault = describe(block, barrierAtRisk[block], std::move(why));
+            result.faults.push_back(fault);
+            // The race is a cause of its own: it stays when the other is mended, or accepted as a false alarm.
+            if (const auto race = fault.why.race) {
+                fault.why = {.steps = {}, .origin = *race};
+                result.faults.push_back(std::move(fault));
+            }
+        }
+        result.reliance = uniformity.reliance();
+        result.trustedTests = uniformity.integers.trustedTests();
+    }
+
+private:
+    void findBarriersAhead() {
+        nearest.assign(cfg.size(), Cfg::none);
+        for (uint32_t block = cfg.size(); block-- > 0;)
+            nearest[block] = firstBarriers[block] != Id::None ? block : nearestAfter(block);
+        anywhere = nearest;
+        std::vector<uint32_t> pending;
+        for (uint32_t block = 0; block < cfg.size(); ++block)
+            if (cfg[block].isLoopHeader() && nearest[block] != Cfg::none) pending.push_back(block);
+        while (!pending.empty()) {
+            const uint32_t block = pending.back();
+            pending.pop_back();
+            for (const uint32_t from : cfg.predecessors(block)) {
+                if (anywhere[from] != Cfg::none || isDeadBackEdge(module, cfg, from, block)) continue;
+                anywhere[from] = anywhere[block];
+                pending.push_back(from);
+            }
+        }
+    }
+
+    uint32_t nearestAfter(uint32_t block) const {
+        uint32_t first = Cfg::none;
+        for (const uint32_t target : cfg.successors(block))
+            if (target > block) first = std::min(first, nearest[target]);
+        return first;
+    }
+
+    /// The block of a barrier that invocations can reach while the branch has them apart; or `none`.
+    uint32_t barrierWithin(uint32_t block, const Reconvergence::Split& split) const {
+        const uint32_t ahead = nearestAfter(block);
+        if (split.loop != Cfg::none && ahead >= cfg[split.loop].merge && nearest[split.loop] < cfg[split.loop].merge)
+            return nearest[split.loop];
+        if (ahead < split.end) return ahead;
+        if (split.end == Cfg::none)
+            for (const uint32_t target : cfg.successors(block))
+                if (anywhere[target] != Cfg::none && !isDeadBackEdge(module, cfg, block, target))
+                    return anywhere[target];
+        return Cfg::none;
+    }
+
+    Id terminatorOf(uint32_t block) const { return module.terminator(cfg[block].label); }
+    bool wasReturn(Id terminator) const { return isReturn(module.origin(terminator).op); }
+
+    Fault describe(uint32_t block, uint32_t barrier, Explanation why) const {
+        // The inliner's test of whether a callee has returned stands for the branch around that return.
+        const Id test = terminatorOf(block);
+        if (wasReturn(test)) {
+            const auto decisive = std::find_if(why.steps.begin(), why.steps.end(), [&](const Explanation::Step& step) {
+                return step.kind == Explanation::Step::Choice && !wasReturn(step.inst);
+            });
+            if (decisive != why.steps.end()) {
+                block = cfg.blockOf(decisive->inst);
+                why.steps.erase(why.steps.begin(), decisive + 1);
+            }
+        }
+        const Reconvergence::Split split = reconvergence.splitAt(block);
+        Fault fault{.barrier = firstBarriers[barrier], .branch = terminatorOf(block), .why = std::move(why)};
+        const bool isUnderBranch =
+            cfg[block].isHeader() && !cfg[block].isLoopHeader() && block < barrier && barrier < cfg[block].merge;
+        if (split.exitBlock != Cfg::none && !isUnderBranch) {
+            fault.way = split.exit;
+            fault.exit = terminatorOf(split.exitBlock);
+            // Optimizers turn a return into a break out of a switch without cases.
+            if (split.exit == Reconvergence::Exit::SwitchBreak && module.count(terminatorOf(cfg[block].breakable)) == 2)
+                fault.way = Reconvergence::Exit::Return;
+        }
+        // A loop's own test leaves it, whatever returns may follow in its body.
+        const uint32_t loop = cfg[block].loop;
+        if (loop != Cfg::none && cfg.contains(loop, barrier) && cfg.successors(block).size() == 2 &&
+            std::max(cfg.successors(block)[0], cfg.successors(block)[1]) == cfg[loop].merge &&
+            !wasReturn(fault.branch)) {
+            fault.way = Reconvergence::Exit::LoopBreak;
+            fault.exit = fault.branch;
+        }
+        if (wasReturn(test) && !wasReturn(fault.exit)) fault.exit = test;
+        if (wasReturn(fault.exit)) fault.way = Reconvergence::Exit::Return;
+        fault.isInLoop = loop != Cfg::none && cfg.contains(loop, barrier);
+        fault.specConstant = specConstantBehind(block, fault.why.origin);
+        addModes(fault, barrier);
+        if (fault.why.origin.write != Id::None) addModes(fault, cfg.blockOf(fault.why.origin.write));
+        return fault;
+    }
+
+    void addModes(Fault& fault, uint32_t block) const {
+        for (const Branches::Guard& guard : uniformity.branches.guards(block)) {
+            // Only the branches around it: an earlier exit's test guards all that follows.
+            if (!cfg[guard.block].isHeader() || !cfg.contains(guard.block, block)) continue;
+            if (auto mode = modeOf(module, guard.condition, guard.truth)) fault.modes.push_back(std::move(*mode));
+        }
+    }
+
+    Id specConstantBehind(uint32_t block, const Explanation::Origin& origin) const {
+        for (const Branches::Guard& guard : uniformity.branches.guards(block))
+            if (hasDecoration(module, guard.condition, spv::Decoration::SpecId)) return guard.condition;
+        if (origin.kind != Explanation::Origin::BuiltIn || origin.field >= 3) return Id::None;
+        const Id size = workgroup.specialized[origin.field];
+        return hasDecoration(module, size, spv::Decoration::SpecId) ? size : Id::None;
+    }
+
+    const Module& module;
+    const Workgroup& workgroup;
+    const Cfg cfg;
+    const Reconvergence reconvergence;
+    Uniformity uniformity;
+    std::vector<Id> firstBarriers;
+    // By block: the first block with a barrier from there on, going forwards only; and one that any path leads to.
+    std::vector<uint32_t> nearest, anywhere;
+};
+
+} // namespace
+
+EntryPointFaults FaultSearch::in(Id entryPoint, uint32_t subgroupSize, bool isOneWorkgroup) const {
+    Workgroup workgroup(module, entryPoint, sizes);
+    if (!workgroup.exists) return {};
+    workgroup.subgroupSize = subgroupSize;
+    workgroup.isOnlyOne = isOneWorkgroup;
+    workgroup.trustsCounters = true;
+
+    const Id function = entryFunction(module, entryPoint);
+    std::vector<Id> barriers;
+    module.forEachInstruction(function, [&](Id inst) {
+        if (collectives.includes(inst)) barriers.push_back(inst);
+    });
+    EntryPointFaults result{.barriers = static_cast<uint32_t>(barriers.size())};
+    if (!barriers.empty() && workgroup.invocations() != 1)
+        FaultFinder(module, function, workgroup, barriers).run(result);
+    return result;
+}
+
+} // namespace muster::uniform

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "ir/types.hpp"
+#include "passes/transform/fold/constant_folder.hpp"
+#include "passes/transform/ssa/forward_value.hpp"
+
+namespace muster {
+
+/// What a rewrite rule works with. A rule gives None if it doesn't apply, the instruction itself if it changed that in
+/// place, and else a value that equals it. No rule adds an instruction.
+struct Rewriter {
+    Module& module;
+    ConstantFolder& folder;
+
+    /// Applies the first rule that fits.
+    Id rewrite(Id inst);
+
+    Id become(Id inst, Op op, Operands operands) {
+        module.rewrite(inst, op, operands);
+        return inst;
+    }
+    /// `value` as the result of `inst`, whose integer type may differ in signedness.
+    Id resultIs(Id inst, Id value) {
+        if (module.type(value) == module.type(inst)) return value;
+        turnIntoCopy(module, inst, OpBitcast, value);
+        return inst;
+    }
+    /// Precision, wrapping and uniformity are promised per instruction, so rules look through undecorated ones alone.
+    bool isPlain(Id inst, Op op) const { return module.op(inst) == op && module[inst].decorations == Id::None; }
+
+    // In composite_rules.cpp.
+    Id extractFromSource(Id extract);
+    Id gatherComponents(Id inst);
+    Id reassembleAggregate(Id construct);
+    Id insertInPlace(Id insert);
+    Id useConstantIndex(Id inst);
+    Id joinAccessChains(Id chain);
+};
+
+} // namespace muster

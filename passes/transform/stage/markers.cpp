@@ -1,0 +1,85 @@
+#include "passes/transform/stage/markers.hpp"
+
+#include "diagnostics/refusal.hpp"
+#include "ir/decorations.hpp"
+#include "ir/location.hpp"
+#include "ir/types.hpp"
+
+namespace muster {
+
+void refuseNewerMarkers(const Module& module) {
+    for (const Id global : module.children(Id::Globals)) {
+        if (module[global].decorations == Id::None) continue;
+        const uint32_t id = decorationValue(module, global, spv::Decoration::SpecId).value_or(0);
+        if (isMarker(id) && id > static_cast<uint32_t>(Marker::Imported))
+            throw Refusal("unsupported-version",
+                          "specialization constant " + std::to_string(id) + " is a marker of a newer muster",
+                          "use that muster, or compile this input again from its source", locate(module, global));
+    }
+}
+
+std::vector<Id> findMarkers(const Module& module, Marker marker) {
+    std::vector<Id> found;
+    for (const Id global : module.children(Id::Globals)) {
+        if (module[global].decorations != Id::None && has(factsOf(module.op(global)), Fact::SpecConstant) &&
+            decorationValue(module, global, spv::Decoration::SpecId) == static_cast<uint32_t>(marker))
+            found.push_back(global);
+    }
+    return found;
+}
+
+void forgetDescriptionsOf(Module& module, const IdSet& ids) {
+    constexpr uint32_t subjectOperand = 9;
+    for (const Id global : module.children(Id::Globals)) {
+        if (!isDebug(module, global, DebugOp::GlobalVariable) || module.count(global) <= subjectOperand) continue;
+        const Id subject = module.arg(global, subjectOperand);
+        if (has(factsOf(module.op(subject)), Fact::SpecConstant) && ids.contains(subject)) module.erase(global);
+    }
+}
+
+std::vector<Id> globalsMadeFrom(const Module& module, std::span<const Id> roots) {
+    if (roots.empty()) return {};
+    std::vector<std::pair<Id, Id>> uses;
+    for (const Id global : module.children(Id::Globals))
+        if (!isDebugInfo(module, global))
+            forEachReference(module, global, [&](Id part) { uses.emplace_back(part, global); });
+    std::sort(uses.begin(), uses.end());
+    const auto forEachUser = [&](Id part, auto&& visit) {
+        auto use = std::lower_bound(uses.begin(), uses.end(), std::pair(part, Id::None));
+        for (; use != uses.end() && use->first == part; ++use) visit(use->second);
+    };
+
+    std::vector<Id> found(roots.begin(), roots.end());
+    IdMap<uint32_t> awaited;
+    for (size_t i = 0; i < found.size(); ++i) {
+        forEachUser(found[i], [&](Id user) {
+            if (awaited[user]++ == 0) found.push_back(user);
+        });
+    }
+
+    const IdSet forward = forwardDeclaredPointers(module);
+    std::vector<Id> ordered;
+    for (const Id global : found)
+        if (awaited.get(global) == 0 || forward.contains(global)) ordered.push_back(global);
+    for (size_t i = 0; i < ordered.size(); ++i) {
+        forEachUser(ordered[i], [&](Id user) {
+            if (--awaited[user] == 0 && !forward.contains(user)) ordered.push_back(user);
+        });
+    }
+    return ordered;
+}
+
+Id findMention(const Module& module, Id function, const IdSet& ids) {
+    const auto mentions = [&](Id inst) {
+        bool found = false;
+        forEachReference(module, inst, [&](Id part) { found = found || ids.contains(part); });
+        return found && !isDebugInfo(module, inst);
+    };
+    if (mentions(function)) return function;
+    for (const Id block : module.blocks(function))
+        for (const Id inst : module.children(block))
+            if (mentions(inst)) return inst;
+    return Id::None;
+}
+
+} // namespace muster

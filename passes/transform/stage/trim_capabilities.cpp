@@ -1,0 +1,136 @@
+#include "passes/transform/stage/trim_capabilities.hpp"
+
+#include "ir/decorations.hpp"
+#include "ir/types.hpp"
+
+#include <set>
+#include <utility>
+
+namespace muster {
+namespace {
+
+using capability_needs::Kind;
+using capability_needs::Need;
+using Capabilities = std::set<spv::Capability>;
+
+std::span<const Need> needsOf(Kind kind, uint32_t value) {
+    const auto [first, last] = std::equal_range(
+        capability_needs::needs.begin(), capability_needs::needs.end(), Need{kind, value, {}},
+        [](const Need& a, const Need& b) { return std::pair(a.kind, a.value) < std::pair(b.kind, b.value); });
+    return {first, last};
+}
+
+Capabilities withImplied(Capabilities capabilities) {
+    std::vector<spv::Capability> pending(capabilities.begin(), capabilities.end());
+    for (size_t i = 0; i < pending.size(); ++i)
+        for (const Need& need : needsOf(Kind::Capability, static_cast<uint32_t>(pending[i])))
+            if (capabilities.insert(need.capability).second) pending.push_back(need.capability);
+    return capabilities;
+}
+
+class NeedFinder {
+public:
+    explicit NeedFinder(const Module& source) : module(source), seenOpcodes(grammar::opcodeLimit) {
+        for (const Id inst : module.children(Id::EntryPoints)) add(Kind::ExecutionModel, module.literal(inst, 0));
+        for (const Id inst : module.children(Id::ExecutionModes)) add(Kind::ExecutionMode, module.literal(inst, 1));
+        for (const Id global : module.children(Id::Globals)) {
+            addInstruction(global);
+            addGlobal(global);
+        }
+        for (const Id function : module.children(Id::Functions))
+            module.forEachInstruction(function, [&](Id inst) { addInstruction(inst); });
+    }
+
+    Capabilities needed;
+
+private:
+    void add(Kind kind, uint32_t value) {
+        for (const Need& need : needsOf(kind, value)) needed.insert(need.capability);
+    }
+
+    void addInstruction(Id inst) {
+        const auto opcode = static_cast<uint32_t>(module.op(inst));
+        if (std::exchange(seenOpcodes[opcode], 1) == 0) add(Kind::Opcode, opcode);
+        if (module.op(inst) == OpExtInst) add(Kind::Glsl, glslOpcode(module, inst));
+        for (Id link = module[inst].decorations; link != Id::None; link = module[link].decorations) {
+            const spv::Decoration kind = decorationKind(module, link);
+            add(Kind::Decoration, static_cast<uint32_t>(kind));
+            if (kind == spv::Decoration::BuiltIn) add(Kind::BuiltIn, module.literal(link, module.count(link) - 1));
+        }
+    }
+
+    void addGlobal(Id global) {
+        using enum spv::Capability;
+        const Op op = module.op(global);
+        const uint32_t width = bitWidth(module, global);
+        if (isPointerType(module, global)) add(Kind::StorageClass, module.literal(global, 0));
+        if (op == OpTypeImage) add(Kind::Dim, module.literal(global, 1));
+        if (op == OpTypeInt && width != 32) needed.insert(width == 8 ? Int8 : width == 16 ? Int16 : Int64);
+        if (op == OpTypeFloat && width != 32) needed.insert(width == 64 ? Float64 : Float16);
+        // Which of these a type needs would take a look at each of its uses.
+        if (width == 8)
+            needed.insert({StorageBuffer8BitAccess, UniformAndStorageBuffer8BitAccess, StoragePushConstant8});
+        if (width == 16)
+            needed.insert({StorageBuffer16BitAccess, UniformAndStorageBuffer16BitAccess, StoragePushConstant16,
+                           StorageInputOutput16});
+        if (width == 64) needed.insert(Int64Atomics);
+        if (op == OpUntypedVariableKHR ||
+            (op == OpVariable && hasDecoration(module, global, spv::Decoration::Binding))) {
+            const Op shape = op == OpVariable ? module.op(pointeeOf(module, global)) : OpTypeRuntimeArray;
+            if (shape == OpTypeRuntimeArray) needed.insert(RuntimeDescriptorArray);
+            // An index that differs only between subgroups needs the capabilities, but not the decoration.
+            if (shape == OpTypeRuntimeArray || shape == OpTypeArray)
+                add(Kind::Decoration, static_cast<uint32_t>(spv::Decoration::NonUniform));
+        }
+    }
+
+    const Module& module;
+    std::vector<uint8_t> seenOpcodes;
+};
+
+bool hasExtensionFor(const Capabilities& capabilities, std::string_view name) {
+    return std::any_of(capability_needs::extensions.begin(), capability_needs::extensions.end(),
+                       [&](const auto& each) { return each.name == name && capabilities.contains(each.capability); });
+}
+
+} // namespace
+
+void trimCapabilities(Module& module) {
+    const Capabilities needed = NeedFinder(module).needed;
+    const auto isUnneeded = [&](spv::Capability capability) {
+        const auto& all = capability_needs::candidates;
+        return !needed.contains(capability) && std::find(all.begin(), all.end(), capability) != all.end();
+    };
+    Capabilities before;
+    Capabilities after;
+    for (const Id inst : module.children(Id::Capabilities)) {
+        const auto capability = module.literal<spv::Capability>(inst, 0);
+        before.insert(capability);
+        if (isUnneeded(capability))
+            module.erase(inst);
+        else
+            after.insert(capability);
+    }
+    if (after.size() == before.size()) return;
+
+    before = withImplied(before);
+    if (before.contains(spv::Capability::Shader)) addCapability(module, *after.insert(spv::Capability::Shader).first);
+    after = withImplied(after);
+    // From the back, since a capability mostly implies ones with lower numbers.
+    for (auto capability = before.rbegin(); capability != before.rend(); ++capability) {
+        if (after.contains(*capability) || isUnneeded(*capability)) continue;
+        addCapability(module, *capability);
+        after.merge(withImplied({*capability}));
+    }
+    for (const Id inst : module.children(Id::Extensions)) {
+        const std::string name = module.string(inst, 0);
+        if (hasExtensionFor(before, name) && !hasExtensionFor(after, name)) module.erase(inst);
+    }
+    for (const Id inst : module.children(Id::MemoryModel)) {
+        if (module.op(inst) == OpMemoryModel && !after.contains(spv::Capability::PhysicalStorageBufferAddresses) &&
+            module.literal<spv::AddressingModel>(inst, 0) == spv::AddressingModel::PhysicalStorageBuffer64)
+            module.setOperand(inst, 0, spv::AddressingModel::Logical);
+    }
+}
+
+} // namespace muster
