@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,6 +24,41 @@ struct Note {
     std::string message{};
 };
 
+/// A run that muster has executed, and in which the fault shows.
+struct Witness {
+    struct Invocation {
+        std::array<uint32_t, 3> workgroup{};
+        std::array<uint32_t, 3> localId{};
+        uint32_t localIndex = 0;
+    };
+    struct Input {
+        std::string name{}; ///< Such as "count" or "gl_SubgroupSize".
+        std::string value{};
+    };
+    struct Iteration {
+        uint32_t invocation = 0; ///< Its position in `invocations`.
+        Location loop{};
+        uint32_t turn = 0; ///< The first is 1.
+    };
+    std::vector<Invocation> invocations{};
+    std::string element{}; ///< Such as "tile[3].y"; empty if the fault isn't in memory.
+    std::vector<Input> inputs{};
+    std::vector<Iteration> iterations{};
+};
+
+/// A place where a new barrier would part two racing accesses.
+struct BarrierProposal {
+    enum class Place : uint8_t {
+        BeforeStatement, ///< The statement that holds `location`, or the loop or branch that starts there.
+        AfterStatement,
+        EndOfLoopBody, ///< Of the loop that starts at `location`.
+    };
+    enum class Memory : uint8_t { Shared, Buffer, Image };
+    Location location{};
+    Place place = Place::BeforeStatement;
+    Memory memory = Memory::Shared;
+};
+
 struct Diagnostic {
     std::string rule{}; ///< Such as "divergent-barrier".
     Severity severity = Severity::Error;
@@ -30,6 +67,8 @@ struct Diagnostic {
     std::vector<Note> notes{};
     std::string fix{};
     std::string fingerprint{}; ///< Identifies a finding's cause across edits and permutations; empty for refusals.
+    std::optional<Witness> witness{};
+    std::vector<BarrierProposal> proposals{}; ///< The best first. One of them is enough.
 };
 
 } // namespace muster

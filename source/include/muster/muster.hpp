@@ -81,6 +81,11 @@ struct BindingPoint {
     uint32_t binding = 0;
 };
 
+enum class Checks : uint8_t {
+    Barriers, ///< Prove that every invocation reaches every barrier.
+    All,      ///< Also look for races, and apply every other rule.
+};
+
 struct Options {
     Level level = Level::O1;
     /// As SPIRV-Tools spells it: "vulkan1.2", "spv1.4". Empty: the front end's default, or what a module needs.
@@ -104,6 +109,10 @@ struct Options {
     bool timePasses = false;
     bool instrument = false; ///< Check runtime conditions on the device; see instrument.hpp. It inlines at O0 too.
     std::optional<BindingPoint> reportBinding{}; ///< Unless it is given: in set 0, after the module's own bindings.
+    Checks checks = Checks::Barriers;
+    bool strict = false;           ///< Shared memory that is neither proved nor shown to race is an error.
+    bool warningsAsErrors = false; ///< A rule's warning fails the compile.
+    std::vector<std::string> disabledRules{};
 };
 
 /// The values are the command's exit codes.
@@ -111,11 +120,15 @@ enum class Status : uint8_t { Ok = 0, Findings = 1, BadInput = 2, InternalError 
 
 struct Verdict {
     enum class Kind : uint8_t { Proved, ProvedUnderAssumptions, Findings };
+    enum class SharedMemory : uint8_t { NotChecked, None, Proved, Unproved, Findings };
     std::string entryPoint{};
     Stage stage = Stage::Unknown;
     Kind kind = Kind::Proved;
     uint32_t barriers = 0; ///< Instructions that need the whole workgroup, after inlining.
     std::vector<std::string> assumptions{};
+    SharedMemory sharedMemory = SharedMemory::NotChecked; ///< Whether it is free of races; needs `Checks::All`.
+    std::vector<std::string> sharedMemoryAssumptions{};
+    std::vector<Diagnostic> unproved{}; ///< The pairs of accesses that leave it unproved, each with the reason.
 };
 
 struct PassTime {
