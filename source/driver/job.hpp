@@ -1,0 +1,72 @@
+// What a command line asks for, as plain data that another process can take.
+#pragma once
+
+#include <muster/muster.hpp>
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace muster::driver {
+
+enum class Form : uint8_t {
+    Binary,
+    Assembly,
+    Initializer, ///< The words in braces, as C initializes an array.
+    Numbers,     ///< The words, with commas between them.
+    Header,      ///< A C header that defines the array `Output::name`.
+    SideFile,    ///< What the front end made besides the module, under the name `Output::name`.
+};
+
+/// Whose conventions a file follows, where the tools differ.
+enum class Style : uint8_t { Muster, Glslc, Glslang, Slangc };
+
+struct Output {
+    std::string path{}; ///< "-" is standard output.
+    Form form = Form::Binary;
+    std::string name{};
+    Style style = Style::Muster;
+    bool isPathImplied = false; ///< The user didn't spell the path out, so may not know that a file is there.
+};
+
+/// The sources of one module, and where it goes.
+struct Unit {
+    enum class Goal : uint8_t {
+        Compile,
+        Check,        ///< No module is made.
+        FrontEndOnly, ///< For side files and dependencies; the front end need not give a module.
+    };
+    std::vector<Source> inputs{};
+    Options options{}; ///< Callbacks don't travel with a job.
+    std::vector<Output> outputs{};
+    Goal goal = Goal::Compile;
+};
+
+/// A Make rule that lists every file that the job has read.
+struct Depfile {
+    std::string path{}; ///< "-" is standard output.
+    std::vector<std::string> targets{};
+    Style style = Style::Muster;
+};
+
+/// Units that stand or fall together: no file is written unless all of them succeed.
+struct Job {
+    std::vector<Unit> units{};
+    std::vector<Depfile> depfiles{};
+    std::vector<std::string> otherDependencies{}; ///< Files that were read to make the job, such as a baseline.
+    bool linksStages = false;                     ///< The units are the stages of one program, and must fit together.
+    /// Found in a folder, where shared code lies too: a source with no entry point is passed over.
+    bool isFromFolder = false;
+};
+
+/// A whole command line.
+struct Invocation {
+    std::vector<Job> jobs{};
+    std::string text{};                       ///< Goes to standard output first, as for --help.
+    std::array<int, 4> exitCodes{0, 1, 2, 3}; ///< For the worst `Status` of the jobs.
+    bool printsMessagesToOutput = false;      ///< Rather than to standard error.
+};
+
+} // namespace muster::driver
