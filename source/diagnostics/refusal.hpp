@@ -1,8 +1,9 @@
 #pragma once
 
-#include <muster/diagnostic.hpp>
+#include "diagnostics/rules.hpp"
 
 #include <exception>
+#include <string>
 #include <utility>
 
 namespace muster {
@@ -12,6 +13,8 @@ namespace muster {
 class Refusal : public std::exception {
 public:
     explicit Refusal(Diagnostic cause) : diagnostic(std::move(cause)) {}
+    Refusal(RuleId rule, std::string message, std::string fix, Location location = {})
+        : diagnostic(diagnose(rule, std::move(message), std::move(fix), std::move(location))) {}
     Refusal(std::string rule, std::string message, std::string fix, Location location = {})
         : diagnostic{.rule = std::move(rule),
                      .location = std::move(location),
