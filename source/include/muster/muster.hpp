@@ -2,6 +2,7 @@
 #pragma once
 
 #include <muster/diagnostic.hpp>
+#include <muster/front_end.hpp>
 
 #include <cstdint>
 #include <functional>
@@ -48,25 +49,9 @@ enum class Level : uint8_t {
     O2,        ///< Also optimize.
 };
 
-struct Define {
-    std::string name{};
-    std::string value{};
-};
-
 struct SpecValue {
     uint32_t id = 0;
     std::string value{}; ///< Read as the constant's type: "true", "-3", "0x10", "0.5".
-};
-
-/// Gives the text of the file at a path that a front end is trying, or nothing to let it look on disk.
-using IncludeCallback = std::function<std::optional<std::string>(const std::string& path)>;
-
-struct FrontEndOptions {
-    std::vector<Define> defines{};
-    std::vector<std::string> includeDirectories{};
-    IncludeCallback include{};
-    /// Flags of glslc and slangc, one word each: {"-fvk-t-shift", "16", "0"}. Each front end takes its own.
-    std::vector<std::string> flags{};
 };
 
 /// What the user states about the dispatch. The check relies on it and lists it; the code doesn't change.
@@ -113,6 +98,11 @@ struct Options {
     bool strict = false;           ///< Shared memory that is neither proved nor shown to race is an error.
     bool warningsAsErrors = false; ///< A rule's warning fails the compile.
     std::vector<std::string> disabledRules{};
+    /// The input may be HLSL before legalization, with resources in structs, locals and arrays. It inlines at O0 too.
+    bool legalize = false;
+    std::vector<SpecValue> specDefaults{}; ///< New default values; an id that the module lacks is passed over.
+    bool freezeSpecDefaults = false;       ///< Freeze every specialization constant at its default value.
+    bool stripNonSemantic = false;         ///< Remove NonSemantic instructions and HLSL's reflection decorations.
 };
 
 /// The values are the command's exit codes.
