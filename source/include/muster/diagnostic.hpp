@@ -69,6 +69,11 @@ struct Diagnostic {
     std::string fingerprint{}; ///< Identifies a finding's cause across edits and permutations; empty for refusals.
     std::optional<Witness> witness{};
     std::vector<BarrierProposal> proposals{}; ///< The best first. One of them is enough.
+    /// One for each entry point, chain of callers and cause. A baseline accepts a finding if it has them all.
+    std::vector<std::string> fingerprintParts{};
+    std::string fingerprintV1{};         ///< What a baseline of version 1 knows the finding by.
+    std::vector<uint32_t> entryPoints{}; ///< Positions in `Result::verdicts` of those that have it; empty for all.
+    bool isAllowedInSource = false;      ///< By a `muster: allow` comment.
 };
 
 } // namespace muster
