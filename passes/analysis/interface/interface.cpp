@@ -1,0 +1,163 @@
+#include "passes/analysis/interface/interface.hpp"
+
+#include "ir/decorations.hpp"
+#include "ir/types.hpp"
+
+#include <algorithm>
+
+namespace muster {
+namespace {
+
+Id heldType(const Module& module, Id variable) {
+    if (module.op(variable) != OpUntypedVariableKHR) return pointeeOf(module, variable);
+    return module.count(variable) > 1 ? module.arg(variable, 1) : Id::None;
+}
+
+DescriptorKind kindOfImage(const Module& module, Id image, bool isCombined) {
+    const auto dimension = module.literal<spv::Dim>(image, 1);
+    const bool isStorage = module.literal(image, 5) == 2;
+    if (dimension == spv::Dim::SubpassData) return DescriptorKind::InputAttachment;
+    if (dimension == spv::Dim::Buffer)
+        return isStorage ? DescriptorKind::StorageTexelBuffer : DescriptorKind::UniformTexelBuffer;
+    if (isCombined) return DescriptorKind::CombinedImageSampler;
+    return isStorage ? DescriptorKind::StorageImage : DescriptorKind::SampledImage;
+}
+
+bool isDeclaredThroughout(const Module& module, const InterfaceVariable& found, spv::Decoration kind) {
+    if (hasDecoration(module, found.variable, kind)) return true;
+    if (module.op(found.element) != OpTypeStruct || module.count(found.element) == 0) return false;
+    std::vector<bool> isDecorated(module.count(found.element));
+    for (Id link = module[found.element].decorations; link != Id::None; link = module[link].decorations)
+        if (module.op(link) == OpMemberDecorate && decorationKind(module, link) == kind &&
+            module.literal(link, 0) < isDecorated.size())
+            isDecorated[module.literal(link, 0)] = true;
+    return std::ranges::find(isDecorated, false) == isDecorated.end();
+}
+
+bool canBeWritten(const InterfaceVariable& found) {
+    using enum VariableRole;
+    if (found.descriptor)
+        return found.descriptor == DescriptorKind::StorageBuffer || found.descriptor == DescriptorKind::StorageImage ||
+               found.descriptor == DescriptorKind::StorageTexelBuffer || found.descriptor == DescriptorKind::Tensor;
+    return found.role != PushConstants && found.role != Input && found.role != ShaderRecord;
+}
+
+std::optional<uint32_t> ownOrFirstMembers(const Module& module, const InterfaceVariable& found, spv::Decoration kind) {
+    if (const auto own = decorationValue(module, found.variable, kind)) return own;
+    const Id link = findMemberDecoration(module, found.element, 0, kind);
+    return link != Id::None ? std::optional(module.literal(link, 2)) : std::nullopt;
+}
+
+} // namespace
+
+std::string_view vulkanName(DescriptorKind kind) {
+    switch (kind) {
+    case DescriptorKind::Sampler: return "VK_DESCRIPTOR_TYPE_SAMPLER";
+    case DescriptorKind::CombinedImageSampler: return "VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER";
+    case DescriptorKind::SampledImage: return "VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE";
+    case DescriptorKind::StorageImage: return "VK_DESCRIPTOR_TYPE_STORAGE_IMAGE";
+    case DescriptorKind::UniformTexelBuffer: return "VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER";
+    case DescriptorKind::StorageTexelBuffer: return "VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER";
+    case DescriptorKind::UniformBuffer: return "VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER";
+    case DescriptorKind::StorageBuffer: return "VK_DESCRIPTOR_TYPE_STORAGE_BUFFER";
+    case DescriptorKind::InputAttachment: return "VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT";
+    case DescriptorKind::AccelerationStructure: return "VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR";
+    case DescriptorKind::Tensor: return "VK_DESCRIPTOR_TYPE_TENSOR_ARM";
+    }
+    return {};
+}
+
+VariableRole roleOfVariable(const Module& module, Id variable) {
+    using spv::StorageClass;
+    switch (storageClassOf(module, variable)) {
+    case StorageClass::Function:
+    case StorageClass::Private: return VariableRole::Private;
+    case StorageClass::UniformConstant:
+    case StorageClass::Uniform:
+    case StorageClass::StorageBuffer: return VariableRole::Descriptor;
+    case StorageClass::PushConstant: return VariableRole::PushConstants;
+    case StorageClass::Input: return VariableRole::Input;
+    case StorageClass::Output: return VariableRole::Output;
+    case StorageClass::Workgroup: return VariableRole::Shared;
+    case StorageClass::TaskPayloadWorkgroupEXT: return VariableRole::TaskPayload;
+    case StorageClass::ShaderRecordBufferKHR: return VariableRole::ShaderRecord;
+    case StorageClass::IncomingRayPayloadKHR: return VariableRole::IncomingRayPayload;
+    case StorageClass::IncomingCallableDataKHR: return VariableRole::IncomingCallableData;
+    case StorageClass::HitAttributeKHR: return VariableRole::HitAttributes;
+    default: return VariableRole::Other;
+    }
+}
+
+bool isStorageBlock(const Module& module, spv::StorageClass storage, Id block) {
+    return storage == spv::StorageClass::StorageBuffer || hasDecoration(module, block, spv::Decoration::BufferBlock);
+}
+
+std::optional<DescriptorKind> descriptorKindOf(const Module& module, Id variable) {
+    if (roleOfVariable(module, variable) != VariableRole::Descriptor) return std::nullopt;
+    const spv::StorageClass storage = storageClassOf(module, variable);
+    const Id element = withoutArrays(module, heldType(module, variable));
+    if (storage != spv::StorageClass::UniformConstant)
+        return isStorageBlock(module, storage, element) ? DescriptorKind::StorageBuffer : DescriptorKind::UniformBuffer;
+    switch (module.op(element)) {
+    case OpTypeSampler: return DescriptorKind::Sampler;
+    case OpTypeImage: return kindOfImage(module, element, false);
+    case OpTypeSampledImage: return kindOfImage(module, module.arg(element, 0), true);
+    case OpTypeAccelerationStructureKHR: return DescriptorKind::AccelerationStructure;
+    case OpTypeTensorARM: return DescriptorKind::Tensor;
+    default: return std::nullopt;
+    }
+}
+
+InterfaceVariable classifyVariable(const Module& module, Id variable) {
+    using spv::Decoration;
+    InterfaceVariable found{.variable = variable,
+                            .role = roleOfVariable(module, variable),
+                            .type = heldType(module, variable),
+                            .element = withoutArrays(module, heldType(module, variable)),
+                            .descriptor = descriptorKindOf(module, variable),
+                            .set = decorationValue(module, variable, Decoration::DescriptorSet).value_or(0),
+                            .binding = decorationValue(module, variable, Decoration::Binding)};
+    if (const auto builtIn = ownOrFirstMembers(module, found, Decoration::BuiltIn))
+        found.builtIn = static_cast<spv::BuiltIn>(*builtIn);
+    found.location = ownOrFirstMembers(module, found, Decoration::Location);
+    found.component = decorationValue(module, variable, Decoration::Component).value_or(0);
+    found.blendIndex = decorationValue(module, variable, Decoration::Index).value_or(0);
+    found.isReadable = !isDeclaredThroughout(module, found, Decoration::NonReadable);
+    found.isWritable = canBeWritten(found) && !isDeclaredThroughout(module, found, Decoration::NonWritable);
+    return found;
+}
+
+Id findEntryPoint(const Module& module, spv::ExecutionModel model, std::string_view name) {
+    for (const Id entryPoint : module.children(Id::EntryPoints))
+        if (executionModelOf(module, entryPoint) == model && entryName(module, entryPoint) == name) return entryPoint;
+    return Id::None;
+}
+
+std::vector<InterfaceVariable> variablesOfEntryPoint(const Module& module, const CallGraph& graph, Id entryPoint,
+                                                     UnusedVariables unused) {
+    IdSet used;
+    std::vector<Id> pending;
+    const auto use = [&](Id id) {
+        if (isVariable(module.op(id)) && module.isGlobal(id) && used.insert(id)) pending.push_back(id);
+    };
+    const Id root = entryFunction(module, entryPoint);
+    for (const Id function : graph.reachedFrom({&root, 1})) {
+        module.forEachInstruction(function, [&](Id inst) {
+            if (!isDebugInfo(module, inst)) module.forEachArg(inst, use);
+        });
+    }
+    if (unused == UnusedVariables::IncludeListed) module.forEachArg(entryPoint, use);
+    // A variable that holds a pointer may start as another's address.
+    while (!pending.empty()) {
+        const Id variable = pending.back();
+        pending.pop_back();
+        module.forEachArg(variable, use);
+    }
+
+    std::vector<InterfaceVariable> variables;
+    for (const Id global : module.children(Id::Globals))
+        if (used.contains(global)) variables.push_back(classifyVariable(module, global));
+    return variables;
+}
+
+} // namespace muster
