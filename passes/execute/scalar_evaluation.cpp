@@ -1,4 +1,4 @@
-#include "passes/transform/fold/scalar_evaluation.hpp"
+#include "passes/execute/scalar_evaluation.hpp"
 
 #include "ir/types.hpp"
 
