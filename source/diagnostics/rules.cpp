@@ -217,6 +217,9 @@ If you join a texture and a sampler in GLSL, mark the result: nonuniformEXT(samp
      "inlining. --max-instructions raises the last."},
     {RuleId::SourceError, "source-error", Severity::Error, "Slang or glslang rejects the source",
      "The message is the front end's own. Correct the source, or pass the -D, -I and --target-env that it needs."},
+    {RuleId::LinkError, "link-error", Severity::Error, "glslang can't link the files or the stages of a program",
+     "The message is glslang's own. Declare a shared variable or block alike in each file, and define each function "
+     "once."},
     {RuleId::NoEntryPoint, "no-entry-point", Severity::Error, "A source has no entry point",
      "Name one with --entry, or compile the source with --library."},
     {RuleId::SourceWarning, "source-warning", Severity::Warning, "Slang or glslang warns about the source",

@@ -48,6 +48,7 @@ enum class RuleId : uint8_t {
     InvalidSpirv,
     Limit,
     SourceError,
+    LinkError,
     NoEntryPoint,
     SourceWarning,
     FrontEndCrash,

@@ -3,7 +3,7 @@
 #include "diagnostics/stage_names.hpp"
 #include "ir/call_graph.hpp"
 #include "ir/location.hpp"
-#include "passes/transform/stage/stage_rules.hpp"
+#include "ir/stage_rules.hpp"
 
 #include <map>
 

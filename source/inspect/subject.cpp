@@ -4,10 +4,10 @@
 #include "ir/call_graph.hpp"
 #include "ir/decorations.hpp"
 #include "ir/location.hpp"
+#include "ir/stage_rules.hpp"
 #include "ir/types.hpp"
 #include "passes/analysis/uniformity/memory.hpp"
 #include "passes/plan/access_path.hpp"
-#include "passes/transform/stage/stage_rules.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 

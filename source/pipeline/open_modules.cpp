@@ -3,9 +3,9 @@
 #include "ir/builder.hpp"
 #include "ir/call_graph.hpp"
 #include "ir/decorations.hpp"
+#include "ir/stage_rules.hpp"
 #include "ir/types.hpp"
 #include "passes/transform/stage/markers.hpp"
-#include "passes/transform/stage/stage_rules.hpp"
 
 namespace muster {
 

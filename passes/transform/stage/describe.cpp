@@ -2,8 +2,8 @@
 
 #include "ir/decorations.hpp"
 #include "ir/location.hpp"
+#include "ir/stage_rules.hpp"
 #include "ir/types.hpp"
-#include "passes/transform/stage/stage_rules.hpp"
 
 namespace muster {
 

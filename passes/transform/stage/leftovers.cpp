@@ -1,8 +1,8 @@
 #include "passes/transform/stage/leftovers.hpp"
 
 #include "ir/decorations.hpp"
+#include "ir/stage_rules.hpp"
 #include "ir/types.hpp"
-#include "passes/transform/stage/stage_rules.hpp"
 
 namespace muster {
 namespace {

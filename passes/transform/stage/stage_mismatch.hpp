@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ir/call_graph.hpp"
-#include "passes/transform/stage/stage_rules.hpp"
+#include "ir/stage_rules.hpp"
 
 namespace muster {
 

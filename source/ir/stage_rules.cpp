@@ -1,4 +1,4 @@
-#include "passes/transform/stage/stage_rules.hpp"
+#include "ir/stage_rules.hpp"
 
 #include "ir/call_graph.hpp"
 #include "ir/decorations.hpp"
