@@ -2,7 +2,7 @@
 
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
-#include "passes/analysis/uniformity/workgroup.hpp"
+#include "passes/analysis/control/workgroup.hpp"
 
 namespace muster::plan {
 
@@ -50,7 +50,7 @@ bool dereferences(const Module& module, Id inst) {
 
 std::string displayName(const Module& module, Id variable) {
     if (std::string name = nameOf(module, variable); !name.empty()) return name;
-    if (const auto builtIn = uniform::builtInOf(module, variable)) return std::string(nameOf(*builtIn));
+    if (const auto builtIn = analysis::builtInOf(module, variable)) return std::string(nameOf(*builtIn));
     const Id type = pointeeOf(module, variable);
     return module.op(type) == OpTypeStruct ? nameOf(module, type) : "";
 }

@@ -42,7 +42,7 @@ FunctionFacts::FunctionFacts(const Module& source, const Effects& sourceEffects,
 }
 
 bool FunctionFacts::readsBack(Id inst) {
-    const Id target = uniform::readTarget(module, inst);
+    const Id target = analysis::readTarget(module, inst);
     if (!uniformity || target == Id::None || !isOnDevice(spaceOf(module, target))) return false;
     if (isTooCostly) return true;
     if (!isWritten[inst]) isWritten[inst] = uniformity->anyWriteTo(inst) != Id::None;
@@ -58,14 +58,14 @@ bool FunctionFacts::loadsUnchanging(Id inst) {
 
 uint32_t FunctionFacts::intervalOf(Id inst) {
     if (workgroup() == nullptr || has(factsOf(module.op(inst)), Fact::Terminator)) return noInterval;
-    const Id source = uniform::readTarget(module, inst);
+    const Id source = analysis::readTarget(module, inst);
     bool isShared =
         module.op(inst) == OpImageWrite ||
         (source != Id::None && (isPointer(module, source) ? isCommon(spaceOf(module, source)) : readsBack(inst)));
     forEachAccess(module, inst,
                   [&](Id pointer, bool, bool writes) { isShared |= writes && isCommon(spaceOf(module, pointer)); });
     if (!isShared) return noInterval;
-    return intervals.try_emplace(uniformity->intervalOf(inst), intervalCount()).first->second;
+    return intervals.try_emplace(uniformity->phaseOf(inst), intervalCount()).first->second;
 }
 
 } // namespace muster::plan

@@ -9,10 +9,10 @@
 
 namespace muster::plan {
 
-using uniform::Scope;
-using uniform::Space;
-using uniform::spaceOf;
-using uniform::Workgroup;
+using analysis::Scope;
+using analysis::Space;
+using analysis::spaceOf;
+using analysis::Workgroup;
 
 /// For each function, the entry point that has it; `Id::EntryPoints` if several do.
 IdMap<Id> entryPointsByFunction(const Module& module);
@@ -45,7 +45,7 @@ private:
     const Module& module;
     const Effects& effects;
     std::optional<Workgroup> shape;
-    std::optional<uniform::Uniformity> uniformity;
+    std::optional<analysis::Uniformity> uniformity;
     bool isTooCostly = false; ///< To ask about each value and read, so those answers are cautious too.
     std::map<uint32_t, uint32_t> intervals;
     IdMap<std::optional<bool>> isWritten; ///< By read.

@@ -9,7 +9,7 @@
 
 namespace muster::plan {
 
-using uniform::Scope;
+using analysis::Scope;
 
 constexpr uint32_t none = UINT32_MAX;
 

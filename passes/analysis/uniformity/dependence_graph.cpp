@@ -2,7 +2,7 @@
 
 #include <bit>
 
-namespace muster::uniform {
+namespace muster::analysis {
 
 Scope Variation::scope(View view) const { return static_cast<Scope>(std::popcount(bits >> (4U * view) & 0xFU)); }
 
@@ -55,4 +55,4 @@ void DependenceGraph::propagate() {
     risen.clear();
 }
 
-} // namespace muster::uniform
+} // namespace muster::analysis

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace muster::uniform {
+namespace muster::analysis {
 
 /// The widest set of invocations for which a value is the same.
 enum class Scope : uint8_t { Constant, Dispatch, Workgroup, Subgroup, Invocation };
@@ -76,4 +76,8 @@ private:
     std::vector<Node> risen;
 };
 
-} // namespace muster::uniform
+} // namespace muster::analysis
+
+namespace muster {
+namespace uniform = analysis;
+}

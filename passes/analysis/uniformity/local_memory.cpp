@@ -2,7 +2,7 @@
 
 #include "ir/types.hpp"
 
-namespace muster::uniform {
+namespace muster::analysis {
 
 using Stores = std::span<const LocalMemory::Store* const>;
 
@@ -65,7 +65,7 @@ uint32_t LocalMemory::track(Id variable, const std::vector<uint32_t>& indices) {
 std::optional<uint32_t> LocalMemory::dominatingStore(Stores stores, uint32_t block) const {
     const Stores earlier = storesIn(stores, 0, block);
     if (earlier.empty() || !cfg.dominates(earlier.back()->block, block)) return std::nullopt;
-    // After a loop, it matters in which lap each invocation left.
+    // After a loop, it matters in which iteration each invocation left.
     if (const uint32_t loop = cfg[earlier.back()->block].loop; loop != Cfg::none && !cfg.contains(loop, block))
         return std::nullopt;
     uint32_t end = block + 1;
@@ -149,7 +149,7 @@ const LocalMemory::Store* LocalMemory::fillerOf(uint32_t track, uint32_t loop) {
             const Sum index = integers.sumOf(store.place.indices[i].value);
             if (index.terms().size() != 1 || index.terms()[0].factor != 1) return false;
             const Symbol& symbol = integers[index.terms()[0].symbol];
-            return symbol.kind == Symbol::Kind::Lap && symbol.block == inner &&
+            return symbol.kind == Symbol::Kind::Iteration && symbol.block == inner &&
                    countsThrough(inner, body, index, typeAt(part.variable, part.indices, i),
                                  i < part.indices.size() ? part.indices[i] : Index::any);
         });
@@ -159,4 +159,4 @@ const LocalMemory::Store* LocalMemory::fillerOf(uint32_t track, uint32_t loop) {
     }
 }
 
-} // namespace muster::uniform
+} // namespace muster::analysis

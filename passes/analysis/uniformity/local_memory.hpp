@@ -1,10 +1,10 @@
 // Which stores reach a read of a local or private variable that stayed in memory. Worked out on demand.
 #pragma once
 
-#include "passes/analysis/uniformity/integers.hpp"
-#include "passes/analysis/uniformity/memory.hpp"
+#include "passes/analysis/integers/integers.hpp"
+#include "passes/analysis/memory/memory.hpp"
 
-namespace muster::uniform {
+namespace muster::analysis {
 
 class LocalMemory {
 public:
@@ -60,4 +60,4 @@ private:
     std::unordered_map<uint64_t, Version> entryVersions;
 };
 
-} // namespace muster::uniform
+} // namespace muster::analysis

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-namespace muster::uniform {
+namespace muster::analysis {
 namespace {
 
 using Cause = Explanation::Origin;
@@ -242,7 +242,7 @@ void Uniformity::expandVersion(Node node, const Subject& subject) {
             graph.depend(node, nodeFor({.kind = Subject::Version, .track = track, .version = version}), from >= block);
     }
     if (cfg[block].isLoopHeader()) raise(node, Scope::Dispatch);
-    useChoosers(node, block, arrivals);
+    useSyncDependences(node, block, arrivals);
 }
 
-} // namespace muster::uniform
+} // namespace muster::analysis

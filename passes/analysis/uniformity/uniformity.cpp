@@ -1,8 +1,8 @@
 #include "passes/analysis/uniformity/uniformity.hpp"
 
-#include "passes/analysis/uniformity/reconvergence.hpp"
+#include "passes/analysis/control/reconvergence.hpp"
 
-namespace muster::uniform {
+namespace muster::analysis {
 
 constexpr size_t longestExplanation = 256;
 
@@ -17,12 +17,12 @@ Uniformity::Uniformity(const Module& source, const Cfg& controlFlow, const Workg
 
 Memory& Uniformity::memory() { return lazyMemory ? *lazyMemory : lazyMemory.emplace(module, cfg, parts); }
 
-Intervals& Uniformity::intervals() {
-    return lazyIntervals ? *lazyIntervals : lazyIntervals.emplace(module, cfg, workgroup, branches, memory());
+Phases& Uniformity::phases() {
+    return lazyPhases ? *lazyPhases : lazyPhases.emplace(module, cfg, workgroup, branches, memory());
 }
 
 Writes& Uniformity::writes() {
-    return lazyWrites ? *lazyWrites : lazyWrites.emplace(module, cfg, integers, memory(), intervals());
+    return lazyWrites ? *lazyWrites : lazyWrites.emplace(module, cfg, integers, memory(), phases());
 }
 
 LocalMemory& Uniformity::locals() {
@@ -136,6 +136,6 @@ Id Uniformity::anyWriteTo(Id read) {
     return writes().anyWrite(memory().eventOf(read), placeRead({read}));
 }
 
-uint32_t Uniformity::intervalOf(Id access) { return intervals().numberOf(memory().eventOf(access), Space::Other); }
+uint32_t Uniformity::phaseOf(Id access) { return phases().numberOf(memory().eventOf(access), Space::Other); }
 
-} // namespace muster::uniform
+} // namespace muster::analysis

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "ir/effects.hpp"
+#include "passes/analysis/phases/writes.hpp"
 #include "passes/analysis/uniformity/dependence_graph.hpp"
 #include "passes/analysis/uniformity/local_memory.hpp"
-#include "passes/analysis/uniformity/writes.hpp"
 
-namespace muster::uniform {
+namespace muster::analysis {
 
 /// Why a value differs within the workgroup: the steps from it back to where the difference comes from.
 struct Explanation {
@@ -30,7 +30,7 @@ struct Explanation {
         uint32_t field = Index::any; ///< The first index into the variable, such as a built-in's axis.
         Id write = Id::None;
         Space space = Space::Other;
-        Intervals::Route route{};
+        Phases::Route route{};
     };
     std::vector<Step> steps;
     Origin origin;
@@ -60,7 +60,7 @@ public:
     /// An instruction that may write, in any workgroup, what a load, an atomic or an image instruction reads; or None.
     Id anyWriteTo(Id read);
     /// The same number for accesses of shared, output or device memory that can run between the same two barriers.
-    uint32_t intervalOf(Id access);
+    uint32_t phaseOf(Id access);
 
     /// What the answers so far rely on.
     struct Reliance {
@@ -95,16 +95,16 @@ private:
     void raise(Node node, Scope scope) { graph.raise(node, Variation::of(scope, scope >= Scope::Workgroup)); }
     Node bounded(Node node, Scope scope);
     Memory& memory();
-    Intervals& intervals();
+    Phases& phases();
     Writes& writes();
     LocalMemory& locals();
 
     // value_rules.cpp
     void use(Node user, Part part, uint32_t block, uint32_t from = Cfg::none);
     void useOperands(Node user, Id inst, uint32_t first = 0);
-    void useChoosers(Node user, uint32_t join, std::span<const Branches::Arrival> arrivals);
+    void useSyncDependences(Node user, uint32_t join, std::span<const Branches::Arrival> arrivals);
     void useSymbols(Node user, std::span<const uint32_t> symbols, uint32_t block);
-    uint32_t wayOn(Id phi, uint32_t block, uint32_t from) const;
+    uint32_t flagSuccessor(Id phi, uint32_t block, uint32_t from) const;
     bool isInvariant(Part part, uint32_t loop);
     void expand(Node node);
     void expandValue(Node node, Part part, uint32_t way);
@@ -155,9 +155,9 @@ private:
 
     std::optional<Effects> lazyEffects;
     std::optional<Memory> lazyMemory;
-    std::optional<Intervals> lazyIntervals;
+    std::optional<Phases> lazyPhases;
     std::optional<Writes> lazyWrites;
     std::optional<LocalMemory> lazyLocals;
 };
 
-} // namespace muster::uniform
+} // namespace muster::analysis

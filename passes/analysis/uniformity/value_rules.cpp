@@ -3,7 +3,7 @@
 #include "passes/analysis/uniformity/assume_uniform.hpp"
 #include "passes/analysis/uniformity/uniformity.hpp"
 
-namespace muster::uniform {
+namespace muster::analysis {
 
 constexpr size_t invarianceBudget = 64;
 constexpr uint32_t mostElementsApart = 16;
@@ -19,7 +19,7 @@ static Scope scopeOfMatrixElements(const Module& module, Id matrix) {
 }
 
 /// If a phi's block ends by testing a flag, and the use lies one way on from there: that way's first block.
-uint32_t Uniformity::wayOn(Id phi, uint32_t block, uint32_t from) const {
+uint32_t Uniformity::flagSuccessor(Id phi, uint32_t block, uint32_t from) const {
     const uint32_t home = cfg.blockOf(phi);
     const Id flag = branches.conditionOf(home);
     if (module.op(flag) != OpPhi || module.parent(flag) != cfg[home].label || cfg[home].isLoopHeader() ||
@@ -59,7 +59,7 @@ void Uniformity::use(Node user, Part part, uint32_t block, uint32_t from) {
         return;
     }
     if (isVariable(op)) return;
-    const uint32_t way = op == OpPhi ? wayOn(part.value, block, from) : Cfg::none;
+    const uint32_t way = op == OpPhi ? flagSuccessor(part.value, block, from) : Cfg::none;
     graph.depend(user, nodeFor({Subject::Value, part, way}), from != Cfg::none && from >= block);
 
     uint32_t loop = cfg[cfg.blockOf(part.value)].loop;
@@ -72,8 +72,8 @@ void Uniformity::useOperands(Node user, Id inst, uint32_t first) {
         if (module.isIdAt(inst, i)) use(user, {module.arg(inst, i)}, cfg.blockOf(inst));
 }
 
-void Uniformity::useChoosers(Node user, uint32_t join, std::span<const Branches::Arrival> arrivals) {
-    for (const uint32_t block : branches.choosers(join, arrivals))
+void Uniformity::useSyncDependences(Node user, uint32_t join, std::span<const Branches::Arrival> arrivals) {
+    for (const uint32_t block : branches.syncDependences(join, arrivals))
         graph.depend(user, nodeFor({.kind = Subject::Choice, .block = block}));
 }
 
@@ -85,7 +85,7 @@ void Uniformity::useSymbols(Node user, std::span<const uint32_t> symbols, uint32
             case Symbol::Kind::WorkgroupId: raise(user, Scope::Workgroup); break;
             case Symbol::Kind::LocalId: raise(user, Scope::Invocation); break;
             case Symbol::Kind::Value: use(user, integers[factor].part, block); break;
-            case Symbol::Kind::Lap:
+            case Symbol::Kind::Iteration:
                 for (uint32_t left = loop; left != Cfg::none && !cfg.contains(left, block); left = cfg.outerLoop(left))
                     graph.depend(user, nodeFor({.kind = Subject::LoopExit, .block = left}));
                 [[fallthrough]];
@@ -107,11 +107,11 @@ void Uniformity::expand(Node node) {
         return;
     case Subject::Leaving: return graph.depend(node, nodeFor({.kind = Subject::LoopExit, .block = subject.block}));
     case Subject::LoopExit:
-        return useChoosers(node, cfg[subject.block].merge, branches.arrivalsAt(cfg[subject.block].merge));
+        return useSyncDependences(node, cfg[subject.block].merge, branches.arrivalsAt(cfg[subject.block].merge));
     case Subject::Join: {
         std::vector<Branches::Arrival> arrivals = branches.arrivalsAt(subject.block);
         for (Branches::Arrival& arrival : arrivals) arrival.outcome = arrival.from;
-        return useChoosers(node, subject.block, arrivals);
+        return useSyncDependences(node, subject.block, arrivals);
     }
     }
 }
@@ -199,7 +199,7 @@ void Uniformity::expandPhi(Node node, Part part, uint32_t way) {
     if (module.count(part.value) == 4)
         graph.depend(node, nodeFor({.kind = Subject::Join, .block = block}));
     else
-        useChoosers(node, block, arrivals);
+        useSyncDependences(node, block, arrivals);
 }
 
 void Uniformity::expandElementWise(Node node, Part part) {
@@ -224,13 +224,13 @@ void Uniformity::expandElementWise(Node node, Part part) {
     const bool isOfIntegers = module.op(scalarType(module, module.type(module.arg(inst, 0)))) == OpTypeInt;
     if (!isOfIntegers || !workgroup.exists) return useParts(node);
     if (expandElements(node, part)) return;
-    const auto deciders = integers.deciders(part);
+    const auto support = integers.supportOf(part);
     const auto isLocalId = [&](uint32_t symbol) { return integers[symbol].kind == Symbol::Kind::LocalId; };
-    if (!deciders || std::any_of(deciders->begin(), deciders->end(), isLocalId)) return useParts(node);
+    if (!support || std::any_of(support->begin(), support->end(), isLocalId)) return useParts(node);
     const Node plain = add({});
     const Node decided = add({});
     useParts(plain);
-    useSymbols(decided, *deciders, block);
+    useSymbols(decided, *support, block);
     graph.depend(node, graph.addMeet(plain, decided));
 }
 
@@ -259,4 +259,4 @@ void Uniformity::expandSubgroupOperation(Node node, Part part) {
     graph.depend(node, graph.addMeet(together, operands));
 }
 
-} // namespace muster::uniform
+} // namespace muster::analysis

@@ -43,7 +43,7 @@ Module withStatements(Module module, const Assumptions& stated) {
     for (const Id function : module.children(Id::Functions)) {
         module.forEachInstruction(function, [&](Id inst) {
             if (stated.subgroupSize != 0 && module.op(inst) == OpLoad &&
-                uniform::builtInOf(module, module.arg(inst, 0)) == spv::BuiltIn::SubgroupSize)
+                analysis::builtInOf(module, module.arg(inst, 0)) == spv::BuiltIn::SubgroupSize)
                 module.replace(inst, makeConstant(module, module.type(inst), stated.subgroupSize));
         });
     }
@@ -52,8 +52,8 @@ Module withStatements(Module module, const Assumptions& stated) {
     return module;
 }
 
-void describeReliance(const Module& module, const uniform::EntryPointFaults& found, std::set<std::string>& lines) {
-    const uniform::Uniformity::Reliance& reliance = found.reliance;
+void describeReliance(const Module& module, const analysis::EntryPointFaults& found, std::set<std::string>& lines) {
+    const analysis::Uniformity::Reliance& reliance = found.reliance;
     const auto position = [&](Id inst) {
         const Location at = locate(module, inst);
         return at.line != 0 ? fmt::format("{}:{}", at.file, at.line) : fmt::format("word {}", at.wordOffset);
@@ -73,18 +73,18 @@ void describeReliance(const Module& module, const uniform::EntryPointFaults& fou
 }
 
 /// A proof by cases, which ends at the first fault that no mode bears on. `relied` gets what each case relies on.
-bool provesEachMode(const Module& module, Id entryPoint, const uniform::EntryPointFaults& found,
+bool provesEachMode(const Module& module, Id entryPoint, const analysis::EntryPointFaults& found,
                     const Assumptions& stated, std::set<std::string>& relied) {
     const Id function = entryFunction(module, entryPoint);
     std::vector<Module> open;
-    const auto splitOn = [&](const Module& whole, const std::vector<uniform::Fault>& faults) {
+    const auto splitOn = [&](const Module& whole, const std::vector<analysis::Fault>& faults) {
         if (std::any_of(faults.begin(), faults.end(), [](const auto& fault) { return fault.modes.empty(); }))
             return false;
-        for (const uniform::Mode& mode : faults[0].modes) {
-            if (uniform::countTests(whole, function, mode) < 2) continue;
+        for (const analysis::Mode& mode : faults[0].modes) {
+            if (analysis::countTests(whole, function, mode) < 2) continue;
             // The case that reaches the barrier is the one to fail, so it is tried first.
-            open.push_back(uniform::inMode(whole, function, {mode.expression, !mode.truth}));
-            open.push_back(uniform::inMode(whole, function, mode));
+            open.push_back(analysis::inMode(whole, function, {mode.expression, !mode.truth}));
+            open.push_back(analysis::inMode(whole, function, mode));
             return true;
         }
         return false;
@@ -93,7 +93,7 @@ bool provesEachMode(const Module& module, Id entryPoint, const uniform::EntryPoi
     for (size_t cases = 0; cases < mostCases && !open.empty(); ++cases) {
         const Module one = std::move(open.back());
         open.pop_back();
-        const auto left = uniform::FaultSearch(one).in(entryPoint, stated.subgroupSize, stated.oneWorkgroup);
+        const auto left = analysis::FaultSearch(one).in(entryPoint, stated.subgroupSize, stated.oneWorkgroup);
         if (left.faults.empty())
             describeReliance(one, left, relied);
         else if (!splitOn(one, left.faults))
@@ -107,18 +107,18 @@ bool provesEachMode(const Module& module, Id entryPoint, const uniform::EntryPoi
 void checkBarriers(const Module& module, const Options& options, Result& result) {
     const Assumptions& stated = options.assumptions;
     const std::vector<std::string> statements = describeStatements(module, stated);
-    const uniform::FaultSearch search(module);
+    const analysis::FaultSearch search(module);
     std::optional<Module> narrowed;
-    uniform::Findings findings;
+    analysis::Findings findings;
     for (const Id entryPoint : module.children(Id::EntryPoints)) {
         Verdict verdict{.entryPoint = entryName(module, entryPoint), .stage = stageOfEntry(module, entryPoint)};
-        uniform::EntryPointFaults found = search.in(entryPoint, 0, false);
+        analysis::EntryPointFaults found = search.in(entryPoint, 0, false);
         verdict.barriers = found.barriers;
         // A proof that needs no statement lists none.
         const bool needsStatements = !found.faults.empty() && !statements.empty();
         if (needsStatements) {
             if (!narrowed) narrowed = withStatements(module, stated);
-            found = uniform::FaultSearch(*narrowed).in(entryPoint, stated.subgroupSize, stated.oneWorkgroup);
+            found = analysis::FaultSearch(*narrowed).in(entryPoint, stated.subgroupSize, stated.oneWorkgroup);
             verdict.assumptions = statements;
         }
         const Module& checked = needsStatements ? *narrowed : module;
@@ -128,7 +128,7 @@ void checkBarriers(const Module& module, const Options& options, Result& result)
         else
             describeReliance(checked, found, relied);
         verdict.assumptions.insert(verdict.assumptions.end(), relied.begin(), relied.end());
-        for (const uniform::Fault& fault : found.faults) findings.add(checked, fault);
+        for (const analysis::Fault& fault : found.faults) findings.add(checked, fault);
         if (!verdict.assumptions.empty()) verdict.kind = Verdict::Kind::ProvedUnderAssumptions;
         if (!found.faults.empty()) verdict.kind = Verdict::Kind::Findings;
         result.verdicts.push_back(std::move(verdict));

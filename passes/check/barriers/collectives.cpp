@@ -2,7 +2,7 @@
 
 #include "ir/types.hpp"
 
-namespace muster::uniform {
+namespace muster::analysis {
 
 static bool mayBeWorkgroup(const Module& module, Id scope) {
     constexpr auto workgroup = static_cast<uint64_t>(spv::Scope::Workgroup);
@@ -39,4 +39,4 @@ bool Collectives::isCollective(Id inst) const {
     return found;
 }
 
-} // namespace muster::uniform
+} // namespace muster::analysis

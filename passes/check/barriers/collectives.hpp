@@ -2,7 +2,7 @@
 
 #include "ir/module.hpp"
 
-namespace muster::uniform {
+namespace muster::analysis {
 
 /// Tells the instructions that need the whole workgroup.
 class Collectives {
@@ -19,4 +19,4 @@ private:
     bool hasMatrices = false;
 };
 
-} // namespace muster::uniform
+} // namespace muster::analysis

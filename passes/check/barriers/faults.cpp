@@ -3,7 +3,7 @@
 #include "ir/call_graph.hpp"
 #include "ir/decorations.hpp"
 
-namespace muster::uniform {
+namespace muster::analysis {
 namespace {
 
 class FaultFinder {
@@ -176,4 +176,4 @@ EntryPointFaults FaultSearch::in(Id entryPoint, uint32_t subgroupSize, bool isOn
     return result;
 }
 
-} // namespace muster::uniform
+} // namespace muster::analysis

@@ -1,12 +1,12 @@
 // Finds the branches that keep part of a workgroup from a barrier.
 #pragma once
 
-#include "passes/analysis/uniformity/reconvergence.hpp"
+#include "passes/analysis/control/reconvergence.hpp"
 #include "passes/analysis/uniformity/uniformity.hpp"
 #include "passes/check/barriers/collectives.hpp"
 #include "passes/check/barriers/modes.hpp"
 
-namespace muster::uniform {
+namespace muster::analysis {
 
 struct Fault {
     Id barrier = Id::None; ///< The nearest one at risk.
@@ -39,4 +39,4 @@ private:
     Collectives collectives;
 };
 
-} // namespace muster::uniform
+} // namespace muster::analysis

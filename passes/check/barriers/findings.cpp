@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-namespace muster::uniform {
+namespace muster::analysis {
 
 constexpr size_t mostBarrierNotes = 3;
 
@@ -46,4 +46,4 @@ void Findings::add(const Module& module, const Fault& fault) {
     diagnostics.back().fingerprint = contentHash(fmt::format("{}\n{}", identity, timesSeen[identity]++)).substr(0, 16);
 }
 
-} // namespace muster::uniform
+} // namespace muster::analysis

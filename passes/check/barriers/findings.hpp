@@ -4,7 +4,7 @@
 
 #include <muster/diagnostic.hpp>
 
-namespace muster::uniform {
+namespace muster::analysis {
 
 /// One diagnostic for each cause in a module, however often it was inlined.
 class Findings {
@@ -25,4 +25,4 @@ private:
 /// The same for all copies of an instruction, and for all the instructions of a source line.
 std::string placeKey(const Module& module, Id inst);
 
-} // namespace muster::uniform
+} // namespace muster::analysis

@@ -1,11 +1,11 @@
 #include "passes/check/barriers/modes.hpp"
 
 #include "ir/types.hpp"
-#include "passes/analysis/uniformity/integers.hpp"
+#include "passes/analysis/integers/integers.hpp"
 #include "passes/transform/fold/propagate_constants.hpp"
 #include "passes/transform/fold/spec_constants.hpp"
 
-namespace muster::uniform {
+namespace muster::analysis {
 namespace {
 
 constexpr size_t largestMode = 24;
@@ -87,4 +87,4 @@ Module inMode(Module module, Id function, const Mode& mode) {
     return module;
 }
 
-} // namespace muster::uniform
+} // namespace muster::analysis

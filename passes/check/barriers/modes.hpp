@@ -6,7 +6,7 @@
 
 #include <optional>
 
-namespace muster::uniform {
+namespace muster::analysis {
 
 struct Mode {
     std::vector<uint32_t> expression; ///< The same for all the instructions that compute it.
@@ -22,4 +22,4 @@ size_t countTests(const Module& module, Id function, const Mode& mode);
 /// A copy in which the mode is constant.
 Module inMode(Module module, Id function, const Mode& mode);
 
-} // namespace muster::uniform
+} // namespace muster::analysis

@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-namespace muster::uniform {
+namespace muster::analysis {
 namespace {
 
 using Root = Explanation::Origin;
@@ -363,4 +363,4 @@ Wording putIntoWords(const Module& module, const Fault& fault) {
     return {std::move(diagnostic), writer.identity()};
 }
 
-} // namespace muster::uniform
+} // namespace muster::analysis

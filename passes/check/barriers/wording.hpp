@@ -5,7 +5,7 @@
 
 #include <muster/diagnostic.hpp>
 
-namespace muster::uniform {
+namespace muster::analysis {
 
 struct Wording {
     Diagnostic diagnostic;
@@ -15,4 +15,4 @@ struct Wording {
 
 Wording putIntoWords(const Module& module, const Fault& fault);
 
-} // namespace muster::uniform
+} // namespace muster::analysis

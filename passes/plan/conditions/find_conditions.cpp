@@ -16,10 +16,10 @@ bool ordersStoresByOtherMeans(const Module& module, Id function) {
     module.forEachInstruction(function, [&](Id inst) {
         const Op op = module.op(inst);
         hasOtherBarrier |= has(factsOf(op), Fact::Collective) && !has(factsOf(op), Fact::Writes) &&
-                           (op != OpControlBarrier || !uniform::isWorkgroupBarrier(module, inst));
+                           (op != OpControlBarrier || !analysis::isWorkgroupBarrier(module, inst));
         hasFence |= op == OpMemoryBarrier || (isAtomic(inst) && constantBits(module, module.arg(inst, 2)) != 0U);
         // A lock is an atomic whose result is tested, as in `ticket + 1 == count`; a counter's is used as an index.
-        if (!uniform::comparisonOf(module, inst)) return;
+        if (!analysis::comparisonOf(module, inst)) return;
         module.forEachArg(inst, [&](Id side) {
             readsAtomically |= isAtomic(side);
             if (module.op(side) == OpIAdd || module.op(side) == OpISub || module.op(side) == OpBitcast ||

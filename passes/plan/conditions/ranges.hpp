@@ -1,6 +1,6 @@
 #pragma once
 
-#include "passes/analysis/uniformity/workgroup.hpp"
+#include "passes/analysis/control/workgroup.hpp"
 #include "passes/plan/conditions/interval.hpp"
 
 #include <functional>

@@ -2,7 +2,7 @@
 
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
-#include "passes/analysis/uniformity/workgroup.hpp"
+#include "passes/analysis/control/workgroup.hpp"
 
 namespace muster::plan {
 namespace {
@@ -19,7 +19,7 @@ Fixed fixedOf(const Module& module, Id value) {
     if (!isVariable(module.op(value)))
         return has(factsOf(module.op(value)), Fact::Constant | Fact::SpecConstant) ? Fixed::Dispatch : Fixed::Never;
     if (storageClassOf(module, value) != spv::StorageClass::Input) return Fixed::Dispatch;
-    switch (uniform::builtInOf(module, value).value_or(spv::BuiltIn::Max)) {
+    switch (analysis::builtInOf(module, value).value_or(spv::BuiltIn::Max)) {
     case spv::BuiltIn::NumWorkgroups: return Fixed::Dispatch;
     case spv::BuiltIn::WorkgroupId: return Fixed::Workgroup;
     default: return Fixed::Never;
@@ -147,7 +147,7 @@ BuiltInPart Terms::builtInOf(TermId term) const {
     }
     const auto variable = static_cast<Id>(terms[term].bits);
     if (terms[term].op != OpNop || module.op(variable) != OpVariable || component > 2) return {};
-    return {uniform::builtInOf(module, variable).value_or(spv::BuiltIn::Max), component};
+    return {analysis::builtInOf(module, variable).value_or(spv::BuiltIn::Max), component};
 }
 
 TermId Terms::of(Id value, uint32_t lane) {

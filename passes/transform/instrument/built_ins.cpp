@@ -2,7 +2,7 @@
 
 #include "ir/call_graph.hpp"
 #include "ir/decorations.hpp"
-#include "passes/analysis/uniformity/workgroup.hpp"
+#include "passes/analysis/control/workgroup.hpp"
 
 namespace muster::plan {
 
@@ -12,7 +12,7 @@ BuiltIns::BuiltIns(CodeWriter& writer, Id entryPoint) : code(writer), model(spv:
     model = executionModelOf(module, entryPoint);
     for (uint32_t i = interfaceStart(module, entryPoint); i < module.count(entryPoint); ++i) {
         const Id variable = module.arg(entryPoint, i);
-        const auto builtIn = uniform::builtInOf(module, variable);
+        const auto builtIn = analysis::builtInOf(module, variable);
         if (builtIn && storageClassOf(module, variable) == spv::StorageClass::Input) variables[*builtIn] = variable;
     }
 }

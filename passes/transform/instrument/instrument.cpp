@@ -49,7 +49,7 @@ IdSet findBlocksInLoops(const Module& module, Id function) {
     for (uint32_t block = 0, end = 0; block < cfg.size(); ++block) {
         if (cfg[block].isLoopHeader()) {
             const uint32_t latch = cfg.predecessors(block).back();
-            if (latch >= block && cfg[latch].reachable && !uniform::isDeadBackEdge(module, cfg, latch, block))
+            if (latch >= block && cfg[latch].reachable && !analysis::isDeadBackEdge(module, cfg, latch, block))
                 end = std::max(end, cfg[block].merge);
         }
         if (block < end) blocks.insert(cfg[block].label);
@@ -114,7 +114,7 @@ private:
                 writeChecked(inst);
             else
                 module.append(code.block, inst);
-            if (claims && uniform::isWorkgroupBarrier(module, inst)) claims->countBarrier();
+            if (claims && analysis::isWorkgroupBarrier(module, inst)) claims->countBarrier();
         }
         return code.block;
     }

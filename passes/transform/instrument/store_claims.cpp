@@ -1,6 +1,6 @@
 #include "passes/transform/instrument/store_claims.hpp"
 
-#include "passes/analysis/uniformity/memory.hpp"
+#include "passes/analysis/memory/memory.hpp"
 #include "passes/plan/access_path.hpp"
 
 namespace muster::plan {
@@ -55,7 +55,7 @@ void StoreClaims::claim(const Condition& condition, FailureLog& log) {
     code.onlyIf(code.compare(OpINotEqual, left, zero), true, [&] {
         // The outermost array's index stays out of the hash, so that one array's elements never share a slot.
         std::vector<Id> context{code.load(barriersPassed)};
-        if (uniform::spaceOf(module, path.base) == uniform::Space::Shared) context.push_back(workgroup);
+        if (analysis::spaceOf(module, path.base) == analysis::Space::Shared) context.push_back(workgroup);
         Id element = Id::None;
         for (size_t step = 0; step < path.indices.size(); ++step) {
             const Id index = code.resized(path.indices[step], 32, true);

@@ -217,13 +217,13 @@ Id viaMethod(Rewriter& r, Id inst) {
     return (r.*Method)(inst);
 }
 
-struct Rule {
+struct RewriteRule {
     std::initializer_list<Op> ops;
     Id (*apply)(Rewriter&, Id);
 };
 
 // clang-format off
-const Rule rules[] = {
+const RewriteRule rules[] = {
     // copy(x) = x
     {{OpCopyObject, OpCopyLogical, OpBitcast}, forwardCopy},
     // -(-x) = x
@@ -277,7 +277,7 @@ struct RuleIndex {
     RuleIndex() {
         for (const Identity& identity : identities)
             identitiesOf.at(static_cast<size_t>(identity.op)).push_back(identity);
-        for (const Rule& rule : rules)
+        for (const RewriteRule& rule : rules)
             for (const Op op : rule.ops) rulesOf.at(static_cast<size_t>(op)).push_back(rule.apply);
     }
 };

@@ -1,14 +1,14 @@
 // Finds a write that may touch a location, without looking at each.
 #pragma once
 
-#include "passes/analysis/uniformity/integers.hpp"
+#include "passes/analysis/integers/integers.hpp"
 
-namespace muster::uniform {
+namespace muster::analysis {
 
 /// A place, ready for comparing; or the hull of several.
 struct Located {
     uint32_t event = 0;
-    Range intervals{0, 0};
+    Range phases{0, 0};
     uint64_t region = 0; ///< Different ones don't overlap, except for the one that stands for all of a space.
     uint64_t object = 0; ///< Indices can be compared within one; 0 if it is unknown.
     bool isOpaque = false;
@@ -21,7 +21,7 @@ struct Located {
 /// The writes of one region, sorted so that neighbours are alike, under levels of their hulls.
 class WriteTree {
 public:
-    WriteTree(std::vector<const Located*> members, bool isByInterval, Integers& integers);
+    WriteTree(std::vector<const Located*> members, bool isByPhase, Integers& integers);
 
     /// `mayMatch` is asked about hulls too, and what lies in one that it rejects is passed over.
     const Located* find(const std::function<bool(const Located&)>& mayMatch) const;
@@ -31,4 +31,4 @@ private:
     std::vector<std::vector<Located>> levels; ///< From the smallest hulls up.
 };
 
-} // namespace muster::uniform
+} // namespace muster::analysis

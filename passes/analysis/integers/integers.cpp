@@ -1,4 +1,4 @@
-#include "passes/analysis/uniformity/integers.hpp"
+#include "passes/analysis/integers/integers.hpp"
 
 #include "ir/decorations.hpp"
 #include "ir/effects.hpp"
@@ -7,7 +7,7 @@
 #include <bit>
 #include <numeric>
 
-namespace muster::uniform {
+namespace muster::analysis {
 namespace {
 
 /// An expression is followed this far; what lies deeper is a symbol.
@@ -362,4 +362,4 @@ std::optional<Sum> Integers::evaluateBuiltIn(spv::BuiltIn builtIn, uint32_t axis
     }
 }
 
-} // namespace muster::uniform
+} // namespace muster::analysis

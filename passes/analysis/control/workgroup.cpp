@@ -1,10 +1,10 @@
-#include "passes/analysis/uniformity/workgroup.hpp"
+#include "passes/analysis/control/workgroup.hpp"
 
 #include "ir/call_graph.hpp"
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
 
-namespace muster::uniform {
+namespace muster::analysis {
 
 static bool hasWorkgroups(spv::ExecutionModel model) {
     using enum spv::ExecutionModel;
@@ -61,4 +61,4 @@ bool isWorkgroupBarrier(const Module& module, Id inst) {
            constantBits(module, module.arg(inst, 0)) == static_cast<uint64_t>(spv::Scope::Workgroup);
 }
 
-} // namespace muster::uniform
+} // namespace muster::analysis

@@ -1,9 +1,9 @@
-#include "passes/analysis/uniformity/writes.hpp"
+#include "passes/analysis/phases/writes.hpp"
 
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
 
-namespace muster::uniform {
+namespace muster::analysis {
 namespace {
 
 // Regions on the device have the top bit set. Small numbers stand for all of a space.
@@ -29,8 +29,8 @@ uint32_t fieldOf(const std::vector<std::optional<Sum>>& indices) {
 
 } // namespace
 
-Writes::Writes(const Module& source, const Cfg& graph, Integers& numbers, Memory& accesses, Intervals& stretches)
-    : module(source), cfg(graph), integers(numbers), memory(accesses), intervals(stretches),
+Writes::Writes(const Module& source, const Cfg& graph, Integers& numbers, Memory& accesses, Phases& stretches)
+    : module(source), cfg(graph), integers(numbers), memory(accesses), phases(stretches),
       writeOfEvent(accesses.events().size(), Cfg::none) {
     for (uint32_t event = 0; event < memory.events().size(); ++event) {
         const Memory::Event& access = memory.events()[event];
@@ -60,8 +60,8 @@ uint64_t Writes::regionOf(const Place& place) const {
 Located Writes::locate(uint32_t event, const Place& place) {
     const Memory::Event& access = memory.events()[event];
     Located located{.event = event, .region = regionOf(place), .isOpaque = access.target == Id::None};
-    const uint32_t interval = intervals.numberOf(event, place.space);
-    located.intervals = {interval, interval};
+    const uint32_t phase = phases.numberOf(event, place.space);
+    located.phases = {phase, phase};
     for (const Index& index : place.indices) {
         std::vector<Sum> others;
         if (index.constant != Index::any)
@@ -97,7 +97,7 @@ Located Writes::locate(uint32_t event, const Place& place) {
     return located;
 }
 
-bool Writes::mayOverlap(const Located& read, const Located& write, const Integers::Drift& drift) const {
+bool Writes::mayOverlap(const Located& read, const Located& write, const Integers::Distance& distance) const {
     const uint64_t everywhere = anyRegion(memory.events()[read.event].space);
     if (anyRegion(memory.events()[write.event].space) != everywhere || read.isUnwritten ||
         (write.isOpaque && read.isReadOnly))
@@ -105,19 +105,20 @@ bool Writes::mayOverlap(const Located& read, const Located& write, const Integer
     if (read.region != write.region && read.region != everywhere && write.region != everywhere) return false;
     if (read.object == 0 || read.object != write.object) return true;
     for (size_t i = 0; i < std::min(read.indices.size(), write.indices.size()); ++i)
-        if (read.indices[i] && write.indices[i] && integers.differ(*read.indices[i], *write.indices[i], drift))
+        if (read.indices[i] && write.indices[i] && integers.differ(*read.indices[i], *write.indices[i], distance))
             return false;
     for (const auto& [i, form] : write.otherForms)
-        if (i < read.indices.size() && read.indices[i] && integers.differ(*read.indices[i], form, drift)) return false;
+        if (i < read.indices.size() && read.indices[i] && integers.differ(*read.indices[i], form, distance))
+            return false;
     return true;
 }
 
-const Located* Writes::findWrite(const Located& read, bool inIntervalOnly, const Integers::Drift& drift) {
+const Located* Writes::findWrite(const Located& read, bool inPhaseOnly, const Integers::Distance& distance) {
     const auto inRegion = [&](Region& region) {
-        std::optional<WriteTree>& tree = region.trees[inIntervalOnly ? 1 : 0];
-        if (!tree) tree.emplace(region.members, inIntervalOnly, integers);
+        std::optional<WriteTree>& tree = region.trees[inPhaseOnly ? 1 : 0];
+        if (!tree) tree.emplace(region.members, inPhaseOnly, integers);
         return tree->find([&](const Located& write) {
-            return (!inIntervalOnly || read.intervals.isWithin(write.intervals)) && mayOverlap(read, write, drift);
+            return (!inPhaseOnly || read.phases.isWithin(write.phases)) && mayOverlap(read, write, distance);
         });
     };
     const uint64_t everywhere = anyRegion(memory.events()[read.event].space);
@@ -161,15 +162,16 @@ uint32_t Writes::loopOfAddress(const Located& read) const {
 }
 
 // The read's address is uniform, so the writer had the same values in it. They stay until they are made again.
-std::optional<int64_t> Writes::driftOf(const Symbol& symbol, uint32_t loop, Intervals::Route route) const {
-    if (symbol.kind == Symbol::Kind::Lap && symbol.block == loop && route.laps == 1) return route.isLater ? 1 : -1;
+std::optional<int64_t> Writes::distanceOf(const Symbol& symbol, uint32_t loop, Phases::Route route) const {
+    if (symbol.kind == Symbol::Kind::Iteration && symbol.block == loop && route.backEdges == 1)
+        return route.isLater ? 1 : -1;
     for (const uint32_t number : symbol.factors) {
         const Symbol& factor = integers[number];
         if (factor.kind == Symbol::Kind::Fixed || factor.kind == Symbol::Kind::WorkgroupId) continue;
         if (factor.block == Cfg::none) return std::nullopt;
         const uint32_t maker = cfg[factor.block].loop;
         if (maker == Cfg::none) continue;
-        if (loop == Cfg::none || !cfg.contains(maker, loop) || route.laps > (maker == loop ? 0 : 1))
+        if (loop == Cfg::none || !cfg.contains(maker, loop) || route.backEdges > (maker == loop ? 0 : 1))
             return std::nullopt;
     }
     return 0;
@@ -177,19 +179,19 @@ std::optional<int64_t> Writes::driftOf(const Symbol& symbol, uint32_t loop, Inte
 
 std::optional<Writes::Race> Writes::raceWith(uint32_t read, const Place& place) {
     const Located located = locate(read, place);
-    // Each space has its own intervals, and buffers and images that are declared aliased may meet across them.
+    // Each space has its own phases, and buffers and images that are declared aliased may meet across them.
     const bool crossesSpaces = isOnDevice(place.space) && (located.region == 0 || regions.contains(0));
     const Located* suspect =
-        findWrite(located, !crossesSpaces, [&](const Symbol& symbol) { return driftOf(symbol, Cfg::none, {}); });
+        findWrite(located, !crossesSpaces, [&](const Symbol& symbol) { return distanceOf(symbol, Cfg::none, {}); });
     if (!suspect) return std::nullopt;
-    // Each search may cover a whole interval. To stay linear, the suspicion has to do once they have been too long.
-    if (intervals.stepsSearched() > searchBudget + searchBudgetPerEvent * (memory.events().size() + cfg.size()))
+    // Each search may cover a whole phase. To stay linear, the suspicion has to do once they have been too long.
+    if (phases.stepsSearched() > searchBudget + searchBudgetPerEvent * (memory.events().size() + cfg.size()))
         return Race{memory.events()[suspect->event].inst, {.isLater = suspect->event > read}};
     const uint32_t loop = loopOfAddress(located);
-    const auto found = intervals.findUnordered(read, loop, [&](uint32_t event, Intervals::Route route) {
+    const auto found = phases.findUnordered(read, loop, [&](uint32_t event, Phases::Route route) {
         return writeOfEvent[event] != Cfg::none &&
                mayOverlap(located, writes[writeOfEvent[event]],
-                          [&](const Symbol& symbol) { return driftOf(symbol, loop, route); });
+                          [&](const Symbol& symbol) { return distanceOf(symbol, loop, route); });
     });
     if (!found) return std::nullopt;
     const Memory::Event& write = memory.events()[found->first];
@@ -208,4 +210,4 @@ bool Writes::hasOtherBindings(const Place& place) const {
     return false;
 }
 
-} // namespace muster::uniform
+} // namespace muster::analysis

@@ -1,8 +1,8 @@
-#include "passes/analysis/uniformity/sum.hpp"
+#include "passes/analysis/integers/sum.hpp"
 
 #include <cmath>
 
-namespace muster::uniform {
+namespace muster::analysis {
 
 static int64_t saturatedProduct(int64_t a, int64_t b) {
     const double estimate = static_cast<double>(a) * static_cast<double>(b);
@@ -50,8 +50,8 @@ std::optional<Sum> Sum::plus(const Sum& other, int64_t factor) const {
 std::optional<Sum> Sum::exactly(bool isSigned) const {
     const Range word = wordRange(isSigned);
     if (!range.isWithin({-4 * wordValues, 4 * wordValues})) return std::nullopt;
-    const int64_t laps = floorDivide(range.low - word.low, wordValues);
-    const auto shifted = plus(Sum(wordValues), -laps);
+    const int64_t wraps = floorDivide(range.low - word.low, wordValues);
+    const auto shifted = plus(Sum(wordValues), -wraps);
     return shifted && shifted->range.isWithin(word) ? shifted : std::nullopt;
 }
 
@@ -60,4 +60,4 @@ Range valuesOf(const Sum& sum, bool isSigned) {
     return exact ? exact->range : wordRange(isSigned);
 }
 
-} // namespace muster::uniform
+} // namespace muster::analysis

@@ -1,9 +1,9 @@
-#include "passes/analysis/uniformity/reconvergence.hpp"
+#include "passes/analysis/control/reconvergence.hpp"
 
 #include "ir/facts.hpp"
-#include "passes/analysis/uniformity/branches.hpp"
+#include "passes/analysis/control/branches.hpp"
 
-namespace muster::uniform {
+namespace muster::analysis {
 
 Reconvergence::Reconvergence(const Module& module, const Cfg& graph) : cfg(graph), ahead(graph.size()) {
     // As `ahead`, but for a path that enters the block: a loop or switch that starts there is passed over.
@@ -67,4 +67,4 @@ Reconvergence::Split Reconvergence::splitAt(uint32_t block) const {
     return split;
 }
 
-} // namespace muster::uniform
+} // namespace muster::analysis

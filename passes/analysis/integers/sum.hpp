@@ -7,7 +7,7 @@
 #include <optional>
 #include <span>
 
-namespace muster::uniform {
+namespace muster::analysis {
 
 /// Both ends belong to it. They saturate, so a range that reaches `limit` is unbounded.
 struct Range {
@@ -66,4 +66,4 @@ private:
 /// The values that a sum's 32 bits may have, read as signed or unsigned.
 Range valuesOf(const Sum& sum, bool isSigned);
 
-} // namespace muster::uniform
+} // namespace muster::analysis

@@ -1,11 +1,11 @@
 // What control flow says about integers: the counters of loops, and the tests on the way to a block.
-#include "passes/analysis/uniformity/integers.hpp"
+#include "passes/analysis/integers/integers.hpp"
 
 #include "ir/types.hpp"
 
-namespace muster::uniform {
+namespace muster::analysis {
 
-/// What a loop adds to `phi` to make `next`, if that is the same in every lap.
+/// What a loop adds to `phi` to make `next`, if that is the same in every iteration.
 std::optional<Sum> Integers::stepOf(Part phi, Part next) {
     const uint32_t header = cfg.blockOf(phi.value);
     const auto isInvariant = [&](const Sum& sum) {
@@ -33,7 +33,7 @@ std::optional<Sum> Integers::stepOf(Part phi, Part next) {
     return std::nullopt;
 }
 
-/// The values that a rising counter takes, if a test in each lap stops it before it wraps.
+/// The values that a rising counter takes, if a test in each iteration stops it before it wraps.
 Range Integers::counterRange(Part phi, Part next, const Sum& start, const Sum& step) {
     const uint32_t header = cfg.blockOf(phi.value);
     if (step.range.low < 0) return {};
@@ -70,9 +70,10 @@ std::optional<Sum> Integers::evaluateCounter(Part phi) {
     if (entering.size() != 1) return std::nullopt;
 
     const Sum start = sumOf(entering[0]);
-    const Sum laps = named({NameOfLap, block}, {.kind = Symbol::Kind::Lap, .block = block, .range = {0, Range::limit}});
+    const Sum iterations =
+        named({NameOfIteration, block}, {.kind = Symbol::Kind::Iteration, .block = block, .range = {0, Range::limit}});
     if (const auto step = stepOf(phi, *next)) {
-        const auto growth = multiply(laps, *step);
+        const auto growth = multiply(iterations, *step);
         auto counter = growth ? start.plus(*growth) : std::nullopt;
         if (counter) counter->range = intersect(counter->range, counterRange(phi, *next, start, *step));
         return counter;
@@ -80,7 +81,7 @@ std::optional<Sum> Integers::evaluateCounter(Part phi) {
     // The index of a double buffer: `1 - i`, or `i ^ 1`.
     const Op op = module.op(next->value);
     const uint32_t one = op == OpISub ? 0 : 1;
-    const auto parity = start.plus(laps);
+    const auto parity = start.plus(iterations);
     if ((op != OpISub && op != OpBitwiseXor) || !parity || !start.range.isWithin({0, 1})) return std::nullopt;
     if (constantBits(module, module.arg(next->value, one)) != 1 || Part{module.arg(next->value, 1 - one)} != phi)
         return std::nullopt;
@@ -125,4 +126,4 @@ Sum Integers::sumAt(Part part, uint32_t block, std::vector<Sum>* others) {
     return sum;
 }
 
-} // namespace muster::uniform
+} // namespace muster::analysis

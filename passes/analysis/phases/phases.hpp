@@ -1,18 +1,18 @@
 // The stretches of an entry point between its barriers.
 #pragma once
 
-#include "passes/analysis/uniformity/branches.hpp"
-#include "passes/analysis/uniformity/memory.hpp"
-#include "passes/analysis/uniformity/workgroup.hpp"
+#include "passes/analysis/control/branches.hpp"
+#include "passes/analysis/control/workgroup.hpp"
+#include "passes/analysis/memory/memory.hpp"
 
 #include <functional>
 
-namespace muster::uniform {
+namespace muster::analysis {
 
-class Intervals {
+class Phases {
 public:
-    Intervals(const Module& source, const Cfg& graph, const Workgroup& shape, const Branches& branches,
-              const Memory& accesses);
+    Phases(const Module& source, const Cfg& graph, const Workgroup& shape, const Branches& branches,
+           const Memory& accesses);
 
     /// Two events have the same number if a path may lead from one to the other without a barrier that orders the
     /// space. With `Space::Other`, every control barrier of the workgroup counts.
@@ -22,7 +22,7 @@ public:
     struct Route {
         bool isLater = false;
         bool goesRound = false;     ///< Any loop.
-        uint32_t laps = 0;          ///< Of the loop that was asked about: 0, 1, or 2 for more and for those around it.
+        uint32_t backEdges = 0;     ///< Of the loop that was asked about: 0, 1, or 2 for more and for those around it.
         bool passesBarrier = false; ///< Then what is missing is the release of the memory.
     };
     /// The nearest write that `conflicts` accepts, of those that some path joins to the read without a release of the
@@ -63,4 +63,4 @@ private:
     size_t searched = 0;
 };
 
-} // namespace muster::uniform
+} // namespace muster::analysis

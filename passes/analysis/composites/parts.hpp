@@ -5,7 +5,7 @@
 
 #include <unordered_map>
 
-namespace muster::uniform {
+namespace muster::analysis {
 
 /// An interned list of indices into a composite.
 enum class Path : uint32_t { Whole };
@@ -66,4 +66,4 @@ private:
     std::unordered_map<uint64_t, Path> interned;
 };
 
-} // namespace muster::uniform
+} // namespace muster::analysis

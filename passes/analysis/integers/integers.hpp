@@ -1,15 +1,15 @@
 // What is known of 32-bit integers, the workgroup's size included. Worked out on demand.
 #pragma once
 
-#include "passes/analysis/uniformity/branches.hpp"
-#include "passes/analysis/uniformity/parts.hpp"
-#include "passes/analysis/uniformity/sum.hpp"
-#include "passes/analysis/uniformity/workgroup.hpp"
+#include "passes/analysis/composites/parts.hpp"
+#include "passes/analysis/control/branches.hpp"
+#include "passes/analysis/control/workgroup.hpp"
+#include "passes/analysis/integers/sum.hpp"
 
 #include <functional>
 #include <map>
 
-namespace muster::uniform {
+namespace muster::analysis {
 
 /// An unknown in a `Sum`.
 struct Symbol {
@@ -17,13 +17,13 @@ struct Symbol {
         Fixed,       ///< The same everywhere in the dispatch: a specialization constant, a push constant.
         WorkgroupId, ///< One axis.
         LocalId,
-        Lap, ///< How often the loop at `block` has gone round.
+        Iteration, ///< How often the loop at `block` has gone round.
         Value,
         Product,
     };
     Kind kind = Kind::Value;
     Part part{};
-    uint32_t block = Cfg::none; ///< Where a value or a lap is made.
+    uint32_t block = Cfg::none; ///< Where a value or a iteration is made.
     Range range = wordRange(false);
     int64_t alignment = 1;           ///< It is a multiple of this.
     std::vector<uint32_t> factors{}; ///< Ascending; itself, unless it is a product.
@@ -46,18 +46,18 @@ public:
     const Symbol& operator[](uint32_t symbol) const { return symbols[symbol]; }
 
     /// For an operation that drops or cancels some of its operands' terms, the symbols that decide its result.
-    std::optional<std::vector<uint32_t>> deciders(Part result);
+    std::optional<std::vector<uint32_t>> supportOf(Part result);
     /// The tests for which that relied on `Workgroup::trustsCounters`.
     const std::vector<Id>& trustedTests() const { return trusted; }
 
     /// How a symbol in one invocation relates to itself in another: by this much less, or in no known way.
-    using Drift = std::function<std::optional<int64_t>(const Symbol&)>;
+    using Distance = std::function<std::optional<int64_t>(const Symbol&)>;
     /// Whether `a` in one invocation can never be `b` in another.
-    bool differ(const Sum& a, const Sum& b, const Drift& drift) const;
+    bool differ(const Sum& a, const Sum& b, const Distance& distance) const;
 
 private:
     /// The first word of a symbol's name.
-    enum SymbolName : uint32_t { NameOfSpecId, NameOfBuiltIn, NameOfLoad, NameOfLap, NameOfProduct, NameOfValue };
+    enum SymbolName : uint32_t { NameOfSpecId, NameOfBuiltIn, NameOfLoad, NameOfIteration, NameOfProduct, NameOfValue };
 
     // integers.cpp: from instructions to sums.
     std::optional<Sum> evaluate(Part part);
@@ -83,18 +83,18 @@ private:
 
     // integer_proofs.cpp: from sums to conclusions.
     struct Blocks {
-        std::vector<uint32_t> deciders; ///< These say in which block of values it lies,
-        Range offset;                   ///< and this, where in the block.
+        std::vector<uint32_t> support; ///< These say in which block of values it lies,
+        Range offset;                  ///< and this, where in the block.
     };
     std::optional<Blocks> inBlocksOf(const Sum& sum, int64_t size, bool isSigned) const;
     std::optional<Blocks> inWorkgroups(const Sum& sum, size_t extent, bool isSigned) const;
-    std::optional<std::vector<uint32_t>> decidersOfQuotient(const Sum& dividend, const Sum& divisor,
-                                                            bool isSigned) const;
-    std::optional<std::vector<uint32_t>> decidersOfComparison(const Sum& left, const Sum& right,
-                                                              const Comparison& comparison) const;
-    std::optional<std::vector<uint32_t>> decidersOfShiftedLoop(Id test, const Sum& counter, const Sum& end);
+    std::optional<std::vector<uint32_t>> supportOfQuotient(const Sum& dividend, const Sum& divisor,
+                                                           bool isSigned) const;
+    std::optional<std::vector<uint32_t>> supportOfComparison(const Sum& left, const Sum& right,
+                                                             const Comparison& comparison) const;
+    std::optional<std::vector<uint32_t>> supportOfShiftedLoop(Id test, const Sum& counter, const Sum& end);
     std::vector<int64_t> blockSizes(const Sum& a, const Sum& b) const;
-    bool differModulo(const Sum& a, const Sum& b, int64_t modulus, const Drift& drift) const;
+    bool differModulo(const Sum& a, const Sum& b, int64_t modulus, const Distance& distance) const;
 
     const Module& module;
     const Cfg& cfg;
@@ -118,4 +118,4 @@ private:
 /// Push constants, and uniform blocks that aren't declared aliased.
 bool isReadOnlyBlock(const Module& module, Id variable);
 
-} // namespace muster::uniform
+} // namespace muster::analysis

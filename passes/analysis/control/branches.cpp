@@ -1,10 +1,10 @@
-#include "passes/analysis/uniformity/branches.hpp"
+#include "passes/analysis/control/branches.hpp"
 
 #include "ir/types.hpp"
 
 #include <queue>
 
-namespace muster::uniform {
+namespace muster::analysis {
 
 constexpr uint32_t guardSearchBudget = 32;
 
@@ -173,8 +173,8 @@ std::vector<Branches::Arrival> Branches::arrivalsAt(uint32_t join) const {
 
 // Goes backwards from the join and gives each block the one outcome that it leads to. A block whose successors lead to
 // different ones chooses, and is a new outcome itself: what comes before it and always passes it has no say.
-std::vector<uint32_t> Branches::choosers(uint32_t join, std::span<const Arrival> arrivals) {
-    constexpr uint64_t anotherLap = ~uint64_t{0};
+std::vector<uint32_t> Branches::syncDependences(uint32_t join, std::span<const Arrival> arrivals) {
+    constexpr uint64_t anotherIteration = ~uint64_t{0};
     const bool endsLoop = headers[join] != Cfg::none && cfg[headers[join]].isLoopHeader();
     const uint32_t top = endsLoop ? headers[join] : cfg[join].dominator;
     ++searches;
@@ -186,12 +186,12 @@ std::vector<uint32_t> Branches::choosers(uint32_t join, std::span<const Arrival>
             mark = {searches, isFixed, outcome};
             pending.push(block);
         } else if (!mark.isFixed && mark.outcome != outcome) {
-            mark = {searches, true, anotherLap - 1 - block};
+            mark = {searches, true, anotherIteration - 1 - block};
             found.push_back(block);
         }
     };
     for (const Arrival& arrival : arrivals) lead(arrival.from, arrival.outcome);
-    if (endsLoop && latchOf(top) != Cfg::none) lead(latchOf(top), anotherLap);
+    if (endsLoop && latchOf(top) != Cfg::none) lead(latchOf(top), anotherIteration);
 
     while (!pending.empty() && pending.top() > top) {
         const uint32_t block = pending.top();
@@ -207,4 +207,4 @@ std::vector<uint32_t> Branches::choosers(uint32_t join, std::span<const Arrival>
     return found;
 }
 
-} // namespace muster::uniform
+} // namespace muster::analysis

@@ -1,8 +1,8 @@
-#include "passes/analysis/uniformity/write_tree.hpp"
+#include "passes/analysis/phases/write_tree.hpp"
 
 #include <numeric>
 
-namespace muster::uniform {
+namespace muster::analysis {
 namespace {
 
 constexpr size_t fanOut = 8;
@@ -36,9 +36,9 @@ std::optional<Sum> hullOfIndex(std::span<const Located* const> members, size_t i
 
 Located hullOf(std::span<const Located* const> members, Integers& integers) {
     const Located& first = *members[0];
-    Located hull{first.event, first.intervals, first.region, first.object, first.isOpaque};
+    Located hull{first.event, first.phases, first.region, first.object, first.isOpaque};
     for (const Located* member : members) {
-        hull.intervals = unite(hull.intervals, member->intervals);
+        hull.phases = unite(hull.phases, member->phases);
         hull.isOpaque &= member->isOpaque;
         if (member->object != hull.object) hull.object = 0;
     }
@@ -48,11 +48,11 @@ Located hullOf(std::span<const Located* const> members, Integers& integers) {
 
 } // namespace
 
-WriteTree::WriteTree(std::vector<const Located*> members, bool isByInterval, Integers& integers)
+WriteTree::WriteTree(std::vector<const Located*> members, bool isByPhase, Integers& integers)
     : writes(std::move(members)) {
     if (writes.size() <= fanOut) return;
     std::stable_sort(writes.begin(), writes.end(), [&](const Located* a, const Located* b) {
-        if (isByInterval && a->intervals.low != b->intervals.low) return a->intervals.low < b->intervals.low;
+        if (isByPhase && a->phases.low != b->phases.low) return a->phases.low < b->phases.low;
         if (a->object != b->object) return a->object < b->object;
         return std::lexicographical_compare(a->indices.begin(), a->indices.end(), b->indices.begin(), b->indices.end(),
                                             sortsBefore);
@@ -77,4 +77,4 @@ const Located* WriteTree::find(const std::function<bool(const Located&)>& mayMat
     return nullptr;
 }
 
-} // namespace muster::uniform
+} // namespace muster::analysis

@@ -1,14 +1,14 @@
 // The workgroup's invocations have consecutive ids, in an aligned block. What only asks for the block is uniform.
-#include "passes/analysis/uniformity/integers.hpp"
+#include "passes/analysis/integers/integers.hpp"
 
 #include "ir/types.hpp"
 
 #include <numeric>
 
-namespace muster::uniform {
+namespace muster::analysis {
 namespace {
 
-using Deciders = std::optional<std::vector<uint32_t>>;
+using Support = std::optional<std::vector<uint32_t>>;
 
 std::vector<uint32_t> symbolsIn(const Sum& sum) {
     std::vector<uint32_t> found;
@@ -33,7 +33,7 @@ std::optional<Integers::Blocks> Integers::inBlocksOf(const Sum& sum, int64_t siz
     for (const Term& term : whole->terms()) {
         const bool isAligned = symbols[term.symbol].alignment % (size / std::gcd(term.factor, size)) == 0;
         if (isAligned)
-            blocks.deciders.push_back(term.symbol);
+            blocks.support.push_back(term.symbol);
         else
             blocks.offset = blocks.offset + rangeOfTerm(term);
     }
@@ -80,7 +80,7 @@ std::vector<int64_t> Integers::blockSizes(const Sum& a, const Sum& b) const {
     return sizes;
 }
 
-Deciders Integers::decidersOfQuotient(const Sum& dividend, const Sum& divisor, bool isSigned) const {
+Support Integers::supportOfQuotient(const Sum& dividend, const Sum& divisor, bool isSigned) const {
     // A signed division rounds towards zero, which shifts the blocks of negative numbers.
     const auto exact = dividend.exactly(isSigned);
     if (isSigned && (!exact || exact->range.low < 0)) return std::nullopt;
@@ -90,20 +90,20 @@ Deciders Integers::decidersOfQuotient(const Sum& dividend, const Sum& divisor, b
         if (exact && exact->range.low / by == exact->range.high / by) return std::vector<uint32_t>();
         for (const int64_t size : blockSizes(dividend, divisor))
             if (by % size == 0)
-                if (auto blocks = inBlocksOf(dividend, size, isSigned)) return std::move(blocks->deciders);
+                if (auto blocks = inBlocksOf(dividend, size, isSigned)) return std::move(blocks->support);
         return std::nullopt;
     }
     for (size_t extent = 0; extent < extents.size(); ++extent) {
         auto blocks = inWorkgroups(dividend, extent, isSigned);
         const auto units = inWorkgroups(divisor, extent, isSigned);
         if (!blocks || !units || units->offset.high != 0) continue;
-        blocks->deciders.insert(blocks->deciders.end(), units->deciders.begin(), units->deciders.end());
-        return std::move(blocks->deciders);
+        blocks->support.insert(blocks->support.end(), units->support.begin(), units->support.end());
+        return std::move(blocks->support);
     }
     return std::nullopt;
 }
 
-Deciders Integers::decidersOfComparison(const Sum& left, const Sum& right, const Comparison& comparison) const {
+Support Integers::supportOfComparison(const Sum& left, const Sum& right, const Comparison& comparison) const {
     const bool isSigned = comparison.isSigned;
     const auto exactLeft = left.exactly(isSigned);
     const auto exactRight = right.exactly(isSigned);
@@ -111,22 +111,22 @@ Deciders Integers::decidersOfComparison(const Sum& left, const Sum& right, const
     if (difference && isDecided(comparison.kind, tightened(difference)->range, {0, 0})) return std::vector<uint32_t>();
 
     // Values in different blocks compare as their blocks do, so only their offsets are left to ask about.
-    const auto byBlocks = [&](std::optional<Blocks> a, const std::optional<Blocks>& b) -> Deciders {
+    const auto byBlocks = [&](std::optional<Blocks> a, const std::optional<Blocks>& b) -> Support {
         if (!a || !b || !isDecided(comparison.kind, a->offset, b->offset)) return std::nullopt;
-        a->deciders.insert(a->deciders.end(), b->deciders.begin(), b->deciders.end());
-        return std::move(a->deciders);
+        a->support.insert(a->support.end(), b->support.begin(), b->support.end());
+        return std::move(a->support);
     };
     for (size_t extent = 0; extent < extents.size(); ++extent)
         if (auto found = byBlocks(inWorkgroups(left, extent, isSigned), inWorkgroups(right, extent, isSigned)))
             return found;
     for (const int64_t size : blockSizes(left, right))
         if (auto found = byBlocks(inBlocksOf(left, size, isSigned), inBlocksOf(right, size, isSigned))) return found;
-    return difference ? Deciders(symbolsIn(*difference)) : std::nullopt;
+    return difference ? Support(symbolsIn(*difference)) : std::nullopt;
 }
 
 /// A rising counter and its end are shifted by the same local ids. Nothing is subtracted, so only values close to 2^32
 /// (2^31 if they are signed) can wrap.
-Deciders Integers::decidersOfShiftedLoop(Id test, const Sum& counter, const Sum& end) {
+Support Integers::supportOfShiftedLoop(Id test, const Sum& counter, const Sum& end) {
     const auto hasKind = [&](const Sum& sum, Symbol::Kind kind) {
         return std::any_of(sum.terms().begin(), sum.terms().end(), [&](const Term& term) {
             const std::vector<uint32_t>& factors = symbols[term.symbol].factors;
@@ -140,14 +140,14 @@ Deciders Integers::decidersOfShiftedLoop(Id test, const Sum& counter, const Sum&
                                                     [&](const Term& term) { return isSmall(term.factor); });
     };
     const auto left = end.plus(counter, -1);
-    if (!left || !hasKind(counter, Symbol::Kind::Lap) || !hasKind(counter, Symbol::Kind::LocalId) ||
+    if (!left || !hasKind(counter, Symbol::Kind::Iteration) || !hasKind(counter, Symbol::Kind::LocalId) ||
         hasKind(*left, Symbol::Kind::LocalId) || !onlyAdds(counter) || !onlyAdds(end))
         return std::nullopt;
     trusted.push_back(test);
     return symbolsIn(*left);
 }
 
-Deciders Integers::deciders(Part result) {
+Support Integers::supportOf(Part result) {
     const Op op = module.op(result.value);
     const auto comparison = op != OpLogicalNot ? comparisonOf(module, result.value) : std::nullopt;
     const bool isShift = op == OpShiftRightLogical || op == OpShiftRightArithmetic;
@@ -157,24 +157,24 @@ Deciders Integers::deciders(Part result) {
     if (op == OpISub) {
         const Sum difference = sumOf(result);
         const bool isOwnSymbol = !difference.isConstant() && symbols[difference.terms()[0].symbol].part == result;
-        return isOwnSymbol ? std::nullopt : Deciders(symbolsIn(difference));
+        return isOwnSymbol ? std::nullopt : Support(symbolsIn(difference));
     }
 
     Sum a = sumOf({comparison ? comparison->left : module.arg(result.value, 0), result.path});
     Sum b = sumOf({comparison ? comparison->right : module.arg(result.value, 1), result.path});
     if (comparison) {
-        Deciders found = decidersOfComparison(a, b, *comparison);
+        Support found = supportOfComparison(a, b, *comparison);
         if (found || !workgroup.trustsCounters || comparison->kind > Comparison::LessOrEqual) return found;
-        return decidersOfShiftedLoop(result.value, a, b);
+        return supportOfShiftedLoop(result.value, a, b);
     }
-    if (op == OpUDiv || op == OpSDiv) return decidersOfQuotient(a, b, op == OpSDiv);
+    if (op == OpUDiv || op == OpSDiv) return supportOfQuotient(a, b, op == OpSDiv);
     if (!isShift && a.isConstant()) std::swap(a, b);
     if (!b.isConstant() || (isShift && !b.range.isWithin({0, 31}))) return std::nullopt;
-    return decidersOfQuotient(a, Sum(isShift ? int64_t{1} << b.constant : std::gcd(b.constant, wordValues)), false);
+    return supportOfQuotient(a, Sum(isShift ? int64_t{1} << b.constant : std::gcd(b.constant, wordValues)), false);
 }
 
 /// With `modulus` 0, whether they differ as they are.
-bool Integers::differModulo(const Sum& a, const Sum& b, int64_t modulus, const Drift& drift) const {
+bool Integers::differModulo(const Sum& a, const Sum& b, int64_t modulus, const Distance& distance) const {
     int64_t gap = a.constant - b.constant;
     Range open{0, 0};
     int64_t stride = 0;
@@ -191,7 +191,7 @@ bool Integers::differModulo(const Sum& a, const Sum& b, int64_t modulus, const D
         const auto twin = std::find_if(a.terms().begin(), a.terms().end(),
                                        [&](const Term& other) { return other.symbol == term.symbol; });
         const int64_t factor = twin != a.terms().end() ? twin->factor : 0;
-        const auto lead = factor != 0 ? drift(symbols[term.symbol]) : std::nullopt;
+        const auto lead = factor != 0 ? distance(symbols[term.symbol]) : std::nullopt;
         gap -= term.factor * lead.value_or(0);
         leaveOpen({term.symbol, lead ? factor - term.factor : factor});
         if (!lead) leaveOpen({term.symbol, -term.factor});
@@ -204,11 +204,11 @@ bool Integers::differModulo(const Sum& a, const Sum& b, int64_t modulus, const D
     return stride != 0 ? gap % stride != 0 : gap != 0;
 }
 
-bool Integers::differ(const Sum& a, const Sum& b, const Drift& drift) const {
+bool Integers::differ(const Sum& a, const Sum& b, const Distance& distance) const {
     if (a.isConstant() && b.isConstant()) return (a.constant - b.constant) % wordValues != 0;
     const Range difference = a.range + b.range * Range{-1, -1};
     if (difference.isWithin({1, wordValues - 1}) || difference.isWithin({1 - wordValues, -1})) return true;
-    if (differModulo(a, b, 0, drift)) return true;
+    if (differModulo(a, b, 0, distance)) return true;
 
     int64_t modulus = 0;
     for (const Sum* sum : {&a, &b})
@@ -228,7 +228,7 @@ bool Integers::differ(const Sum& a, const Sum& b, const Drift& drift) const {
     };
     const auto x = reduced(reduced(a));
     const auto y = reduced(reduced(b));
-    return x && y && differModulo(*x, *y, modulus, drift);
+    return x && y && differModulo(*x, *y, modulus, distance);
 }
 
-} // namespace muster::uniform
+} // namespace muster::analysis

@@ -5,7 +5,7 @@
 
 #include <optional>
 
-namespace muster::uniform {
+namespace muster::analysis {
 
 /// An integer comparison that holds, with `>` and `>=` turned around.
 struct Comparison {
@@ -54,7 +54,7 @@ public:
     };
     /// The blocks whose branches choose between different outcomes at `join`. At a loop's merge block, going round
     /// again is an outcome of its own.
-    std::vector<uint32_t> choosers(uint32_t join, std::span<const Arrival> arrivals);
+    std::vector<uint32_t> syncDependences(uint32_t join, std::span<const Arrival> arrivals);
     /// The reachable forward edges into a block, all with one outcome.
     std::vector<Arrival> arrivalsAt(uint32_t join) const;
 
@@ -82,4 +82,4 @@ private:
     uint32_t searches = 0;
 };
 
-} // namespace muster::uniform
+} // namespace muster::analysis

@@ -1,13 +1,13 @@
-#include "passes/analysis/uniformity/intervals.hpp"
+#include "passes/analysis/phases/phases.hpp"
 
 #include "ir/types.hpp"
 
 #include <numeric>
 
-namespace muster::uniform {
+namespace muster::analysis {
 
-Intervals::Intervals(const Module& source, const Cfg& graph, const Workgroup& shape, const Branches& branches,
-                     const Memory& accesses)
+Phases::Phases(const Module& source, const Cfg& graph, const Workgroup& shape, const Branches& branches,
+               const Memory& accesses)
     : module(source), cfg(graph), workgroup(shape), memory(accesses), successors(graph.size()),
       predecessors(graph.size()), visits(graph.size()) {
     const auto isEmpty = [&](uint32_t block) {
@@ -33,7 +33,7 @@ Intervals::Intervals(const Module& source, const Cfg& graph, const Workgroup& sh
     }
 }
 
-Intervals::Steps Intervals::stepsOf(const Memory::Event& event, Space space) const {
+Phases::Steps Phases::stepsOf(const Memory::Event& event, Space space) const {
     if (event.kind != Memory::Event::Barrier) return {};
     const Op op = module.op(event.inst);
     const uint32_t first = op == OpMemoryBarrier ? 0 : 1;
@@ -54,7 +54,7 @@ Intervals::Steps Intervals::stepsOf(const Memory::Event& event, Space space) con
             .waits = isControl && op != OpControlBarrierArriveINTEL};
 }
 
-std::vector<uint32_t> Intervals::numberEvents(Space space) const {
+std::vector<uint32_t> Phases::numberEvents(Space space) const {
     // A set for the start of each block, then one for each event.
     const std::vector<Memory::Event>& events = memory.events();
     std::vector<uint32_t> sets(cfg.size() + events.size());
@@ -79,14 +79,14 @@ std::vector<uint32_t> Intervals::numberEvents(Space space) const {
     return result;
 }
 
-uint32_t Intervals::numberOf(uint32_t event, Space space) {
+uint32_t Phases::numberOf(uint32_t event, Space space) {
     std::vector<uint32_t>& known = numbers[static_cast<size_t>(space)];
     if (known.empty()) known = numberEvents(space);
     return known[event];
 }
 
-std::optional<std::pair<uint32_t, Intervals::Route>>
-Intervals::findUnordered(uint32_t read, uint32_t loop, const std::function<bool(uint32_t, Route)>& conflicts) {
+std::optional<std::pair<uint32_t, Phases::Route>>
+Phases::findUnordered(uint32_t read, uint32_t loop, const std::function<bool(uint32_t, Route)>& conflicts) {
     const std::vector<Memory::Event>& events = memory.events();
     const Space space = events[read].space;
     struct State {
@@ -119,11 +119,11 @@ Intervals::findUnordered(uint32_t read, uint32_t loop, const std::function<bool(
             Route route = state.route;
             route.goesRound |= edge.loop != Cfg::none;
             if (edge.loop != Cfg::none && loop != Cfg::none && cfg.contains(edge.loop, loop))
-                route.laps = edge.loop == loop && route.laps == 0 ? 1 : 2;
+                route.backEdges = edge.loop == loop && route.backEdges == 0 ? 1 : 2;
             Visit& visit = visits[edge.block];
             if (visit.search != searches) visit = {searches, 0};
             const uint32_t bit =
-                state.stepsTaken + 3 * route.laps + (forwards ? 9 : 0) + (route.passesBarrier ? 18 : 0);
+                state.stepsTaken + 3 * route.backEdges + (forwards ? 9 : 0) + (route.passesBarrier ? 18 : 0);
             if ((visit.states >> bit & 1) != 0) continue;
             visit.states |= uint64_t{1} << bit;
             queue.push_back(
@@ -133,4 +133,4 @@ Intervals::findUnordered(uint32_t read, uint32_t loop, const std::function<bool(
     return std::nullopt;
 }
 
-} // namespace muster::uniform
+} // namespace muster::analysis

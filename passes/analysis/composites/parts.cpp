@@ -1,8 +1,8 @@
-#include "passes/analysis/uniformity/parts.hpp"
+#include "passes/analysis/composites/parts.hpp"
 
 #include "ir/types.hpp"
 
-namespace muster::uniform {
+namespace muster::analysis {
 
 constexpr uint32_t presetPaths = 4;
 constexpr size_t partSearchBudget = 64;
@@ -108,4 +108,4 @@ Part Parts::resolve(Part part) {
     return only.value_or(part);
 }
 
-} // namespace muster::uniform
+} // namespace muster::analysis

@@ -2,7 +2,7 @@
 
 #include "ir/cfg.hpp"
 
-namespace muster::uniform {
+namespace muster::analysis {
 
 /// Where the invocations that a branch has split are together again: at the merge block or continue target of the
 /// innermost construct that none of its paths leaves.
@@ -35,4 +35,4 @@ private:
     std::vector<Ahead> ahead;
 };
 
-} // namespace muster::uniform
+} // namespace muster::analysis

@@ -1,10 +1,10 @@
-#include "passes/analysis/uniformity/memory.hpp"
+#include "passes/analysis/memory/memory.hpp"
 
 #include "ir/effects.hpp"
 #include "ir/types.hpp"
-#include "passes/analysis/uniformity/integers.hpp"
+#include "passes/analysis/integers/integers.hpp"
 
-namespace muster::uniform {
+namespace muster::analysis {
 namespace {
 
 bool isImageValue(const Module& module, Id value) {
@@ -173,10 +173,10 @@ void Memory::addEvents(Id inst, Id through, uint32_t block) {
 
 Place Memory::placeOf(const Event& event) {
     if (event.target == Id::None) return {.space = event.space, .isExact = false};
-    Place place = uniform::placeOf(module, parts, event.through, event.target);
+    Place place = analysis::placeOf(module, parts, event.through, event.target);
     if (event.through != event.inst)
         for (Index& index : place.indices) index.value = {};
     return place;
 }
 
-} // namespace muster::uniform
+} // namespace muster::analysis
