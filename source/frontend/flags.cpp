@@ -92,10 +92,64 @@ constexpr FlagSpec flagTable[] = {
     {"-Wpedantic", "", Tool::Slang},
 };
 
-const FlagSpec* findFlag(std::string_view word) {
-    for (const FlagSpec& flag : flagTable)
+/// How the dialects of glslc and glslang hand over the rest of those tools' flags. Users don't type these, and they may
+/// change. glsl/settings.cpp has their meanings.
+constexpr FlagSpec innerFlagTable[] = {
+    {"--absolute-path", "", Tool::Glslang},
+    {"--bindings-per-resource-type", "", Tool::Glslang},
+    {"--cascading-errors", "", Tool::Glslang},
+    {"--default-stage", "STAGE", Tool::Glslang},
+    {"--default-version", "N", Tool::Glslang},
+    {"--discard-is-terminate", "", Tool::Glslang},
+    {"--dump-builtin-symbols", "", Tool::Glslang},
+    {"--enhanced-messages", "", Tool::Glslang},
+    {"--export-functions", "", Tool::Glslang},
+    {"--flatten-uniform-arrays", "", Tool::Glslang},
+    {"--hlsl-16bit-types", "", Tool::Glslang},
+    {"--hlsl-dx-position-w", "", Tool::Glslang},
+    {"--hlsl-dx9-compatible", "", Tool::Glslang},
+    {"--hlsl-functionality1", "", Tool::Glslang},
+    {"--hlsl-iomap", "", Tool::Glslang},
+    {"--hlsl-offsets", "", Tool::Glslang},
+    {"--keep-main", "", Tool::Glslang},
+    {"--keep-uncalled", "", Tool::Glslang},
+    {"--limits", "TEXT", Tool::Glslang},
+    {"--lto", "", Tool::Glslang},
+    {"--no-default-limits", "", Tool::Glslang},
+    {"--no-storage-format", "", Tool::Glslang},
+    {"--plain-glsl", "", Tool::Glslang},
+    {"--process", "TEXT", Tool::Glslang},
+    {"--program-file", "STAGE PATH", Tool::Glslang},
+    {"--reflection", "OPTIONS", Tool::Glslang},
+    {"--relax-set-binding-limits", "", Tool::Glslang},
+    {"--relaxed-errors", "", Tool::Glslang},
+    {"--relaxed-vulkan-rules", "", Tool::Glslang},
+    {"--resource-set-binding", "STAGE WORD", Tool::Glslang},
+    {"--set-atomic-counter-block", "NAME SET", Tool::Glslang},
+    {"--set-block-storage", "NAME STORAGE", Tool::Glslang},
+    {"--set-default-uniform-block", "NAME SET BINDING", Tool::Glslang},
+    {"--shift-binding", "KIND STAGE N SET", Tool::Glslang},
+    {"--stop-after", "STEP", Tool::Glslang},
+    {"--syntax-tree", "", Tool::Glslang},
+    {"--uniform-base", "N", Tool::Glslang},
+    {"--uniform-location", "NAME N", Tool::Glslang},
+    {"--validate-io", "", Tool::Glslang},
+    {"--written-for", "TOOL", Tool::Glslang},
+};
+
+const FlagSpec* findFlag(std::span<const FlagSpec> table, std::string_view word) {
+    for (const FlagSpec& flag : table)
         if (isUseOf(flag.name, word)) return &flag;
     return nullptr;
+}
+
+size_t lengthOfUse(const FlagSpec& flag, std::span<const std::string> words) {
+    size_t length = 1 + (flag.values.empty() ? 0 : split(flag.values, ' ').size());
+    if (flag.values.starts_with("[stage]") && (words.size() < 2 || stageOfName(words[1]) == Stage::Unknown)) --length;
+    if (length > words.size())
+        throw Refusal(RuleId::Usage, fmt::format("{} lacks a value", flag.name),
+                      fmt::format("write {} {}", flag.name, flag.values));
+    return length;
 }
 
 } // namespace
@@ -108,24 +162,19 @@ bool isUseOf(std::string_view name, std::string_view word) {
 }
 
 size_t flagLength(std::span<const std::string> words) {
-    const FlagSpec* flag = findFlag(words[0]);
-    if (!flag) return 0;
-    size_t length = 1 + (flag->values.empty() ? 0 : split(flag->values, ' ').size());
-    if (flag->values.starts_with("[stage]") && (words.size() < 2 || stageOfName(words[1]) == Stage::Unknown)) --length;
-    if (length > words.size())
-        throw Refusal("usage", fmt::format("{} lacks a value", flag->name),
-                      fmt::format("write {} {}", flag->name, flag->values));
-    return length;
+    const FlagSpec* flag = findFlag(flagTable, words[0]);
+    return flag ? lengthOfUse(*flag, words) : 0;
 }
 
 std::vector<std::span<const std::string>> flagsFor(Tool tool, std::span<const std::string> words) {
     std::vector<std::span<const std::string>> flags;
     while (!words.empty()) {
-        const FlagSpec* flag = findFlag(words[0]);
+        const FlagSpec* flag = findFlag(flagTable, words[0]);
+        if (!flag) flag = findFlag(innerFlagTable, words[0]);
         if (!flag)
-            throw Refusal("usage", fmt::format("no front end has the flag '{}'", words[0]),
+            throw Refusal(RuleId::Usage, fmt::format("no front end has the flag '{}'", words[0]),
                           "see the list in 'muster compile --help'");
-        const size_t length = flagLength(words);
+        const size_t length = lengthOfUse(*flag, words);
         if (flag->tool == tool) flags.push_back(words.first(length));
         words = words.subspan(length);
     }

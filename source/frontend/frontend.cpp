@@ -17,21 +17,24 @@
 namespace muster::frontend {
 namespace {
 
-[[maybe_unused]] Translation refuseLanguage(const Request& request, std::string_view tool, std::string_view option) {
-    throw Refusal("missing-library", fmt::format("this muster was built without {}", tool),
-                  fmt::format("give it SPIR-V, or build muster with -D{}=ON", option), {.file = request.path});
+[[maybe_unused, noreturn]] void refuseMissingTool(std::string_view tool, std::string_view option) {
+    throw Refusal(RuleId::MissingLibrary, fmt::format("this muster was built without {}", tool),
+                  fmt::format("give it SPIR-V, or build muster with -D{}=ON", option));
 }
 
+/// `Language::ByExtension` if nothing tells.
 Language chooseLanguage(const Source& source, std::string_view bytes) {
     if (source.language != Language::ByExtension) return source.language;
     if (const Language named = languageOfPath(source.path); named != Language::ByExtension) return named;
     if (startsAsSpirv(bytes)) return Language::Spirv;
-    if (extension(source.path) == ".glsl" || source.stage != Stage::Unknown ||
-        trim(asUtf8(bytes)).starts_with("#version"))
-        return Language::Glsl;
-    throw Refusal("usage", "cannot tell this file's language from its name",
-                  "use .slang, .hlsl, .spv, .spvasm or a stage such as .comp as its extension, or give -x LANGUAGE",
-                  {.file = source.path});
+    return extension(source.path) == ".glsl" || source.stage != Stage::Unknown ? Language::Glsl : Language::ByExtension;
+}
+
+/// HLSL goes to Slang, except where muster stands in for a tool that has glslang read it.
+bool goesToSlang(Language language, Role role, const Options& options) {
+    return language == Language::Slang ||
+           (language == Language::Hlsl &&
+            (role == Role::Library || options.frontEnd.glslDefaults == GlslDefaults::Muster));
 }
 
 bool isError(const Diagnostic& diagnostic) { return diagnostic.severity == Severity::Error; }
@@ -49,14 +52,15 @@ void applyWarningFlags(std::vector<Diagnostic>& diagnostics, const std::vector<s
 }
 
 Translation translateText(const Request& request) {
-    Translation result = request.language == Language::SpirvAssembly ? assemble(request)
-                         : request.language == Language::Glsl        ? translateGlsl(request)
-                                                                     : translateSlang(request);
+    Translation result = request.language == Language::SpirvAssembly                    ? assemble(request)
+                         : goesToSlang(request.language, request.role, request.options) ? translateSlang(request)
+                                                                                        : translateGlsl(request);
     result.fromSource = request.language != Language::SpirvAssembly;
     result.dependencies = request.files.included();
     nameCallErrors(request, result.diagnostics);
     applyWarningFlags(result.diagnostics, request.options.frontEnd.flags);
-    if (result.words.empty() && std::none_of(result.diagnostics.begin(), result.diagnostics.end(), isError))
+    if (result.words.empty() && !result.needsNoModule &&
+        std::none_of(result.diagnostics.begin(), result.diagnostics.end(), isError))
         result.diagnostics.push_back(
             sourceDiagnostic(Severity::Error, {.file = request.path}, "the front end gave no code and no reason"));
 
@@ -71,38 +75,52 @@ Translation translateText(const Request& request) {
 
 } // namespace
 
-#ifdef MUSTER_GLSL_MODULE
 namespace {
 
 const GlslFrontEnd& glslFrontEnd() {
+#ifdef MUSTER_GLSL_MODULE
     static const os::SharedLibrary library(
         joinPath(privateLibraryFolder(), MUSTER_GLSL_MODULE),
         "install muster again: its folder lib/muster must be beside its bin, or libmuster");
     return *library.function<const GlslFrontEnd*()>("muster_glsl_front_end")();
+#else
+    refuseMissingTool("glslang", "MUSTER_WITH_GLSLANG");
+#endif
 }
 
 } // namespace
 
 Translation translateGlsl(const Request& request) { return glslFrontEnd().translate(request); }
+std::string glslangBanner() { return glslFrontEnd().banner(); }
+std::string glslangBareVersion() { return fmt::format("{}:{}", glslFrontEnd().generatorVersion(), glslangVersion()); }
+std::string glslangLimits(GlslDefaults tool) { return glslFrontEnd().limits(tool); }
+std::string glslangListing(std::span<const uint32_t> words) { return glslFrontEnd().listing(words); }
+
+#ifdef MUSTER_GLSL_MODULE
 std::string glslangVersion() { return glslFrontEnd().version(); }
 #else
-Translation translateGlsl(const Request& request) { return refuseLanguage(request, "glslang", "MUSTER_WITH_GLSLANG"); }
 std::string glslangVersion() { return "not built in"; }
 #endif
 #ifndef MUSTER_WITH_SLANG
-Translation translateSlang(const Request& request) { return refuseLanguage(request, "Slang", "MUSTER_WITH_SLANG"); }
+Translation translateSlang(const Request&) { refuseMissingTool("Slang", "MUSTER_WITH_SLANG"); }
 std::string slangVersion() { return "not built in"; }
 #endif
 
+Diagnostic lackOfEntryPoint(Location location) {
+    return diagnose(RuleId::NoEntryPoint, "this source has no entry point",
+                    "define main, or in Slang and HLSL give --entry and --stage; compile shared code with --library",
+                    std::move(location));
+}
+
+void refuseUnknownLanguage(const std::string& path) {
+    throw Refusal(RuleId::Usage, "cannot tell this file's language from its name",
+                  "use .slang, .hlsl, .spv, .spvasm or a stage such as .comp as its extension, or give -x LANGUAGE",
+                  {.file = path});
+}
+
 Diagnostic sourceDiagnostic(Severity severity, Location location, std::string_view message) {
-    if (message.find("Missing entry point") != std::string_view::npos ||
-        message.find("no exported symbols") != std::string_view::npos)
-        return {.rule = "no-entry-point",
-                .location = std::move(location),
-                .message = "this source has no entry point",
-                .fix =
-                    "define main, or in Slang and HLSL give --entry and --stage; compile shared code with --library"};
-    return {.rule = severity == Severity::Error ? "source-error" : "source-warning",
+    if (message.find("no exported symbols") != std::string_view::npos) return lackOfEntryPoint(std::move(location));
+    return {.rule = std::string(nameOf(severity == Severity::Error ? RuleId::SourceError : RuleId::SourceWarning)),
             .severity = severity,
             .location = std::move(location),
             .message = std::string(trim(message))};
@@ -116,15 +134,19 @@ Translation translate(const Source& source, const Options& options, Role role) {
     if (bytes.size() > maxInputBytes) refuseOversizedInput(source.path);
 
     Translation result;
-    if (const Language language = chooseLanguage(source, bytes); language == Language::Spirv) {
+    if (const Language known = chooseLanguage(source, bytes); known == Language::Spirv) {
         result.words = wordsOfBinary(bytes, source.path);
     } else {
+        const Language language = known == Language::ByExtension ? Language::Glsl : known;
         const std::string path = source.path.empty() ? "<source>" : source.path;
         if (role == Role::Library) bytes = asUtf8(bytes).append(libraryEntryPoint(language));
-        const bool isSlang = language == Language::Slang || language == Language::Hlsl;
-        SourceFiles files(options.frontEnd, path, std::move(bytes), isSlang ? wrapSlangStubs : hideNewerExtensions);
+        const SourceFiles::Rewrite rewrite = goesToSlang(language, role, options) ? wrapSlangStubs
+                                             : language == Language::Glsl         ? hideNewerExtensions
+                                                                                  : nullptr;
+        SourceFiles files(options.frontEnd, path, std::move(bytes), rewrite);
         const Stage stage = source.stage != Stage::Unknown ? source.stage : stageOfPath(path);
-        result = translateText({path, language, stage, source.entry, role, options, files});
+        result = translateText({path, language, stage, source.entry, role, options, files,
+                                source.stage != Stage::Unknown, known == Language::ByExtension});
     }
     if (!source.contents) result.dependencies.insert(result.dependencies.begin(), source.path);
     return result;

@@ -14,6 +14,8 @@ struct Request {
     Role role;
     const Options& options;
     SourceFiles& files;
+    bool isStageGiven = false;      ///< Rather than taken from the path.
+    bool isLanguageGuessed = false; ///< Nothing says what it is, so it is GLSL only if it has a #version.
 
     const std::string& text() const { return *files.find(path); }
     bool wantsLines() const { return options.debugInfo || options.level != Level::Untouched; }
@@ -28,10 +30,17 @@ Translation assemble(const Request& request);
 struct GlslFrontEnd {
     Translation (*translate)(const Request& request);
     std::string (*version)();
+    std::string (*banner)();
+    int (*generatorVersion)();
+    std::string (*limits)(GlslDefaults tool);
+    std::string (*listing)(std::span<const uint32_t> words);
 };
 
 /// A message of a front end, as ours.
 Diagnostic sourceDiagnostic(Severity severity, Location location, std::string_view message);
+
+Diagnostic lackOfEntryPoint(Location location);
+[[noreturn]] void refuseUnknownLanguage(const std::string& path);
 
 bool startsAsSpirv(std::string_view bytes);
 std::vector<uint32_t> wordsOfBinary(std::string_view bytes, const std::string& path);

@@ -1,6 +1,5 @@
 #include "frontend/frontend.hpp"
 #include "support/files.hpp"
-#include "support/text.hpp"
 
 namespace muster::frontend {
 namespace {
@@ -49,14 +48,10 @@ std::string_view nameOfStage(Stage stage) {
     return "unknown";
 }
 
-Stage stageOfPragma(std::string_view text) {
-    for (std::string_view line : split(text, '\n')) {
-        line = trim(line);
-        const size_t open = line.find('(');
-        if (line.starts_with("#pragma") && trim(line.substr(0, open)).ends_with("shader_stage"))
-            return stageOfName(trim(line.substr(open + 1, line.find(')') - open - 1)));
-    }
-    return Stage::Unknown;
+std::string_view extensionOfStage(Stage stage) {
+    for (const StageNames& names : stageNames)
+        if (stage == names.stage) return names.extension;
+    return "unknown";
 }
 
 Stage stageOfPath(const std::string& path) {
@@ -77,8 +72,7 @@ Language languageOfPath(const std::string& path) {
 }
 
 bool isShaderFile(const std::string& path) {
-    return languageOfPath(path) != Language::ByExtension ||
-           (extension(path) == ".glsl" && stageOfPragma(asUtf8(readFile(path))) != Stage::Unknown);
+    return languageOfPath(path) != Language::ByExtension || extension(path) == ".glsl";
 }
 
 } // namespace muster::frontend

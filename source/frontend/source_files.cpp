@@ -3,6 +3,8 @@
 #include "support/files.hpp"
 #include "support/text.hpp"
 
+#include <algorithm>
+
 namespace muster::frontend {
 namespace {
 
@@ -29,6 +31,11 @@ const std::string* SourceFiles::find(const std::string& path) {
     if (!text) return nullptr;
     if (!builtIn) includedPaths.push_back(path);
     return &keep(path, std::move(*text));
+}
+
+bool SourceFiles::anyHolds(std::string_view characters) const {
+    return std::ranges::any_of(texts,
+                               [&](const auto& file) { return file.second.find(characters) != std::string::npos; });
 }
 
 const std::string& SourceFiles::keep(const std::string& path, std::string text) {

@@ -23,6 +23,9 @@ public:
     /// The files that `find` has given besides the input and the built-in ones, in that order.
     const std::vector<std::string>& included() const { return includedPaths; }
 
+    /// Whether the input or a file that it has included holds these characters anywhere, even in a comment.
+    bool anyHolds(std::string_view characters) const;
+
 private:
     const std::string& keep(const std::string& path, std::string text);
 

@@ -1,43 +1,66 @@
 #include "diagnostics/refusal.hpp"
+#include "frontend/instruction_words.hpp"
 #include "frontend/languages.hpp"
 #include "frontend/target.hpp"
+#include "support/text.hpp"
 
 #include <fmt/format.h>
 #include <spirv-tools/libspirv.hpp>
 
 #include <algorithm>
+#include <optional>
+#include <set>
 
 namespace muster::frontend {
 namespace {
 
 constexpr uint32_t spirvMagic = 0x07230203;
-constexpr size_t headerWordCount = 5;
 constexpr unsigned newestMinor = 6;
 
 void setMinorVersion(std::vector<uint32_t>& words, unsigned minor) { words[1] = 0x10000 | minor << 8; }
 
-/// From the comment that spirv-dis writes.
+/// From the header that spirv-dis writes, which is a run of comments before the first instruction.
 std::optional<unsigned> statedMinorVersion(std::string_view text) {
-    constexpr std::string_view comment = "; Version: 1.";
-    const size_t at = text.find(comment);
-    if (at == std::string_view::npos || at + comment.size() == text.size()) return std::nullopt;
-    const auto minor = static_cast<unsigned>(text[at + comment.size()] - '0');
-    return minor <= newestMinor ? std::optional(minor) : std::nullopt;
+    for (std::string_view line : split(text, '\n')) {
+        line = trim(line);
+        if (!line.empty() && line[0] != ';') break;
+        for (unsigned minor = 0; minor <= newestMinor; ++minor)
+            if (line == fmt::format("; Version: 1.{}", minor)) return minor;
+    }
+    return std::nullopt;
 }
 
-/// The oldest version in which the validator has no complaint that a newer one might settle.
-unsigned oldestFittingVersion(std::vector<uint32_t> words) {
-    std::string complaint;
-    spvtools::SpirvTools tools(SPV_ENV_UNIVERSAL_1_6);
-    tools.SetMessageConsumer([&](auto, const char*, const auto&, const char* message) { complaint = message; });
-    for (unsigned minor = 0; minor <= newestMinor; ++minor) {
-        setMinorVersion(words, minor);
-        const auto mentions = [&](const char* word) { return complaint.find(word) != std::string::npos; };
-        if (tools.Validate(words) || !(mentions("SPIR-V 1.") || mentions("version") || mentions("extension") ||
-                                       mentions("OpEntryPoint interfaces")))
-            return minor;
+/// Before SPIR-V 1.4 an entry point lists only its inputs and outputs.
+bool listsOtherVariables(std::span<const uint32_t> words) {
+    std::set<uint32_t> listed;
+    for (const InstructionWords inst : declarationsOf(words)) {
+        if (inst.op == spv::Op::OpEntryPoint)
+            for (size_t at = 3 + inst.stringAt(2).size() / 4; at < inst.operands.size(); ++at)
+                listed.insert(inst.at(at));
+        if (inst.op != spv::Op::OpVariable || !listed.contains(inst.at(1))) continue;
+        const auto storage = inst.at<spv::StorageClass>(2);
+        if (storage != spv::StorageClass::Input && storage != spv::StorageClass::Output) return true;
     }
-    return newestMinor;
+    return false;
+}
+
+/// The oldest version in which the module is valid. A module with open stage queries may be valid in none, and gets the
+/// oldest in which the validator's code isn't about versions.
+unsigned oldestFittingVersion(std::vector<uint32_t> words, bool needsLegalizing) {
+    const spvtools::Context context(SPV_ENV_UNIVERSAL_1_6);
+    spvtools::ValidatorOptions options;
+    options.SetBeforeHlslLegalization(needsLegalizing);
+    options.SetFriendlyNames(false);
+    std::optional<unsigned> plausible;
+    for (unsigned minor = listsOtherVariables(words) ? 4 : 0; minor <= newestMinor; ++minor) {
+        setMinorVersion(words, minor);
+        spv_const_binary_t binary{words.data(), words.size()};
+        const spv_result_t verdict = spvValidateWithOptions(context.CContext(), options, &binary, nullptr);
+        if (verdict == SPV_SUCCESS) return minor;
+        if (!plausible && verdict != SPV_ERROR_WRONG_VERSION && verdict != SPV_ERROR_MISSING_EXTENSION)
+            plausible = minor;
+    }
+    return plausible.value_or(newestMinor);
 }
 
 } // namespace
@@ -48,12 +71,12 @@ bool startsAsSpirv(std::string_view bytes) {
 
 std::vector<uint32_t> wordsOfBinary(std::string_view bytes, const std::string& path) {
     if (!startsAsSpirv(bytes))
-        throw Refusal("invalid-spirv",
+        throw Refusal(RuleId::InvalidSpirv,
                       bytes.empty() ? "this file is empty" : "this file doesn't start with SPIR-V's magic number",
                       "build it again; if it is source or assembly, give it that language's extension or use -x",
                       {.file = path});
     if (bytes.size() % sizeof(uint32_t) != 0 || bytes.size() < headerWordCount * sizeof(uint32_t))
-        throw Refusal("invalid-spirv", fmt::format("{} bytes are not a whole SPIR-V module", bytes.size()),
+        throw Refusal(RuleId::InvalidSpirv, fmt::format("{} bytes are not a whole SPIR-V module", bytes.size()),
                       "build or copy it again: it was cut short, or transferred as text", {.file = path});
     std::vector<uint32_t> words(bytes.size() / sizeof(uint32_t));
     bytes.copy(reinterpret_cast<char*>(words.data()), bytes.size());
@@ -66,7 +89,7 @@ Translation assemble(const Request& request) {
     Translation result;
     spvtools::SpirvTools tools(SPV_ENV_UNIVERSAL_1_6);
     tools.SetMessageConsumer([&](auto, const char*, const spv_position_t& at, const char* message) {
-        result.diagnostics.push_back({.rule = "invalid-spirv",
+        result.diagnostics.push_back({.rule = std::string(nameOf(RuleId::InvalidSpirv)),
                                       .location = {.file = request.path,
                                                    .line = static_cast<uint32_t>(at.line + 1),
                                                    .column = static_cast<uint32_t>(at.column + 1)},
@@ -78,7 +101,7 @@ Translation assemble(const Request& request) {
     std::optional<unsigned> minor = statedMinorVersion(request.text());
     if (const auto target = requestedTarget(request.options); target && (!minor || *minor > target->spirv))
         minor = target->spirv;
-    setMinorVersion(result.words, minor ? *minor : oldestFittingVersion(result.words));
+    setMinorVersion(result.words, minor ? *minor : oldestFittingVersion(result.words, request.options.legalize));
     return result;
 }
 

@@ -17,7 +17,7 @@ Target parseTarget(std::string_view name) {
         if (minor < std::size(spirvOfVulkan) && name == fmt::format("vulkan1.{}", minor)) return vulkanTarget(minor);
         if (name == fmt::format("spv1.{}", minor)) return spirvTarget(minor);
     }
-    throw Refusal("usage", fmt::format("unknown target '{}'", name),
+    throw Refusal(RuleId::Usage, fmt::format("unknown target '{}'", name),
                   "use one of vulkan1.0 to vulkan1.4, vulkan1.1spv1.4, or spv1.0 to spv1.6");
 }
 
