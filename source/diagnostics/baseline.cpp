@@ -103,7 +103,7 @@ std::vector<std::string> parseBaseline(const std::string& path, std::string_view
 
 bool accepts(std::string_view entry, const Diagnostic& finding) {
     const size_t space = entry.find(' ');
-    return entry.substr(0, space) == finding.fingerprint &&
+    return (entry == "*" || entry.substr(0, space) == finding.fingerprint) &&
            (space == std::string_view::npos ||
             mayBeSameFile(std::string(entry.substr(space + 1)), asJsonText(fileOfCause(finding))));
 }

@@ -36,6 +36,43 @@ Json jsonOf(const Location& location) {
     return json;
 }
 
+Json jsonOf(const Witness& witness) {
+    Json json{{"invocations", Json::array()},
+              {"element", witness.element},
+              {"inputs", Json::array()},
+              {"iterations", Json::array()}};
+    for (const auto& [workgroup, localId, localIndex] : witness.invocations)
+        json["invocations"].push_back({{"workgroup", workgroup}, {"localId", localId}, {"localIndex", localIndex}});
+    for (const auto& [name, value] : witness.inputs) json["inputs"].push_back({{"name", name}, {"value", value}});
+    for (const auto& [invocation, loop, turn] : witness.iterations)
+        json["iterations"].push_back({{"invocation", invocation}, {"loop", jsonOf(loop)}, {"turn", turn}});
+    return json;
+}
+
+Json jsonOf(const Diagnostic& diagnostic) {
+    Json notes = Json::array();
+    for (const Note& note : diagnostic.notes)
+        notes.push_back({{"message", note.message}, {"location", jsonOf(note.location)}});
+    Json json{{"rule", diagnostic.rule},       {"severity", nameOf(diagnostic.severity)},
+              {"message", diagnostic.message}, {"location", jsonOf(diagnostic.location)},
+              {"notes", std::move(notes)},     {"fix", diagnostic.fix}};
+    if (isFinding(diagnostic)) json["fingerprint"] = diagnostic.fingerprint;
+    if (diagnostic.witness) json["witness"] = jsonOf(*diagnostic.witness);
+    return json;
+}
+
+Json jsonOf(const Report::EntryPoint& entryPoint) {
+    const Verdict& verdict = entryPoint.verdict;
+    Json json{{"input", entryPoint.input},       {"name", verdict.entryPoint},   {"stage", entryPoint.stage},
+              {"verdict", nameOf(verdict.kind)}, {"barriers", verdict.barriers}, {"assumptions", verdict.assumptions}};
+    constexpr const char* memoryNames[] = {"", "none", "proved", "unproved", "findings"};
+    if (verdict.sharedMemory != Verdict::SharedMemory::NotChecked)
+        json["sharedMemory"] = memoryNames[static_cast<size_t>(verdict.sharedMemory)];
+    if (!verdict.sharedMemoryAssumptions.empty()) json["sharedMemoryAssumptions"] = verdict.sharedMemoryAssumptions;
+    for (const Diagnostic& pair : verdict.unproved) json["unproved"].push_back(jsonOf(pair));
+    return json;
+}
+
 std::string uriOf(const std::string& path) {
     std::string uri = path.starts_with('/') ? "file://" : "";
     for (const char c : path) {
@@ -83,8 +120,12 @@ Json sarifResult(const Diagnostic& diagnostic) {
         related["message"] = sarifMessage(diagnostic.notes[i].message);
         result["relatedLocations"].push_back(std::move(related));
     }
-    if (isFinding(diagnostic)) result["partialFingerprints"]["musterCause/v1"] = diagnostic.fingerprint;
-    if (isAccepted(diagnostic)) result["suppressions"] = Json::array({{{"kind", "external"}}});
+    // Code scanning follows an alert by these, so the older one stays.
+    if (!diagnostic.fingerprintV1.empty()) result["partialFingerprints"]["musterCause/v1"] = diagnostic.fingerprintV1;
+    if (isFinding(diagnostic)) result["partialFingerprints"]["musterCause/v2"] = diagnostic.fingerprint;
+    if (isAccepted(diagnostic))
+        result["suppressions"] = Json::array({{{"kind", diagnostic.isAllowedInSource ? "inSource" : "external"}}});
+    if (diagnostic.witness) result["properties"]["witness"] = jsonOf(*diagnostic.witness);
     return result;
 }
 
@@ -97,26 +138,9 @@ size_t Report::count(Verdict::Kind kind) const {
 
 std::string renderJson(const Report& report) {
     Json diagnostics = Json::array();
-    for (const Diagnostic& diagnostic : report.diagnostics) {
-        Json notes = Json::array();
-        for (const Note& note : diagnostic.notes)
-            notes.push_back({{"message", note.message}, {"location", jsonOf(note.location)}});
-        Json& json = diagnostics.emplace_back(Json{{"rule", diagnostic.rule},
-                                                   {"severity", nameOf(diagnostic.severity)},
-                                                   {"message", diagnostic.message},
-                                                   {"location", jsonOf(diagnostic.location)},
-                                                   {"notes", std::move(notes)},
-                                                   {"fix", diagnostic.fix}});
-        if (isFinding(diagnostic)) json["fingerprint"] = diagnostic.fingerprint;
-    }
+    for (const Diagnostic& diagnostic : report.diagnostics) diagnostics.push_back(jsonOf(diagnostic));
     Json entryPoints = Json::array();
-    for (const auto& [input, stage, verdict] : report.entryPoints)
-        entryPoints.push_back({{"input", input},
-                               {"name", verdict.entryPoint},
-                               {"stage", stage},
-                               {"verdict", nameOf(verdict.kind)},
-                               {"barriers", verdict.barriers},
-                               {"assumptions", verdict.assumptions}});
+    for (const Report::EntryPoint& entryPoint : report.entryPoints) entryPoints.push_back(jsonOf(entryPoint));
     return dump({{"version", reportVersion},
                  {"diagnostics", std::move(diagnostics)},
                  {"entryPoints", std::move(entryPoints)},
@@ -124,7 +148,8 @@ std::string renderJson(const Report& report) {
                   {{"proved", report.count(Verdict::Kind::Proved)},
                    {"provedUnderAssumptions", report.count(Verdict::Kind::ProvedUnderAssumptions)},
                    {"withFindings", report.count(Verdict::Kind::Findings)},
-                   {"failedInputs", report.failedInputs}}}});
+                   {"failedInputs", report.failedInputs},
+                   {"skippedInputs", report.skippedInputs}}}});
 }
 
 std::string renderSarif(const Report& report, std::string_view toolVersion) {

@@ -1,5 +1,7 @@
-// The results of a run, in the forms that programs read. docs/barrier-check.md describes them.
+// The results of a run, in the forms that programs read. docs/findings.md describes them.
 #pragma once
+
+#include "diagnostics/policy.hpp"
 
 #include <muster/muster.hpp>
 
@@ -16,15 +18,10 @@ struct Report {
     std::vector<Diagnostic> diagnostics{};
     std::vector<EntryPoint> entryPoints{};
     size_t failedInputs = 0;
+    size_t skippedInputs = 0; ///< Files of folders that are no shaders, or have no entry point.
 
     size_t count(Verdict::Kind kind) const;
 };
-
-inline bool isFinding(const Diagnostic& diagnostic) { return !diagnostic.fingerprint.empty(); }
-/// A finding that `Options::acceptedFindings` names.
-inline bool isAccepted(const Diagnostic& diagnostic) {
-    return isFinding(diagnostic) && diagnostic.severity == Severity::Note;
-}
 
 std::string renderJson(const Report& report);
 std::string renderSarif(const Report& report, std::string_view toolVersion);

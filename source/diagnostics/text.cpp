@@ -45,7 +45,12 @@ std::string describe(const Location& location) {
 void TextRenderer::addSource(const std::string& path, std::string_view text) {
     std::vector<std::string>& lines = linesByFile[path];
     lines.clear();
-    const std::string decoded = asUtf8(text);
+    std::string decoded;
+    try {
+        decoded = asUtf8(text);
+    } catch (const Refusal&) {
+        return; // The job that reads it will say so.
+    }
     for (const std::string_view line : split(decoded, '\n'))
         lines.emplace_back(line.substr(0, line.find_last_not_of(" \t\r") + 1));
 }

@@ -1,12 +1,14 @@
 // What a command line asks for, as plain data that another process can take.
 #pragma once
 
+#include "inspect/inspect.hpp"
+
 #include <muster/muster.hpp>
 
 #include <array>
 #include <cstdint>
-#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace muster::driver {
@@ -17,11 +19,12 @@ enum class Form : uint8_t {
     Initializer, ///< The words in braces, as C initializes an array.
     Numbers,     ///< The words, with commas between them.
     Header,      ///< A C header that defines the array `Output::name`.
+    Listing,     ///< glslang's own disassembly.
     SideFile,    ///< What the front end made besides the module, under the name `Output::name`.
 };
 
 /// Whose conventions a file follows, where the tools differ.
-enum class Style : uint8_t { Muster, Glslc, Glslang, Slangc };
+enum class Style : uint8_t { Muster, Glslc, Glslang, Slangc, SpirvOpt };
 
 struct Output {
     std::string path{}; ///< "-" is standard output.
@@ -37,11 +40,13 @@ struct Unit {
         Compile,
         Check,        ///< No module is made.
         FrontEndOnly, ///< For side files and dependencies; the front end need not give a module.
+        Inspect,      ///< The view is the side file with no name.
     };
     std::vector<Source> inputs{};
     Options options{}; ///< Callbacks don't travel with a job.
     std::vector<Output> outputs{};
     Goal goal = Goal::Compile;
+    inspection::Request view{};
 };
 
 /// A Make rule that lists every file that the job has read.
@@ -56,17 +61,19 @@ struct Job {
     std::vector<Unit> units{};
     std::vector<Depfile> depfiles{};
     std::vector<std::string> otherDependencies{}; ///< Files that were read to make the job, such as a baseline.
-    bool linksStages = false;                     ///< The units are the stages of one program, and must fit together.
     /// Found in a folder, where shared code lies too: a source with no entry point is passed over.
     bool isFromFolder = false;
+    bool recordsFiles = false; ///< For the cache: tell exactly what was read and looked for.
 };
 
 /// A whole command line.
 struct Invocation {
     std::vector<Job> jobs{};
-    std::string text{};                       ///< Goes to standard output first, as for --help.
-    std::array<int, 4> exitCodes{0, 1, 2, 3}; ///< For the worst `Status` of the jobs.
-    bool printsMessagesToOutput = false;      ///< Rather than to standard error.
+    std::string text{};                                          ///< Goes to standard output first, as for --help.
+    std::array<int, 4> exitCodes{0, 1, 2, 3};                    ///< For the worst `Status` of the jobs.
+    std::vector<std::pair<std::string, int>> exitCodesOfRules{}; ///< In their place, for the first error's rule.
+    bool hidesSourceMessages = false;                            ///< Those of the front end, as glslang's -s asks.
+    bool printsMessagesToOutput = false;                         ///< Rather than to standard error.
 };
 
 } // namespace muster::driver

@@ -103,6 +103,17 @@ bool isFolder(const std::string& path) {
     return fs::is_directory(toPath(path), missing);
 }
 
+bool isLink(const std::string& path) {
+    std::error_code missing;
+    return fs::is_symlink(toPath(path), missing);
+}
+
+void removeFile(const std::string& path) {
+    std::error_code error;
+    fs::remove(toPath(path), error);
+    if (error) refuseAccess("remove this file", path, error.value());
+}
+
 void createFolders(const std::string& path) {
     std::error_code error;
     if (!path.empty()) fs::create_directories(toPath(path), error);
@@ -159,6 +170,46 @@ std::vector<std::string> matchFiles(const std::string& pattern) {
     std::sort(files.begin(), files.end());
     files.erase(std::unique(files.begin(), files.end()), files.end());
     return files;
+}
+
+bool matchesPath(const std::string& pattern, const std::string& path) {
+    const std::string normalPattern = toText(toPath(pattern).lexically_normal());
+    const std::string normalPath = toText(toPath(path).lexically_normal());
+    const std::vector<std::string_view> names = split(normalPath, '/');
+    std::vector<bool> reached(names.size() + 1); // By how many names the pattern's segments so far can match.
+    reached[0] = true;
+    for (const std::string_view segment : split(normalPattern, '/')) {
+        std::vector<bool> next(reached.size());
+        for (size_t count = 0; count < reached.size(); ++count) {
+            if (segment == "**")
+                next[count] = reached[count] || (count > 0 && next[count - 1]);
+            else if (count > 0 && reached[count - 1])
+                next[count] = segment == names[count - 1] ||
+                              os::matchesWildcards(std::string(segment), std::string(names[count - 1]));
+        }
+        reached = std::move(next);
+    }
+    return reached.back();
+}
+
+std::vector<std::string> entriesBelow(const std::string& folder) {
+    std::vector<std::string> entries;
+    for (std::vector<fs::path> unlisted{toPath(folder)}; !unlisted.empty();) {
+        const fs::path next = std::move(unlisted.back());
+        unlisted.pop_back();
+        std::error_code error;
+        for (fs::directory_iterator entry(next, error); !error && entry != fs::directory_iterator();
+             entry.increment(error)) {
+            std::error_code unknown;
+            if (entry->is_directory(unknown) && !entry->is_symlink(unknown))
+                unlisted.push_back(entry->path());
+            else
+                entries.push_back(toText(entry->path()));
+        }
+        if (error) entries.push_back(toText(next));
+    }
+    std::sort(entries.begin(), entries.end());
+    return entries;
 }
 
 std::vector<std::string> expandFolders(std::span<const std::string> paths,

@@ -27,6 +27,9 @@ bool writeFileIfChanged(const std::string& path, std::string_view bytes);
 
 bool isFile(const std::string& path);
 bool isFolder(const std::string& path);
+bool isLink(const std::string& path);
+/// Does nothing if there is no such file.
+void removeFile(const std::string& path);
 void createFolders(const std::string& path);
 void changeFolder(const std::string& path);
 /// Makes `path` a symbolic link to `target`, unless it leads there already.
@@ -35,9 +38,15 @@ void linkFile(const std::string& path, const std::string& target);
 /// The files that a pattern matches, sorted. Besides *, ? and [...] within a name, ** stands for any folders.
 std::vector<std::string> matchFiles(const std::string& pattern);
 
+/// Whether `matchFiles` would find a file at this path.
+bool matchesPath(const std::string& pattern, const std::string& path);
+
 /// Replaces each folder by the files in and below it that `wanted` accepts, sorted. Other paths stay as they are.
 std::vector<std::string> expandFolders(std::span<const std::string> paths,
                                        const std::function<bool(const std::string& path)>& wanted);
+
+/// Everything in and below a folder but the folders that could be listed, sorted. Links to folders aren't followed.
+std::vector<std::string> entriesBelow(const std::string& folder);
 
 std::string fileName(const std::string& path);
 std::string folderOf(const std::string& path);  ///< Empty for a bare name.

@@ -13,10 +13,12 @@
 #include <poll.h>
 #include <sched.h>
 #include <spawn.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -29,9 +31,13 @@
 #include <cstring>
 #include <memory>
 #include <system_error>
+#include <utility>
 
 namespace muster::os {
 namespace {
+
+constexpr int fatalSignals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGALRM};
+const LastWords* lastWords = nullptr;
 
 struct Descriptor {
     int number;
@@ -143,6 +149,47 @@ unsigned processorCount() {
                                                                                      : sysconf(_SC_NPROCESSORS_ONLN));
 }
 
+std::string nameOfSignal(int signal) { return strsignal(signal); }
+
+void endWithParent() { prctl(PR_SET_PDEATHSIG, SIGKILL); }
+
+BrokenPipesIgnored::BrokenPipesIgnored() : previous(std::signal(SIGPIPE, SIG_IGN)) {}
+BrokenPipesIgnored::~BrokenPipesIgnored() { std::signal(SIGPIPE, previous); }
+
+LastWords::LastWords(Ending afterCrash, Ending afterTimeout, double seconds)
+    : crash(std::move(afterCrash)), timeout(std::move(afterTimeout)) {
+    lastWords = this;
+    static char spareStack[1 << 16]; // The crash may be that the usual one is full.
+    const stack_t stack{.ss_sp = spareStack, .ss_size = sizeof spareStack};
+    sigaltstack(&stack, nullptr);
+    struct sigaction action{};
+    action.sa_handler = speak;
+    action.sa_flags = SA_ONSTACK;
+    for (const int signal : fatalSignals) sigaction(signal, &action, nullptr);
+    const auto microseconds = static_cast<int64_t>(std::ceil(std::min(seconds, 1e8) * 1e6));
+    const itimerval timer{.it_value = {microseconds / 1'000'000, microseconds % 1'000'000}};
+    setitimer(ITIMER_REAL, &timer, nullptr);
+}
+
+LastWords::~LastWords() {
+    const itimerval stopped{};
+    setitimer(ITIMER_REAL, &stopped, nullptr);
+    for (const int signal : fatalSignals) std::signal(signal, SIG_DFL);
+}
+
+void LastWords::speak(int signal) {
+    const Ending& ending = signal == SIGALRM ? lastWords->timeout : lastWords->crash;
+    writeAll(STDERR_FILENO, ending.text);
+    _exit(ending.exitCode);
+}
+
+FolderLock::FolderLock(const std::string& folder)
+    : descriptor(open(folder.empty() ? "." : folder.c_str(), O_RDONLY | O_CLOEXEC)) {
+    flock(descriptor, LOCK_EX);
+}
+
+FolderLock::~FolderLock() { close(descriptor); }
+
 int replaceFile(const std::string& path, std::string_view bytes) {
     struct stat existing{};
     const bool exists = stat(path.c_str(), &existing) == 0;
@@ -151,6 +198,7 @@ int replaceFile(const std::string& path, std::string_view bytes) {
         return device.number >= 0 && writeAll(device.number, bytes) ? 0 : errno;
     }
     if (!exists && errno == ELOOP) return errno;
+    const mode_t permissions = existing.st_mode & ALLPERMS;
     const bool isLink = lstat(path.c_str(), &existing) == 0 && S_ISLNK(existing.st_mode);
     const std::string target = isLink ? canonicalPath(path) : path;
     const std::string folder = folderOf(target);
@@ -168,6 +216,7 @@ int replaceFile(const std::string& path, std::string_view bytes) {
         const Descriptor named(open(staged.c_str(), O_CREAT | O_TRUNC | O_WRONLY | O_CLOEXEC, 0666));
         written = named.number >= 0 && writeAll(named.number, bytes);
     }
+    if (written && exists) chmod(staged.c_str(), permissions);
     if (written && rename(staged.c_str(), target.c_str()) == 0) return 0;
     const int error = errno;
     unlink(staged.c_str());

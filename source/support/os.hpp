@@ -35,7 +35,55 @@ unsigned processorCount();
 /// Makes a write past the limit on file sizes fail, rather than end the process.
 void surviveFileSizeLimit();
 
-/// Gives the file its new contents in one step. Returns the `errno` of a failure, or 0.
+/// "Segmentation fault".
+std::string nameOfSignal(int signal);
+/// Has this process killed when its parent ends.
+void endWithParent();
+
+/// While one exists, a write to a pipe that nobody reads fails, rather than ends the process.
+class BrokenPipesIgnored {
+public:
+    BrokenPipesIgnored();
+    ~BrokenPipesIgnored();
+    BrokenPipesIgnored(const BrokenPipesIgnored&) = delete;
+    BrokenPipesIgnored& operator=(const BrokenPipesIgnored&) = delete;
+
+private:
+    void (*previous)(int);
+};
+
+/// While one exists, a crash or the end of the time allowed prints a prepared text to standard error, and ends the
+/// process with its exit code. There can be one at a time.
+class LastWords {
+public:
+    struct Ending {
+        std::string text;
+        int exitCode = 0;
+    };
+    LastWords(Ending afterCrash, Ending afterTimeout, double seconds);
+    ~LastWords();
+    LastWords(const LastWords&) = delete;
+    LastWords& operator=(const LastWords&) = delete;
+
+private:
+    static void speak(int signal);
+    Ending crash;
+    Ending timeout;
+};
+
+/// While one exists, any other process that makes one for the same folder waits.
+class FolderLock {
+public:
+    explicit FolderLock(const std::string& folder);
+    ~FolderLock();
+    FolderLock(const FolderLock&) = delete;
+    FolderLock& operator=(const FolderLock&) = delete;
+
+private:
+    int descriptor;
+};
+
+/// Gives the file its new contents in one step, and keeps its permissions. Returns the `errno` of a failure, or 0.
 int replaceFile(const std::string& path, std::string_view bytes);
 
 struct ProcessResult {

@@ -3,15 +3,21 @@
 #include "diagnostics/refusal.hpp"
 
 #include <fmt/format.h>
+#include <utf8.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <numeric>
 
 namespace muster {
 namespace {
+
+constexpr std::string_view utf8Mark = "\xEF\xBB\xBF";
+
+bool isUtf16(std::string_view bytes) { return bytes.starts_with("\xFE\xFF") || bytes.starts_with("\xFF\xFE"); }
+/// Which of a UTF-16 unit's two bytes is the high one.
+size_t highByteOf(std::string_view bytes) { return bytes.starts_with('\xFE') ? 0 : 1; }
 
 size_t editDistance(std::string_view a, std::string_view b) {
     std::vector<size_t> row(b.size() + 1);
@@ -43,21 +49,36 @@ std::string_view trim(std::string_view text) {
     return text.substr(first, text.find_last_not_of(blanks) - first + 1);
 }
 
-std::string asUtf8(std::string_view bytes) {
-    const bool isBigEndian = bytes.starts_with("\xFE\xFF");
-    if (!isBigEndian && !bytes.starts_with("\xFF\xFE"))
-        return std::string(bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0));
+std::string asUtf8(std::string_view bytes, const std::string& path) {
+    if (!isUtf16(bytes)) return std::string(bytes.substr(bytes.starts_with(utf8Mark) ? utf8Mark.size() : 0));
+    const size_t high = highByteOf(bytes);
     std::u16string units;
     const auto byteAt = [&](size_t at) { return static_cast<unsigned char>(bytes[at]); };
     for (size_t at = 2; at + 1 < bytes.size(); at += 2)
-        units += static_cast<char16_t>(byteAt(isBigEndian ? at : at + 1) << 8 | byteAt(isBigEndian ? at + 1 : at));
+        units += static_cast<char16_t>(byteAt(at + high) << 8 | byteAt(at + 1 - high));
     try {
-        const std::u8string text = std::filesystem::path(units).u8string(); // The one converter that isn't deprecated.
-        return {text.begin(), text.end()};
-    } catch (const std::system_error&) {
-        throw Refusal("io", "a file starts as UTF-16, but doesn't go on so", "save it again, as UTF-8");
+        if (bytes.size() % 2 != 0) throw utf8::not_enough_room();
+        return utf8::utf16to8(units);
+    } catch (const utf8::exception&) {
+        throw Refusal({.rule = "io",
+                       .location = {.file = path},
+                       .message = "this file starts as UTF-16, but doesn't go on so",
+                       .fix = "save it again, as UTF-8"});
     }
 }
+
+std::string encodedLike(std::string_view original, std::string_view text) {
+    if (!isUtf16(original)) return std::string(original.starts_with(utf8Mark) ? utf8Mark : "").append(text);
+    const size_t high = highByteOf(original);
+    std::string bytes(original.substr(0, 2));
+    for (const char16_t unit : utf8::utf8to16(text)) {
+        bytes += static_cast<char>(unit >> (high == 0 ? 8 : 0));
+        bytes += static_cast<char>(unit >> (high == 0 ? 0 : 8));
+    }
+    return bytes;
+}
+
+std::string validUtf8(std::string_view bytes) { return utf8::replace_invalid(bytes); }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
     std::vector<std::string_view> pieces;

@@ -9,8 +9,12 @@ namespace muster {
 
 std::string lowerCase(std::string_view text);
 std::string_view trim(std::string_view text);
-/// Without a byte order mark. Converts UTF-16, which that mark tells; throws `Refusal` if it is broken.
-std::string asUtf8(std::string_view bytes);
+/// Without a byte order mark. Converts UTF-16, which that mark tells; throws `Refusal` at `path` if it is broken.
+std::string asUtf8(std::string_view bytes, const std::string& path = {});
+/// The reverse: `text` in the encoding of `original`, with its byte order mark.
+std::string encodedLike(std::string_view original, std::string_view text);
+/// With U+FFFD for what isn't UTF-8, as a path need not be.
+std::string validUtf8(std::string_view bytes);
 
 /// The pieces between separators, empty ones included.
 std::vector<std::string_view> split(std::string_view text, char separator);

@@ -1,24 +1,12 @@
 #pragma once
 
+#include "support/workers/workers.hpp"
+
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <string>
 
 namespace muster {
-
-struct JobOutcome {
-    enum class Kind : uint8_t { Done, Crashed, TimedOut };
-    Kind kind = Kind::Done;
-    std::string message{}; ///< The job's response if it is done; otherwise how it ended: "Segmentation fault".
-};
-
-struct PoolOptions {
-    unsigned workers = 0;      ///< 0: one per processor.
-    double timeoutSeconds = 0; ///< Per job; 0: none.
-    /// If set and true for a response, the worker that gave it is replaced.
-    std::function<bool(std::string_view response)> spoilsWorker{};
-};
 
 /// Runs the jobs 0 to `count` - 1 in long-lived worker processes, so that a crash or a hang costs one job.
 ///

@@ -29,7 +29,7 @@ class Reports(CommandTest):
         clean = {"input": "clean.comp", "name": "main", "stage": "compute", "verdict": "proved", "barriers": 1}
         self.assertEqual(report["entryPoints"][1], {**clean, "assumptions": []})
         self.assertEqual(
-            report["summary"], {"proved": 1, "provedUnderAssumptions": 0, "withFindings": 1, "failedInputs": 0}
+            report["summary"], {"proved": 1, "provedUnderAssumptions": 0, "withFindings": 1, "failedInputs": 0, "skippedInputs": 0}
         )
 
     def test_stages_have_the_names_of_the_api(self) -> None:
@@ -52,7 +52,7 @@ class Reports(CommandTest):
         (result,) = run["results"]
         self.assertEqual([rule["id"] for rule in run["tool"]["driver"]["rules"]], [result["ruleId"]])
         self.assertEqual(result["level"], "error")
-        self.assertRegex(result["partialFingerprints"]["musterCause/v1"], "^[0-9a-f]{16}$")
+        self.assertRegex(result["partialFingerprints"]["musterCause/v2"], "^[0-9a-f]{16}$")
         place = result["locations"][0]["physicalLocation"]
         self.assertEqual(place["artifactLocation"]["uri"], "my%20shaders/%C3%A9%231.comp")
         self.assertEqual(place["region"]["startLine"], 6)
@@ -74,13 +74,13 @@ class Reports(CommandTest):
         self.write("in/trusted.comp", kernel("if (muster_assumeUniform(data[gl_LocalInvocationIndex]) > 0u) barrier();",
                                              "#include <muster.glsl>"))
         self.write("in/notes.txt", "not a shader")
-        summary = "4 entry points (3 with barriers): 2 proved, 1 proved under assumptions, 1 with findings"
+        summary = "4 entry points (3 with barriers): 1 with findings\n  2 proved to reach every barrier together, 1 under assumptions\n"
         text = self.muster("check", "in", status=1)
         self.assertIn(summary, text)
         self.assertIn("assuming that assumeUniform holds at in/trusted.comp:5", text)
         self.assertNotIn(summary, self.muster("check", "in", "-q", status=1))
         listed = self.muster("check", "in/deep", "--verbose")
-        self.assertIn("in/deep/clean.comp: main (compute, 1 barrier): proved", listed)
+        self.assertIn("in/deep/clean.comp: main (compute, 1 barrier): proved to reach every barrier together; ", listed)
 
     def test_one_cause_in_many_permutations_is_one_finding(self) -> None:
         self.write("blur.comp", kernel("data[1] = N;\n" + EARLY_RETURN))
@@ -119,9 +119,16 @@ class Baselines(CommandTest):
         self.muster("check", "project", "--write-baseline", "project/baseline.json")
         self.flags = ("--baseline", "project/baseline.json")
 
-    def test_the_stored_form_stays_readable(self) -> None:
+    def test_the_releases_baseline_accepts_what_it_did(self) -> None:
         finding = {"file": "blur/main.comp", "rule": "divergent-barrier", "fingerprint": "9c6129baa3df5df0"}
-        self.assertEqual(json.loads(self.read("project/baseline.json")), {"version": 1, "findings": [finding]})
+        self.write("project/baseline.json", json.dumps({"version": 1, "findings": [finding]}))
+        self.write("project/clean.comp", CLEAN)
+        self.assertEqual(self.muster("check", "project", "-DANY", *self.flags).count("--write-baseline"), 1)
+        self.muster("check", "project", *self.flags, "--write-baseline")
+        migrated = json.loads(self.read("project/baseline.json"))
+        self.assertEqual((migrated["version"], set(migrated)), (2, {"version", "findings"}))
+        self.assertNotIn("--write-baseline", self.muster("check", "project", *self.flags))
+        self.muster("check", "project", "-DANY", *self.flags, status=1)
 
     def test_accepted_findings_fail_nothing(self) -> None:
         text = self.muster("check", "project", *self.flags)
@@ -186,7 +193,7 @@ class Baselines(CommandTest):
 
     def test_other_files_are_neither_read_nor_overwritten(self) -> None:
         for text, cause in {
-            '{"version": 2, "findings": []}': "version 2",
+            '{"version": 3, "findings": []}': "version 3",
             '{"version": 1, "findings": [{}]}': "not a baseline",
             '{"name": "package"}': "not a baseline",
             '{"version": 1, "fin': "not a baseline",

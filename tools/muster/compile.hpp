@@ -1,24 +1,22 @@
 #pragma once
 
 #include "tools/muster/inputs.hpp"
-#include "tools/muster/outputs.hpp"
+
+#include <span>
+#include <string>
+#include <vector>
 
 namespace muster::cli {
 
-/// What decides the bytes of an output, for `muster compile` and `muster build` alike.
-struct ModuleSettings : InputSettings {
-    std::optional<Emit> emit;
-    std::string variable;
-    std::string baseline;
+using ModuleSettings = InputSettings;
 
-    /// For outputs that muster names.
-    Emit form() const { return variable.empty() ? emit.value_or(Emit::Binary) : Emit::Header; }
-
-    /// Unless a flag says otherwise, the output's extension decides its form.
-    std::string encode(std::span<const uint32_t> words, const std::string& outputPath) const;
-};
-
-/// Adds the input flags too.
+/// The flags that decide an output's bytes. Adds the input flags too.
 void addModuleFlags(Command& command, ModuleSettings& settings);
+
+/// Applies such flags on top of the settings. Refuses any word that is no flag.
+void applyModuleFlags(const std::vector<std::string>& words, ModuleSettings& settings);
+
+/// The words of MUSTER_FLAGS, for callers whose command line is out of the user's reach.
+std::vector<std::string> flagsFromEnvironment();
 
 } // namespace muster::cli

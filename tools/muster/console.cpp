@@ -9,21 +9,21 @@
 
 namespace muster::cli {
 
-Console::Console(std::span<const Source> sources)
-    : renderer(os::errorsGoToTerminal() && os::environmentVariable("NO_COLOR").empty()) {
-    for (const Source& source : sources)
-        if (source.contents) renderer.addSource(source.path, *source.contents);
+Console::Console(std::span<const Source> sources, std::FILE* destination)
+    : stream(destination),
+      renderer(stream == stderr && os::errorsGoToTerminal() && os::environmentVariable("NO_COLOR").empty()) {
+    addSources(sources);
 }
 
-bool Console::isRepeat(const Diagnostic& diagnostic) {
-    if (!isFinding(diagnostic)) return false;
-    return !causes.insert(diagnostic.fingerprint + describe(diagnostic.notes.front().location)).second;
+void Console::addSources(std::span<const Source> sources) {
+    for (const Source& source : sources)
+        if (source.contents && source.language != Language::Spirv) renderer.addSource(source.path, *source.contents);
 }
 
 void Console::print(const Diagnostic& diagnostic) {
     if (isAccepted(diagnostic)) return;
     showProgress("");
-    std::fputs(renderer.render(diagnostic).c_str(), stderr);
+    std::fputs(renderer.render(diagnostic).c_str(), stream);
 }
 
 void Console::showProgress(const std::string& line) {

@@ -4,7 +4,10 @@
 
 #include <muster/muster.hpp>
 
-#include <set>
+#include <cstdio>
+#include <span>
+#include <string>
+#include <vector>
 
 namespace muster::cli {
 
@@ -12,12 +15,12 @@ namespace muster::cli {
 class Console {
 public:
     /// The sources are for excerpts of those that aren't on disk.
-    explicit Console(std::span<const Source> sources = {});
+    explicit Console(std::span<const Source> sources = {}, std::FILE* destination = stderr);
+    void addSources(std::span<const Source> sources);
 
-    /// Findings that a baseline accepts are left out.
+    std::string render(const Diagnostic& diagnostic) { return renderer.render(diagnostic); }
+    /// Accepted findings are left out.
     void print(const Diagnostic& diagnostic);
-    /// Whether this was asked about a finding with the same cause before, as for another permutation.
-    bool isRepeat(const Diagnostic& diagnostic);
     /// Prints its diagnostics, and adds its pass times to the totals.
     void print(const Result& result);
     void printPassTimes() const;
@@ -25,9 +28,9 @@ public:
     void showProgress(const std::string& line);
 
 private:
+    std::FILE* stream;
     TextRenderer renderer;
     std::vector<PassTime> totals;
-    std::set<std::string> causes;
     bool progressShown = false;
 };
 

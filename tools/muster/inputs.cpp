@@ -1,11 +1,13 @@
 #include "tools/muster/inputs.hpp"
 
-#include "diagnostics/refusal.hpp"
+#include "diagnostics/rules.hpp"
 #include "frontend/frontend.hpp"
 #include "support/files.hpp"
+#include "support/text.hpp"
 #include "tools/muster/spellings.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -44,6 +46,21 @@ void setTargetEnv(Options& options, const std::string& name) {
         options.frontEnd.flags.push_back("--target-spv=spv" + name.substr(5)); // glslang's
     else
         options.targetEnv = name == "vulkan" ? "vulkan1.0" : name;
+}
+
+void disableRules(Options& options, const std::string& names) {
+    std::vector<std::string> known;
+    for (const Rule& rule : allRules())
+        if (rule.id < RuleId::ShiftInRange || rule.id == RuleId::SourceWarning) known.emplace_back(rule.name);
+    for (const std::string_view name : split(names, ',')) {
+        if (std::ranges::count(known, name) == 0) {
+            const std::string nearest = findRule(name) ? "" : nearestName(name, known);
+            refuseUsage(fmt::format("--disable cannot be '{}'", name),
+                        nearest.empty() ? fmt::format("give one of: {}", fmt::join(known, ", "))
+                                        : fmt::format("did you mean '{}'?", nearest));
+        }
+        options.disabledRules.emplace_back(name);
+    }
 }
 
 /// One entry point goes with the source. Several are slangc's business, each with the stage that follows it.
@@ -106,12 +123,23 @@ void addInputFlags(Command& command, InputSettings& settings) {
           [&](Value count) { options.assumptions.subgroupSize = parseSubgroupSize(count); }},
          {"--assume-one-workgroup", "", "Tell the check that one workgroup is dispatched",
           setTo(options.assumptions.oneWorkgroup, true)},
+         {"--check", "WHAT", "barriers, or all: races and every other rule too (the default of 'muster check')",
+          [&](Value name) { options.checks = static_cast<Checks>(parseChoice("--check", name, {"barriers", "all"})); }},
+         {"--strict", "", "Fail if shared memory is not proved free of races; implies --check all",
+          [&](Value) {
+              options.strict = true;
+              options.checks = Checks::All;
+          }},
+         {"--disable", "RULE", "Turn a rule off", [&](Value names) { disableRules(options, names); }},
          {"--max-instructions", "N", fmt::format("The limit after inlining (default: {})", options.maxInstructions),
           [&](Value count) { options.maxInstructions = parseCount("--max-instructions", count, 1, UINT64_MAX); }},
          {"--no-validate", "", "Skip the validator; for trusted input only", setTo(options.validate, false)},
          {"--time-passes", "", "Print the time that each pass took", setTo(options.timePasses, true)},
          {"--no-debug-info", "", "", setTo(options.debugInfo, false)},
-         {std::string(frontEndFlag), "WORD", "", appendTo(options.frontEnd.flags)}});
+         {std::string(frontEndFlag), "WORD", "", [&](Value word) {
+              options.frontEnd.flags.push_back(word);
+              options.warningsAsErrors |= word == "-Werror";
+          }}});
     addPoolFlags(command, settings.pool);
 }
 
@@ -122,34 +150,11 @@ Source sourceAt(const std::string& path, const InputSettings& settings) {
     return source;
 }
 
-std::vector<std::string> shadersAt(const std::string& path) {
-    std::vector<std::string> paths = expandFolders({&path, 1}, frontend::isShaderFile);
-    if (paths.empty())
-        throw Refusal("usage", "this folder holds no shaders",
-                      "name the files if their extensions aren't .slang, .hlsl, .spv, .spvasm or a stage's",
-                      {.file = path});
-    return paths;
-}
-
-bool lacksEntryPoint(const Result& result) {
-    return std::any_of(result.diagnostics.begin(), result.diagnostics.end(),
-                       [](const Diagnostic& each) { return each.rule == "no-entry-point"; });
-}
-
-Result passOver(const std::string& path) {
-    if (frontend::languageOfPath(path) == Language::Slang) return {};
-    return {.diagnostics = {{.rule = "no-entry-point",
-                             .severity = Severity::Note,
-                             .location = {.file = path},
-                             .message = "this source is passed over, since it has no entry point"}}};
-}
-
-std::vector<Source> collectSources(const InputSettings& settings) {
+std::vector<Source> operandsOf(const InputSettings& settings) {
     if (settings.paths.empty()) refuseUsage("no input", "name a shader or a folder, or - for standard input");
-    std::vector<Source> sources;
-    for (const std::string& operand : settings.paths)
-        for (const std::string& path : shadersAt(operand)) sources.push_back(sourceAt(path, settings));
-    return sources;
+    std::vector<Source> operands;
+    for (const std::string& path : settings.paths) operands.push_back(sourceAt(path, settings));
+    return operands;
 }
 
 } // namespace muster::cli

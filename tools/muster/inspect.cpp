@@ -1,9 +1,7 @@
 #include "inspect/inspect.hpp"
 #include "support/files.hpp"
-#include "tools/muster/batch.hpp"
 #include "tools/muster/compile.hpp"
-#include "tools/muster/console.hpp"
-#include "tools/muster/overwrite_guard.hpp"
+#include "tools/muster/reporter.hpp"
 
 #include <memory>
 
@@ -19,24 +17,18 @@ struct InspectSettings : ModuleSettings {
 };
 
 Status runInspect(InspectSettings& settings) {
-    const std::vector<Source> sources = collectSources(settings);
+    size_t otherFiles = 0;
+    const std::vector<Source> sources = driver::shadersOf(operandsOf(settings), settings.options, otherFiles);
     if (sources.size() != 1) refuseUsage("inspect shows one shader at a time", "name one file; --link adds libraries");
     if (!settings.hasFormat && extension(settings.output) == ".json") settings.request.view = View::Json;
     if (!settings.hasFormat && extension(settings.output) == ".html") settings.request.view = View::Html;
-    const OverwriteGuard guard(sources);
-    const auto work = [&](size_t) {
-        std::string view;
-        Result result = inspection::inspect(sources.front(), settings.options, settings.request, view);
-        if (result.status > Status::Findings) return result;
-        guard.check(settings.output, result.dependencies);
-        writeFile(settings.output, view);
-        return result;
-    };
-    Console console(sources);
-    const Status status = runForEach(sources, settings.options, settings.pool, work,
-                                     [&](size_t, const Result& result) { console.print(result); });
-    console.printPassTimes();
-    return status;
+    const driver::Unit unit{sources,
+                            settings.options,
+                            {{settings.output, driver::Form::SideFile}},
+                            driver::Unit::Goal::Inspect,
+                            settings.request};
+    Reporter reporter(ReportFormat::Text);
+    return runAndReport({.jobs = {{.units = {unit}}}}, settings, driver::Baseline::Use::Read, reporter);
 }
 
 } // namespace

@@ -1,10 +1,11 @@
+#include "driver/batch.hpp"
+#include "driver/dialects/dialects.hpp"
 #include "frontend/frontend.hpp"
 #include "support/files.hpp"
 #include "support/os.hpp"
 #include "support/text.hpp"
-#include "tools/muster/batch.hpp"
-#include "tools/muster/command.hpp"
-#include "tools/muster/console.hpp"
+#include "tools/muster/compile.hpp"
+#include "tools/muster/reporter.hpp"
 #include "tools/muster/words.hpp"
 
 #include <fmt/format.h>
@@ -36,7 +37,8 @@ void printOverview(std::FILE* stream, const std::vector<Command>& commands) {
     for (const Command& command : commands) fmt::print(stream, "  {:12}{}\n", command.name, command.summary);
     fmt::print(stream,
                "\n'muster COMMAND --help' gives flags and examples, and 'muster --version' the versions in use.\n"
-               "With no command, muster compiles, so it can stand in for glslc, glslang or slangc.\n"
+               "'muster glslc', 'muster glslang', 'muster slangc' and 'muster spirv-opt' behave as those tools.\n"
+               "With no command, muster compiles.\n"
                "Exit codes: 0 done; 1 a finding or a failed test; 2 bad input or usage; 3 muster's own fault.\n");
 }
 
@@ -74,11 +76,33 @@ Status dispatch(std::vector<std::string> arguments) {
                                                                     ? "'muster --help' lists the commands"
                                                                     : fmt::format("did you mean '{}'?", nearest));
     }
-    if (command == commands.begin()) { // For callers whose command line is out of the user's reach.
-        const auto extra = splitWords(os::environmentVariable("MUSTER_FLAGS"));
+    if (command == commands.begin()) {
+        const auto extra = flagsFromEnvironment();
         arguments.insert(std::find(arguments.begin(), arguments.end(), "--"), extra.begin(), extra.end());
     }
     return parseArguments(*command, arguments) ? command->run() : Status::Ok;
+}
+
+int runDialect(std::string_view tool, std::span<const std::string> arguments) {
+    driver::Invocation invocation;
+    const Result parsed = driver::resultOf([&] {
+        invocation = driver::parseDialect(tool, arguments);
+        return Result{};
+    });
+    Console().print(parsed);
+    if (parsed.status != Status::Ok) return driver::usageExitCode(tool);
+    return runInvocation(std::move(invocation), {});
+}
+
+/// `muster glslc` is installed as `muster-glslc` too, for builds that take one path.
+int runProgram(std::vector<std::string> words) {
+    if (words.size() == 2 && words[1] == driver::workerFlag) driver::serveJobs();
+    constexpr std::string_view prefix = "muster-";
+    if (const std::string name = fileName(words[0]);
+        name.starts_with(prefix) && driver::isDialect(name.substr(prefix.size())))
+        words.insert(words.begin() + 1, name.substr(prefix.size()));
+    if (words.size() > 1 && driver::isDialect(words[1])) return runDialect(words[1], std::span(words).subspan(2));
+    return static_cast<int>(dispatch(expandResponseFiles({words.begin() + 1, words.end()})));
 }
 
 } // namespace
@@ -87,11 +111,12 @@ Status dispatch(std::vector<std::string> arguments) {
 int main(int count, char** arguments) {
     using namespace muster;
     os::surviveFileSizeLimit();
-    const Result result = cli::resultOf([&] {
-        const Status status = cli::dispatch(cli::expandResponseFiles({arguments + 1, arguments + count}));
+    int exitCode = 0;
+    const Result failure = driver::resultOf([&] {
+        exitCode = cli::runProgram({arguments, arguments + count});
         writeFile("-", ""); // Flushes, and refuses if that fails.
-        return Result{.status = status};
+        return Result{};
     });
-    cli::Console().print(result);
-    return static_cast<int>(result.status);
+    cli::Console().print(failure);
+    return failure.status == Status::Ok ? exitCode : static_cast<int>(failure.status);
 }

@@ -1,27 +1,35 @@
-// The only file that includes CLI11, which is slow to compile.
 #include "support/text.hpp"
 #include "tools/muster/command.hpp"
 #include "tools/muster/spellings.hpp"
 
-#define CLI11_HAS_FILESYSTEM 0
-#define CLI11_DISABLE_EXTRA_VALIDATORS 1
-#include <CLI/CLI.hpp>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <functional>
+#include <utility>
 
 namespace muster::cli {
 namespace {
 
-CLI::Option* declare(CLI::App& app, const Flag& flag) {
-    if (flag.value.empty()) return app.add_flag_callback(flag.names, [&flag] { flag.set(""); }, flag.help);
-    const auto setEach = [&flag](const CLI::results_t& values) {
-        for (const std::string& value : values) flag.set(value);
-        return true;
-    };
-    return app.add_option(flag.names, setEach, flag.help)->type_name(flag.value)->take_all();
+void printFlag(const Flag& flag) {
+    constexpr size_t helpColumn = 32;
+    constexpr size_t width = 110;
+    std::string line = fmt::format("  {} {}", fmt::join(split(flag.names, ','), ", "), flag.value);
+    for (const std::string_view word : split(flag.help, ' ')) {
+        if (line.size() + word.size() >= width) fmt::print("{}\n", std::exchange(line, ""));
+        line = fmt::format("{:{}} {}", line, helpColumn, word);
+    }
+    fmt::print("{}\n", line);
 }
 
-void printHelp(const CLI::App& app, const Command& command) {
-    fmt::print("{}\n{}", app.help(), otherSpellingsHelp(command));
+void printHelp(const Command& command) {
+    fmt::print("{}\n\nUsage: muster {} [FLAG...] {}\n  {}\n\nFlags:\n", command.summary, command.name,
+               command.operands.value, command.operands.help);
+    printFlag({"-h,--help", "", "Print this help", {}});
+    for (const Flag& flag : command.flags)
+        if (!flag.help.empty()) printFlag(flag);
+    fmt::print("\n{}", otherSpellingsHelp(command));
     if (!command.examples.empty()) fmt::print("Examples:\n");
     for (const std::string_view example : split(trim(command.examples), '\n')) fmt::print("  {}\n", example);
 }
@@ -29,29 +37,19 @@ void printHelp(const CLI::App& app, const Command& command) {
 } // namespace
 
 bool parseArguments(const Command& command, const std::vector<std::string>& arguments) {
-    std::vector<std::string> words = respell(command, arguments);
-    // CLI11 would take "[a,b].comp" for a list, and its time grows faster than the number of operands.
-    const auto separator = std::find(words.begin(), words.end(), "--");
-    const std::vector<std::string> operands(separator + (separator != words.end()), words.end());
-    words.erase(separator, words.end());
-
-    CLI::App app(command.summary, "muster " + command.name);
-    app.usage(fmt::format("Usage: muster {} [FLAG...] {}\n  {}", command.name, command.operands.value,
-                          command.operands.help));
-    app.get_formatter()->column_width(34);
-    for (const Flag& flag : command.flags)
-        declare(app, flag)->trigger_on_parse()->group(flag.help.empty() ? "" : "Flags");
-    app.get_help_ptr()->group("Flags");
-    try {
-        std::reverse(words.begin(), words.end());
-        app.parse(words);
-    } catch (const CLI::CallForHelp&) {
-        printHelp(app, command);
-        return false;
-    } catch (const CLI::ParseError& error) {
-        refuseUsage(error.what(), fmt::format("see 'muster {} --help'", command.name));
+    // `respell` has refused what it doesn't know, and has given each value a word of its own.
+    const std::vector<std::string> words = respell(command, arguments);
+    auto word = words.begin();
+    for (; word != words.end() && *word != "--"; ++word) {
+        const auto flag = std::ranges::find_if(
+            command.flags, [&](const Flag& each) { return std::ranges::count(split(each.names, ','), *word) > 0; });
+        if (flag == command.flags.end()) {
+            printHelp(command);
+            return false;
+        }
+        flag->set(flag->value.empty() ? "" : *++word);
     }
-    for (const std::string& operand : operands) command.operands.set(operand);
+    if (word != words.end()) std::for_each(word + 1, words.end(), std::ref(command.operands.set));
     return true;
 }
 

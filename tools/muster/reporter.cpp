@@ -1,8 +1,15 @@
 #include "tools/muster/reporter.hpp"
 
+#include "diagnostics/rules.hpp"
 #include "diagnostics/stage_names.hpp"
+#include "driver/batch.hpp"
 #include "support/files.hpp"
+#include "tools/muster/words.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
 #include <utility>
 
 namespace muster::cli {
@@ -13,22 +20,92 @@ Flag formatFlag(ReportFormat& format) {
             }};
 }
 
-void Reporter::add(const std::string& input, Result result) {
-    gathered.failedInputs += result.status > Status::Findings ? 1 : 0;
+Flag writeBaselineFlag(driver::Baseline::Use& use, std::string help) {
+    return {"--write-baseline", "", std::move(help), setTo(use, driver::Baseline::Use::Write)};
+}
+
+bool Reporter::isRepeat(const Diagnostic& diagnostic) {
+    if (!isFinding(diagnostic))
+        return mergesErrors && !causes.insert(describe(diagnostic.location) + diagnostic.message).second;
+    // The older fingerprint leaves out the constants, in which permutations differ. The severity is there so that an
+    // accepted finding hides no new one.
+    const std::string& cause = diagnostic.fingerprintV1.empty() ? diagnostic.fingerprint : diagnostic.fingerprintV1;
+    const auto severity = static_cast<int>(diagnostic.severity);
+    return !causes.insert(fmt::format("{} {} {}", cause, severity, describe(placeOfCause(diagnostic)))).second;
+}
+
+void Reporter::add(const std::string& input, Result result, const std::function<void(Diagnostic&)>& adjust) {
+    report.failedInputs += result.status > Status::Findings ? 1 : 0;
     for (Verdict& verdict : result.verdicts)
-        gathered.entryPoints.push_back({input, std::string(identifierOf(verdict.stage)), std::move(verdict)});
+        report.entryPoints.push_back({input, std::string(identifierOf(verdict.stage)), std::move(verdict)});
     for (Diagnostic& diagnostic : std::exchange(result.diagnostics, {})) {
-        if (console.isRepeat(diagnostic)) continue;
-        if (format == ReportFormat::Text) console.print(diagnostic);
-        gathered.diagnostics.push_back(std::move(diagnostic));
+        if (isRepeat(diagnostic)) continue;
+        if (adjust) adjust(diagnostic);
+        const bool isOfSource = hasRule(diagnostic, RuleId::SourceError) ||
+                                hasRule(diagnostic, RuleId::SourceWarning) || hasRule(diagnostic, RuleId::LinkError);
+        if (format == ReportFormat::Text && !(hidesSourceMessages && isOfSource)) console.print(diagnostic);
+        report.diagnostics.push_back(std::move(diagnostic));
     }
     console.print(result);
 }
 
 void Reporter::finish() const {
     console.printPassTimes();
-    if (format == ReportFormat::Json) writeFile("-", renderJson(gathered));
-    if (format == ReportFormat::Sarif) writeFile("-", renderSarif(gathered, MUSTER_VERSION));
+    if (format == ReportFormat::Json) writeFile("-", renderJson(report));
+    if (format == ReportFormat::Sarif) writeFile("-", renderSarif(report, MUSTER_VERSION));
+}
+
+Status runAndReport(driver::JobList list, const InputSettings& settings, driver::Baseline::Use use,
+                    Reporter& reporter) {
+    using driver::Baseline;
+    if (use == Baseline::Use::Write && settings.baseline.empty())
+        refuseUsage("--write-baseline has no file to write", "name it, as in --baseline baseline.json");
+    std::optional<Baseline> baseline;
+    if (!settings.baseline.empty()) baseline.emplace(settings.baseline, use);
+    if (const auto advice = baseline ? baseline->advice() : std::nullopt) reporter.console.print(*advice);
+    bool onlyChecks = true;
+    for (driver::Job& job : list.jobs) {
+        if (baseline) baseline->applyTo(job);
+        for (const driver::Unit& unit : job.units) {
+            reporter.console.addSources(unit.inputs);
+            onlyChecks &= unit.outputs.empty();
+        }
+    }
+    for (const Diagnostic& refusal : list.refusals)
+        reporter.add(refusal.location.file, {.status = Status::BadInput, .diagnostics = {refusal}});
+    reporter.report.skippedInputs += list.otherFiles;
+
+    std::vector<std::string> protectedFiles = responseFiles();
+    if (baseline) protectedFiles.push_back(settings.baseline);
+    driver::BatchOptions options{settings.pool, protectedFiles};
+    if (reporter.printsPlainText())
+        options.lastWords = [&](const Diagnostic& cause) { return reporter.console.render(cause); };
+    Status status = driver::runBatch(list.jobs, options, [&](size_t index, driver::JobResult outcome) {
+        const driver::Job& job = list.jobs[index];
+        reporter.report.skippedInputs += outcome.isPassedOver ? 1 : 0;
+        if (baseline) baseline->record(job, outcome.result);
+        reporter.add(job.units.front().inputs.front().path, std::move(outcome.result));
+    });
+    const Result written = driver::resultOf([&] {
+        const auto coverage = onlyChecks ? Baseline::Coverage::AllIfPlain : Baseline::Coverage::OwnPermutation;
+        if (const auto note = baseline ? baseline->write(coverage) : std::nullopt) reporter.console.print(*note);
+        return Result{};
+    });
+    reporter.console.print(written);
+    reporter.finish();
+    return std::max({status, written.status, list.refusals.empty() ? Status::Ok : Status::BadInput});
+}
+
+int runInvocation(driver::Invocation invocation, const InputSettings& settings) {
+    writeFile("-", invocation.text);
+    Reporter reporter(ReportFormat::Text, Console({}, invocation.printsMessagesToOutput ? stdout : stderr));
+    reporter.hidesSourceMessages = invocation.hidesSourceMessages;
+    const Status status =
+        runAndReport({.jobs = std::move(invocation.jobs)}, settings, driver::Baseline::Use::Read, reporter);
+    const auto error = std::ranges::find(reporter.report.diagnostics, Severity::Error, &Diagnostic::severity);
+    for (const auto& [rule, exitCode] : invocation.exitCodesOfRules)
+        if (error != reporter.report.diagnostics.end() && error->rule == rule) return exitCode;
+    return invocation.exitCodes[static_cast<size_t>(status)];
 }
 
 } // namespace muster::cli

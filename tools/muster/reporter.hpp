@@ -1,27 +1,51 @@
 #pragma once
 
 #include "diagnostics/report.hpp"
+#include "driver/baseline.hpp"
+#include "driver/plan_jobs.hpp"
 #include "tools/muster/command.hpp"
 #include "tools/muster/console.hpp"
+#include "tools/muster/inputs.hpp"
+
+#include <cstdint>
+#include <functional>
+#include <set>
+#include <span>
+#include <string>
+#include <utility>
 
 namespace muster::cli {
 
 enum class ReportFormat : uint8_t { Text, Json, Sarif };
 Flag formatFlag(ReportFormat& format);
+Flag writeBaselineFlag(driver::Baseline::Use& use, std::string help);
 
 /// Gathers a batch's results. Text is printed as it comes; JSON and SARIF go to standard output at the end.
 class Reporter {
 public:
-    Reporter(ReportFormat chosen, std::span<const Source> sources) : format(chosen), console(sources) {}
+    explicit Reporter(ReportFormat chosen, Console output = Console()) : console(std::move(output)), format(chosen) {}
 
-    void add(const std::string& input, Result result);
+    /// A finding that an earlier input had too, as another permutation may, is left out. `adjust` gets the others.
+    void add(const std::string& input, Result result, const std::function<void(Diagnostic&)>& adjust = {});
     void finish() const;
-    const Report& report() const { return gathered; }
+    bool printsPlainText() const { return format == ReportFormat::Text; }
+
+    Console console;
+    Report report;
+    bool mergesErrors = false; ///< Treat what isn't a finding likewise.
+    bool hidesSourceMessages = false;
 
 private:
+    bool isRepeat(const Diagnostic& diagnostic);
+
     ReportFormat format;
-    Console console;
-    Report gathered;
+    std::set<std::string> causes;
 };
+
+/// Runs the jobs with the settings' baseline, and reports them. Returns the worst status.
+Status runAndReport(driver::JobList list, const InputSettings& settings, driver::Baseline::Use use, Reporter& reporter);
+
+/// Likewise for another tool's command line. Only the settings' pool and baseline count. Returns the exit code.
+int runInvocation(driver::Invocation invocation, const InputSettings& settings);
 
 } // namespace muster::cli

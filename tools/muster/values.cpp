@@ -23,7 +23,9 @@ std::optional<Number> wholeNumber(const std::string& text) {
 
 } // namespace
 
-void refuseUsage(std::string message, std::string fix) { throw Refusal("usage", std::move(message), std::move(fix)); }
+void refuseUsage(std::string message, std::string fix) {
+    throw Refusal(RuleId::Usage, std::move(message), std::move(fix));
+}
 
 uint64_t parseCount(std::string_view flag, const std::string& value, uint64_t least, uint64_t most) {
     const auto count = wholeNumber<uint64_t>(value);

@@ -3,68 +3,119 @@
 #include "diagnostics/refusal.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
-#include "support/wire.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <string_view>
+#include <tuple>
+#include <utility>
 
 namespace muster::project {
 namespace {
 
-std::string hashOrNothing(const std::optional<std::string>& text) { return text ? contentHash(*text) : ""; }
+using driver::FileState;
 
-std::string outputKey(const std::string& recipe, const std::vector<FileState>& files) {
-    return contentHash(recipe + wire::pack(files));
+constexpr size_t keyLength = 32;
+
+/// Each path and each hash ends in a zero byte, which neither can hold.
+std::string listOf(const std::vector<FileState>& files) {
+    std::string list;
+    for (const auto& [path, hash] : files) list.append(path).append(1, '\0').append(hash).append(1, '\0');
+    return list;
+}
+
+std::vector<FileState> filesIn(std::string_view list) {
+    const std::vector<std::string_view> fields = split(list, '\0');
+    std::vector<FileState> files;
+    for (size_t at = 0; at + 2 < fields.size(); at += 2)
+        files.push_back({std::string(fields[at]), std::string(fields[at + 1])});
+    return files;
+}
+
+// The checksum covers the file's name, so a record under the wrong name is damaged too.
+std::optional<std::string> loadRecord(const std::string& path) {
+    const std::string record = readFileIfPresent(path).value_or("");
+    if (record.size() < keyLength) return std::nullopt;
+    std::string payload = record.substr(keyLength);
+    return record.starts_with(contentHash(fileName(path) + payload)) ? std::optional(std::move(payload)) : std::nullopt;
+}
+
+void saveRecord(const std::string& path, const std::string& payload) {
+    writeFileIfChanged(path, contentHash(fileName(path) + payload) + payload);
+}
+
+void markAsUsed(const std::string& path) {
+    std::error_code readOnly;
+    std::filesystem::last_write_time(path, std::filesystem::file_time_type::clock::now(), readOnly);
 }
 
 } // namespace
 
-IncludeCallback recordingReader(std::vector<FileState>& seen) {
-    return [&seen](const std::string& path) {
-        std::optional<std::string> text = readFileIfPresent(path);
-        seen.push_back({path, hashOrNothing(text)});
-        return text;
-    };
-}
+Cache::Cache(std::string cacheFolder) : folder(std::move(cacheFolder)) {}
 
-Cache::Cache(const std::string& folder) : records(joinPath(folder, "v1")) {
-    if (!isFolder(records)) writeFile(joinPath(records, ".gitignore"), "*\n");
-}
-
-std::optional<CacheEntry> Cache::find(const std::string& recipe, std::vector<FileState>& files) try {
-    const auto listed = load(contentHash(recipe));
+std::optional<driver::JobResult> Cache::find(const std::string& recipe) try {
+    const std::string listPath = recordPath(contentHash(recipe));
+    const auto listed = loadRecord(listPath);
     if (!listed) return std::nullopt;
-    files.clear();
-    for (std::string& path : wire::unpack<std::vector<std::string>>(*listed)) {
+    std::vector<FileState> files = filesIn(*listed);
+    for (auto& [path, hash] : files) {
         auto known = hashByPath.find(path);
-        if (known == hashByPath.end()) known = hashByPath.emplace(path, hashOrNothing(readFileIfPresent(path))).first;
-        files.push_back({std::move(path), known->second});
+        if (known == hashByPath.end()) {
+            const auto text = readFileIfPresent(path);
+            known = hashByPath.emplace(path, text ? contentHash(*text) : "").first;
+        }
+        hash = known->second;
     }
-    const auto entry = load(outputKey(recipe, files));
-    return entry ? std::optional(wire::unpack<CacheEntry>(*entry)) : std::nullopt;
+    const std::string resultPath = recordPath(contentHash(recipe + listOf(files)));
+    const auto packed = loadRecord(resultPath);
+    if (!packed) return std::nullopt;
+    markAsUsed(resultPath);
+    markAsUsed(listPath);
+    return driver::unpackResult(*packed);
 } catch (const Refusal&) {
     return std::nullopt; // Compiling will replace the record, or report the source that can't be read.
 }
 
-void Cache::store(const std::string& recipe, const std::vector<FileState>& files, const CacheEntry& entry) const {
-    std::vector<std::string> paths;
-    paths.reserve(files.size());
-    for (const FileState& file : files) paths.push_back(file.path);
-    save(outputKey(recipe, files), wire::pack(entry));
-    save(contentHash(recipe), wire::pack(paths));
+void Cache::store(const std::string& recipe, const driver::JobResult& outcome) const {
+    if (const std::string ignore = joinPath(folder, "v1/.gitignore"); !isFile(ignore)) writeFile(ignore, "*\n");
+    driver::JobResult lasting = outcome;
+    lasting.result.passTimes.clear();
+    saveRecord(recordPath(contentHash(recipe + listOf(outcome.filesSeen))), driver::packResult(lasting));
+    saveRecord(recordPath(contentHash(recipe)), listOf(outcome.filesSeen));
+}
+
+void Cache::shrinkTo(uint64_t bytes) const {
+    namespace fs = std::filesystem;
+    std::vector<std::tuple<fs::file_time_type, uint64_t, std::string>> records;
+    for (std::string& path : entriesBelow(joinPath(folder, "v1"))) {
+        const std::string key = fileName(folderOf(path)) + fileName(path);
+        if (key.size() != keyLength || key.find_first_not_of("0123456789abcdef") != std::string::npos) continue;
+        std::error_code gone; // Another build may be shrinking it too.
+        const auto time = fs::last_write_time(path, gone);
+        const uint64_t size = fs::file_size(path, gone);
+        if (!gone) records.emplace_back(time, size, std::move(path));
+    }
+    std::sort(records.rbegin(), records.rend());
+    uint64_t total = 0;
+    std::error_code readOnly;
+    for (const auto& [time, size, path] : records)
+        if ((total += size) > bytes) fs::remove(path, readOnly);
+}
+
+std::vector<FileState> Cache::outputsOf(const std::string& build) const {
+    return filesIn(loadRecord(outputsPath(build)).value_or(""));
+}
+
+void Cache::storeOutputs(const std::string& build, const std::vector<FileState>& outputs) const {
+    saveRecord(outputsPath(build), listOf(outputs));
 }
 
 std::string Cache::recordPath(const std::string& key) const {
-    return records + "/" + key.substr(0, 2) + "/" + key.substr(2);
+    return joinPath(folder, "v1/" + key.substr(0, 2) + "/" + key.substr(2));
 }
 
-// The checksum covers the key, so a record under the wrong name is damaged too.
-std::optional<std::string> Cache::load(const std::string& key) const {
-    const std::string record = readFileIfPresent(recordPath(key)).value_or("");
-    if (record.size() < key.size()) return std::nullopt;
-    std::string payload = record.substr(key.size());
-    return record.starts_with(contentHash(key + payload)) ? std::optional(std::move(payload)) : std::nullopt;
-}
-
-void Cache::save(const std::string& key, const std::string& payload) const {
-    writeFileIfChanged(recordPath(key), contentHash(key + payload) + payload);
+std::string Cache::outputsPath(const std::string& build) const {
+    return joinPath(folder, "v1/outputs-1/" + contentHash(build));
 }
 
 } // namespace muster::project

@@ -44,12 +44,18 @@ public:
     explicit ManifestReader(const std::string& manifestPath) : path(manifestPath) {}
 
     Manifest read(std::string_view text) const {
-        const toml::table top = parse(asUtf8(text));
+        const toml::table top = parse(asUtf8(text, path));
         checkVersion(top);
-        checkKeys(top, {"version", "out_dir", "cache_dir", "shader"});
+        checkKeys(top, {"version", "out_dir", "cache_dir", "cache_size", "shader"});
         Manifest manifest;
         if (const toml::node* folder = top.get("out_dir")) manifest.outputFolder = string(*folder);
         if (const toml::node* folder = top.get("cache_dir")) manifest.cacheFolder = string(*folder);
+        if (const toml::node* size = top.get("cache_size")) {
+            const int64_t mebibytes = size->value_exact<int64_t>().value_or(-1);
+            if (mebibytes < 0 || mebibytes > UINT32_MAX)
+                refuse(size->source(), "this must be a whole number of MiB", "write it as cache_size = 1024");
+            manifest.cacheMebibytes = static_cast<uint64_t>(mebibytes);
+        }
         const toml::node* shaders = top.get("shader");
         if (!shaders || !shaders->is_array_of_tables())
             refuse(shaders ? shaders->source() : top.source(), "the manifest has no [[shader]] table",
@@ -64,7 +70,7 @@ private:
     }
 
     [[noreturn]] void refuse(const toml::source_region& region, std::string message, std::string fix) const {
-        throw Refusal("manifest", std::move(message), std::move(fix), locate(region));
+        throw Refusal(RuleId::Manifest, std::move(message), std::move(fix), locate(region));
     }
 
     [[noreturn]] void refuseName(const toml::key& key, std::string_view kind,
@@ -82,7 +88,7 @@ private:
         for (const std::string_view line : split(text, '\n')) {
             ++number;
             if (std::count(line.begin(), line.end(), '.') > mostDots)
-                throw Refusal("limit", fmt::format("this line has more than {} dots", mostDots),
+                throw Refusal(RuleId::Limit, fmt::format("this line has more than {} dots", mostDots),
                               "spread a long list over several lines", {.file = path, .line = number, .column = 1});
         }
         try {

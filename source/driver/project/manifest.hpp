@@ -30,6 +30,7 @@ struct ShaderGroup {
 struct Manifest {
     std::string outputFolder = "spv";
     std::string cacheFolder = ".muster-cache";
+    uint64_t cacheMebibytes = 1024;
     std::vector<ShaderGroup> groups;
 };
 

@@ -11,7 +11,7 @@ std::string escapedForNinja(const std::string& text, std::string_view special) {
     std::string escaped;
     for (const char c : text) {
         if (c == '\n' || c == '\r' || (c == '|' && special.size() > 1))
-            throw Refusal("usage", fmt::format("Ninja has no way to spell '{}'", text), "rename the file");
+            throw Refusal(RuleId::Usage, fmt::format("Ninja has no way to spell '{}'", text), "rename the file");
         if (special.find(c) != std::string_view::npos) escaped += '$';
         escaped += c;
     }
@@ -48,6 +48,7 @@ std::string ninjaFile(const Manifest& manifest, const std::vector<Step>& steps,
         for (const std::string& argument : manifest.groups[step.group].arguments) text += " " + shellWord(argument);
         for (const Define& define : step.defines)
             text += " " + shellWord(fmt::format("-D{}={}", define.name, define.value));
+        if (!step.arrayName.empty()) text += " --variable-name " + shellWord(step.arrayName);
         text += "\n";
     }
     return text;

@@ -8,7 +8,9 @@
 
 #include <algorithm>
 #include <cctype>
+#include <deque>
 #include <map>
+#include <numeric>
 #include <set>
 
 namespace muster::project {
@@ -20,29 +22,49 @@ using Permutation = std::vector<Define>;
 
 void checkStepCount(size_t count, const ShaderGroup& group) {
     if (count > mostSteps)
-        throw Refusal("limit", fmt::format("this makes more than {} outputs", mostSteps),
+        throw Refusal(RuleId::Limit, fmt::format("this makes more than {} outputs", mostSteps),
                       "turn some of the permutations into specialization constants", group.location);
 }
 
-/// By path: the part of it below the folders that its pattern names outright.
-std::map<std::string, std::string> matchSources(const ShaderGroup& group, const std::string& outputFolder) {
+/// The folders that a pattern names outright.
+std::string baseOf(const std::string& pattern) {
+    return folderOf(isFile(pattern) ? pattern : pattern.substr(0, pattern.find_first_of("*?[")));
+}
+
+bool isWithin(const std::string& path, const std::string& folder) {
+    return (relativePath(path, "") + "/").starts_with(relativePath(folder, "") + "/");
+}
+
+struct Matches {
+    std::map<std::string, std::string> sources; ///< By path: the part of it below its pattern's base.
+    const SourcePattern* unmatched = nullptr;
+};
+
+Matches matchSources(const ShaderGroup& group, const std::string& outputFolder,
+                     const std::set<std::string>& earlierOutputs, const std::vector<Step>& planned) {
     const std::string outputs = relativePath(outputFolder, "") + "/";
-    std::map<std::string, std::string> sources;
-    for (const auto& [pattern, location] : group.sources) {
+    Matches matches;
+    for (const SourcePattern& source : group.sources) {
+        const std::string& pattern = source.pattern;
         if (pattern.starts_with('!')) {
-            for (const std::string& path : matchFiles(pattern.substr(1))) sources.erase(path);
+            std::erase_if(matches.sources,
+                          [&](const auto& each) { return matchesPath(pattern.substr(1), each.first); });
             continue;
         }
-        const std::string base = folderOf(isFile(pattern) ? pattern : pattern.substr(0, pattern.find_first_of("*?[")));
+        const std::string base = baseOf(pattern);
+        const bool wantsOutputs = isWithin(base, outputFolder);
         std::vector<std::string> paths = matchFiles(pattern);
-        if (!(base + "/").starts_with(outputs))
-            std::erase_if(paths, [&](const std::string& path) { return path.starts_with(outputs); });
-        if (paths.empty())
-            throw Refusal("manifest", fmt::format("no file matches '{}'", pattern),
-                          "paths start from the manifest's folder, and are written with /", location);
-        for (const std::string& path : paths) sources.emplace(path, relativePath(path, base));
+        std::erase_if(paths, [&](const std::string& path) {
+            return earlierOutputs.contains(path) || (!wantsOutputs && path.starts_with(outputs));
+        });
+        if (wantsOutputs || paths.empty())
+            for (const Step& step : planned)
+                if (matchesPath(pattern, step.output) && (wantsOutputs || outputs == "./"))
+                    paths.push_back(relativePath(step.output, ""));
+        if (paths.empty()) return {.unmatched = &source};
+        for (const std::string& path : paths) matches.sources.emplace(path, relativePath(path, base));
     }
-    return sources;
+    return matches;
 }
 
 bool isExcluded(const Permutation& permutation, const ShaderGroup& group) {
@@ -91,7 +113,7 @@ std::string fillTemplate(const ShaderGroup& group, const std::string& name, cons
         const size_t close = rest.find('}', open);
         const auto value = values.find(std::string(rest.substr(open + 1, close - open - 1)));
         if (close == std::string_view::npos || value == values.end())
-            throw Refusal("manifest", fmt::format("'{}' has an unknown placeholder", group.output),
+            throw Refusal(RuleId::Manifest, fmt::format("'{}' has an unknown placeholder", group.output),
                           "use {name}, {stem}, or a permutation's name in braces", group.location);
         filled += value->second;
         rest.remove_prefix(close + 1);
@@ -105,14 +127,31 @@ std::string nameWith(std::string name, const Permutation& permutation) {
 
 } // namespace
 
-std::vector<Step> planSteps(const Manifest& manifest,
+std::vector<Step> planSteps(const Manifest& manifest, const std::set<std::string>& earlierOutputs,
                             const std::function<std::string(size_t group, const std::string& name)>& nameOutput) {
     std::vector<Step> steps;
     std::map<std::string, size_t> stepByOutput;
-    for (size_t index = 0; index < manifest.groups.size(); ++index) {
+    std::deque<size_t> waiting(manifest.groups.size());
+    std::iota(waiting.begin(), waiting.end(), size_t{0});
+    std::stable_partition(waiting.begin(), waiting.end(), [&](size_t index) {
+        return std::ranges::none_of(manifest.groups[index].sources, [&](const SourcePattern& source) {
+            return isWithin(baseOf(source.pattern), manifest.outputFolder);
+        });
+    });
+    for (size_t postponed = 0; !waiting.empty(); waiting.pop_front()) {
+        const size_t index = waiting.front();
         const ShaderGroup& group = manifest.groups[index];
+        const auto [sources, unmatched] = matchSources(group, manifest.outputFolder, earlierOutputs, steps);
+        if (unmatched && ++postponed > waiting.size())
+            throw Refusal(RuleId::Manifest, fmt::format("no file matches '{}'", unmatched->pattern),
+                          "paths start from the manifest's folder, and are written with /", unmatched->location);
+        if (unmatched) { // A later group may make what it wants.
+            waiting.push_back(index);
+            continue;
+        }
+        postponed = 0;
         const std::vector<Permutation> permutations = permutationsOf(group);
-        for (const auto& [source, name] : matchSources(group, manifest.outputFolder)) {
+        for (const auto& [source, name] : sources) {
             checkStepCount(steps.size() + permutations.size(), group);
             for (const Permutation& permutation : permutations) {
                 const std::string file = group.output.empty() ? nameOutput(index, nameWith(name, permutation))
@@ -120,7 +159,7 @@ std::vector<Step> planSteps(const Manifest& manifest,
                 const Step& step =
                     steps.emplace_back(Step{index, source, permutation, joinPath(manifest.outputFolder, file)});
                 if (const auto [known, isNew] = stepByOutput.emplace(step.output, steps.size() - 1); !isNew)
-                    throw Refusal("manifest",
+                    throw Refusal(RuleId::Manifest,
                                   fmt::format("'{}' and '{}' would both be written to '{}'",
                                               nameWith(steps[known->second].source, steps[known->second].defines),
                                               nameWith(source, permutation), step.output),

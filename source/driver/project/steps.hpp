@@ -2,6 +2,11 @@
 
 #include "driver/project/manifest.hpp"
 
+#include <functional>
+#include <set>
+#include <string>
+#include <vector>
+
 namespace muster::project {
 
 /// One output: a permutation of one source.
@@ -10,11 +15,15 @@ struct Step {
     std::string source;
     std::vector<Define> defines;
     std::string output;
+    std::string arrayName{}; ///< Set where the name that the output implies is another step's too.
 };
 
 /// Matches the sources, from the current folder, and expands their permutations. `nameOutput` turns "blur.comp" or
 /// "blur.comp.TILE_8" into a file's name where the group has no template. Throws `Refusal` if two outputs collide.
-std::vector<Step> planSteps(const Manifest& manifest,
+///
+/// A source may be another step's output. It is matched as planned, and never among `earlierOutputs` on disk, so a
+/// build has the same steps whether it starts clean or not.
+std::vector<Step> planSteps(const Manifest& manifest, const std::set<std::string>& earlierOutputs,
                             const std::function<std::string(size_t group, const std::string& name)>& nameOutput);
 
 } // namespace muster::project

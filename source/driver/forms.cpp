@@ -1,15 +1,18 @@
-#include "tools/muster/outputs.hpp"
+#include "driver/forms.hpp"
 
+#include "diagnostics/refusal.hpp"
+#include "frontend/frontend.hpp"
 #include "support/files.hpp"
-#include "tools/muster/command.hpp"
 
 #include <fmt/format.h>
 #include <spirv-tools/libspirv.hpp>
 
 #include <cctype>
+#include <iterator>
 #include <set>
+#include <string_view>
 
-namespace muster::cli {
+namespace muster::driver {
 namespace {
 
 std::string numberList(std::span<const uint32_t> words) {
@@ -37,26 +40,21 @@ bool isReservedWord(const std::string& name) {
     return words.find(" " + name + " ") != std::string_view::npos;
 }
 
-std::string identifier(std::string name) {
-    for (char& c : name)
-        if (!std::isalnum(static_cast<unsigned char>(c))) c = '_';
-    if (isReservedWord(name)) return name + "_";
-    return name.empty() || std::isdigit(static_cast<unsigned char>(name[0])) ? "_" + name : name;
-}
-
 std::string disassemble(std::span<const uint32_t> words) {
     std::string text;
     if (!spvtools::SpirvTools(SPV_ENV_UNIVERSAL_1_6)
              .Disassemble(words.data(), words.size(), &text,
                           SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES | SPV_BINARY_TO_TEXT_OPTION_INDENT))
-        refuseUsage("the module cannot be disassembled", "leave out --no-validate to see what is wrong with it");
+        throw Refusal(RuleId::Usage, "the module cannot be disassembled",
+                      "leave out --no-validate to see what is wrong with it");
     return text;
 }
 
 /// `special` holds what needs a backslash.
 std::string escapedForMake(const std::string& path, std::string_view special) {
     if (path.find_first_of("\r\n") != std::string::npos)
-        refuseUsage(fmt::format("a depfile cannot name '{}'", path), "take the line break out of the file's name");
+        throw Refusal(RuleId::Usage, fmt::format("a depfile cannot name '{}'", path),
+                      "take the line break out of the file's name");
     std::string escaped;
     size_t backslashes = 0;
     for (const char c : path) {
@@ -72,30 +70,40 @@ std::string escapedForMake(const std::string& path, std::string_view special) {
 
 } // namespace
 
-std::string encodeModule(std::span<const uint32_t> words, Emit form, const std::string& variable) {
-    switch (form) {
-    case Emit::Assembly: return disassemble(words);
-    case Emit::Initializer: return fmt::format("{{{}}}\n", numberList(words));
-    case Emit::Numbers: return numberList(words) + "\n";
-    case Emit::Header:
-        return fmt::format("#pragma once\n#include <stdint.h>\n\nstatic const uint32_t {}[] = {{\n{}\n}};\n",
-                           identifier(variable), numberList(words));
-    case Emit::Binary: break;
-    }
-    return std::string(asBytes(words));
+std::string cIdentifier(std::string name) {
+    for (char& c : name)
+        if (!std::isalnum(static_cast<unsigned char>(c))) c = '_';
+    if (isReservedWord(name)) return name + "_";
+    return name.empty() || std::isdigit(static_cast<unsigned char>(name[0])) ? "_" + name : name;
 }
 
-std::string dependencyRule(const std::string& target, std::span<const std::string> dependencies) {
-    std::string rule = escapedForMake(target, " #:;") + ":";
+std::string encodeModule(std::span<const uint32_t> words, const Output& output) {
+    switch (output.form) {
+    case Form::Assembly: return disassemble(words);
+    case Form::Listing: return frontend::glslangListing(words);
+    case Form::Initializer: return fmt::format("{{{}}}\n", numberList(words));
+    case Form::Numbers: return numberList(words) + "\n";
+    case Form::Header:
+        return fmt::format("#pragma once\n#include <stdint.h>\n\nstatic const uint32_t {}[] = {{\n{}\n}};\n",
+                           cIdentifier(output.name), numberList(words));
+    default: return std::string(asBytes(words));
+    }
+}
+
+std::string dependencyRules(const Depfile& depfile, std::span<const std::string> dependencies) {
+    std::string prerequisites;
     std::set<std::string_view> seen;
     for (const std::string& dependency : dependencies)
-        if (seen.insert(dependency).second) rule += " " + escapedForMake(dependency, " #:;|\t");
-    return rule + "\n";
+        if (seen.insert(dependency).second) prerequisites += " " + escapedForMake(dependency, " #:;|\t");
+    std::string rules;
+    for (const std::string& target : depfile.targets)
+        rules += escapedForMake(target, " #:;") + ":" + prerequisites + "\n";
+    return rules;
 }
 
-std::string outputName(const std::string& inputName, Emit form) {
+std::string outputName(const std::string& inputName, Form form) {
     const std::string module = extension(inputName) == ".spv" ? inputName : inputName + ".spv";
-    return module + (form == Emit::Binary ? "" : form == Emit::Assembly ? "asm" : form == Emit::Header ? ".h" : ".inc");
+    return module + (form == Form::Binary ? "" : form == Form::Assembly ? "asm" : form == Form::Header ? ".h" : ".inc");
 }
 
-} // namespace muster::cli
+} // namespace muster::driver

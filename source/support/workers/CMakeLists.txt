@@ -1,0 +1,1 @@
+muster_library(muster_workers PRIVATE muster_support muster_libuv)

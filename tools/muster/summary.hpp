@@ -1,0 +1,12 @@
+#pragma once
+
+#include "diagnostics/report.hpp"
+
+#include <string>
+
+namespace muster::cli {
+
+/// What `muster check` says at its end. With `listsEntryPoints`, each one's verdicts come first.
+std::string summaryOf(const Report& report, bool listsEntryPoints);
+
+} // namespace muster::cli
