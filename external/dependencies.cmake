@@ -46,7 +46,6 @@ if(MUSTER_WITH_VULKAN)
 endif()
 
 muster_find_or_fetch(fmt fmtlib/fmt 12.2.0 10)
-muster_find_or_fetch(CLI11 CLIUtils/CLI11 v2.7.2 2.4)
 muster_find_or_fetch(nlohmann_json nlohmann/json v3.12.0 3.11)
 muster_find_or_fetch(tomlplusplus marzer/tomlplusplus v3.3.0 3.3)
 

@@ -15,8 +15,8 @@
 namespace muster::driver {
 namespace {
 
-std::string numberList(std::span<const uint32_t> words) {
-    constexpr size_t wordsPerLine = 8;
+std::string numberList(std::span<const uint32_t> words, Style style) {
+    const size_t wordsPerLine = style == Style::Glslc ? 4 : 8;
     std::string text;
     for (size_t index = 0; index < words.size(); ++index)
         fmt::format_to(std::back_inserter(text), "{}{:#010x}",
@@ -78,14 +78,19 @@ std::string cIdentifier(std::string name) {
 }
 
 std::string encodeModule(std::span<const uint32_t> words, const Output& output) {
+    // Scripts that read glslang's numbers skip its first line, which is a comment.
+    const std::string firstLine = output.style == Style::Glslang ? "\t// muster\n" : "";
     switch (output.form) {
     case Form::Assembly: return disassemble(words);
     case Form::Listing: return frontend::glslangListing(words);
-    case Form::Initializer: return fmt::format("{{{}}}\n", numberList(words));
-    case Form::Numbers: return numberList(words) + "\n";
+    case Form::Initializer: return fmt::format("{{{}}}\n", numberList(words, output.style));
+    case Form::Numbers: return firstLine + numberList(words, output.style) + "\n";
     case Form::Header:
+        if (output.style == Style::Glslang) // In C, other files can link to this array.
+            return fmt::format("{}\t #pragma once\nconst uint32_t {}[] = {{\n{}\n}};\n", firstLine,
+                               cIdentifier(output.name), numberList(words, output.style));
         return fmt::format("#pragma once\n#include <stdint.h>\n\nstatic const uint32_t {}[] = {{\n{}\n}};\n",
-                           cIdentifier(output.name), numberList(words));
+                           cIdentifier(output.name), numberList(words, output.style));
     default: return std::string(asBytes(words));
     }
 }

@@ -92,12 +92,13 @@ constexpr FlagSpec flagTable[] = {
     {"-Wpedantic", "", Tool::Slang},
 };
 
-/// How the dialects of glslc and glslang hand over the rest of those tools' flags. Users don't type these, and they may
-/// change. glsl/settings.cpp has their meanings.
+/// How the command hands over the rest of other tools' flags. Users don't type these, and they may change.
+/// glsl/settings.cpp has the meanings of glslang's.
 constexpr FlagSpec innerFlagTable[] = {
     {"--absolute-path", "", Tool::Glslang},
     {"--bindings-per-resource-type", "", Tool::Glslang},
     {"--cascading-errors", "", Tool::Glslang},
+    {"--command-line", "TEXT FOLDER", Tool::Glslang},
     {"--default-stage", "STAGE", Tool::Glslang},
     {"--default-version", "N", Tool::Glslang},
     {"--discard-is-terminate", "", Tool::Glslang},
@@ -106,6 +107,7 @@ constexpr FlagSpec innerFlagTable[] = {
     {"--export-functions", "", Tool::Glslang},
     {"--flatten-uniform-arrays", "", Tool::Glslang},
     {"--hlsl-16bit-types", "", Tool::Glslang},
+    {"--hlsl-by-glslang", "", Tool::Muster},
     {"--hlsl-dx-position-w", "", Tool::Glslang},
     {"--hlsl-dx9-compatible", "", Tool::Glslang},
     {"--hlsl-functionality1", "", Tool::Glslang},
@@ -135,6 +137,8 @@ constexpr FlagSpec innerFlagTable[] = {
     {"--uniform-location", "NAME N", Tool::Glslang},
     {"--validate-io", "", Tool::Glslang},
     {"--written-for", "TOOL", Tool::Glslang},
+    {"-g1", "", Tool::Slang},
+    {"-g3", "", Tool::Slang},
 };
 
 const FlagSpec* findFlag(std::span<const FlagSpec> table, std::string_view word) {

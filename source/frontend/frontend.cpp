@@ -32,9 +32,10 @@ Language chooseLanguage(const Source& source, std::string_view bytes) {
 
 /// HLSL goes to Slang, except where muster stands in for a tool that has glslang read it.
 bool goesToSlang(Language language, Role role, const Options& options) {
-    return language == Language::Slang ||
-           (language == Language::Hlsl &&
-            (role == Role::Library || options.frontEnd.glslDefaults == GlslDefaults::Muster));
+    if (language != Language::Hlsl || role == Role::Library)
+        return language == Language::Slang || language == Language::Hlsl;
+    return options.frontEnd.glslDefaults == GlslDefaults::Muster &&
+           std::ranges::count(options.frontEnd.flags, "--hlsl-by-glslang") == 0;
 }
 
 bool isError(const Diagnostic& diagnostic) { return diagnostic.severity == Severity::Error; }
@@ -139,7 +140,7 @@ Translation translate(const Source& source, const Options& options, Role role) {
     } else {
         const Language language = known == Language::ByExtension ? Language::Glsl : known;
         const std::string path = source.path.empty() ? "<source>" : source.path;
-        if (role == Role::Library) bytes = asUtf8(bytes).append(libraryEntryPoint(language));
+        if (role == Role::Library) bytes = asUtf8(bytes, path).append(libraryEntryPoint(language));
         const SourceFiles::Rewrite rewrite = goesToSlang(language, role, options) ? wrapSlangStubs
                                              : language == Language::Glsl         ? hideNewerExtensions
                                                                                   : nullptr;

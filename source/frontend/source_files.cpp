@@ -40,7 +40,7 @@ bool SourceFiles::anyHolds(std::string_view characters) const {
 
 const std::string& SourceFiles::keep(const std::string& path, std::string text) {
     if (extension(path) == ".slang-module") return texts[path] = std::move(text); // Precompiled, so not text.
-    text = asUtf8(text);
+    text = asUtf8(text, path);
     // glslang ends a line at a lone CR but doesn't count it, and the assembler does neither.
     for (size_t at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1))
         if (text[at + 1] != '\n') text[at] = '\n';

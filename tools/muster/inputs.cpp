@@ -20,7 +20,7 @@ Define parseDefine(const std::string& text) {
     if (name.empty() || name.find_first_of("-./") != std::string::npos ||
         text.find_first_of("\r\n") != std::string::npos)
         refuseUsage(fmt::format("-D cannot be '{}'", text),
-                    "give NAME or NAME=VALUE, on one line; for glslang's lone -D, write -x hlsl");
+                    "give NAME or NAME=VALUE, on one line; for glslang's lone -D, use 'muster glslang'");
     return {.name = text.substr(0, equals), .value = equals == std::string::npos ? "" : text.substr(equals + 1)};
 }
 
@@ -73,6 +73,16 @@ void addEntryFlag(InputSettings& settings, const char* flag, const std::string& 
         passed.insert(passed.end(), pending.begin(), pending.end());
         pending.clear();
     }
+}
+
+/// `setting` is as described at `oneInputFlag`.
+void setPropertyOfInput(InputSettings& settings, const std::string& setting) {
+    const auto parts = split(setting, ' ');
+    Source& input = settings.ownProperties[std::stoul(setting)];
+    const std::string value = setting.substr(parts[0].size() + parts[1].size() + 2);
+    if (parts[1] == "stage") input.stage = parseStage(value);
+    if (parts[1] == "language") input.language = parseLanguage(value);
+    if (parts[1] == "entry") input.entry = value;
 }
 
 } // namespace
@@ -135,6 +145,9 @@ void addInputFlags(Command& command, InputSettings& settings) {
           [&](Value count) { options.maxInstructions = parseCount("--max-instructions", count, 1, UINT64_MAX); }},
          {"--no-validate", "", "Skip the validator; for trusted input only", setTo(options.validate, false)},
          {"--time-passes", "", "Print the time that each pass took", setTo(options.timePasses, true)},
+         {"--legalize-hlsl", "", "Take SPIR-V from before the legalization of HLSL, as 'dxc -fcgl' writes it",
+          setTo(options.legalize, true)},
+         {std::string(oneInputFlag), "SETTING", "", [&](Value setting) { setPropertyOfInput(settings, setting); }},
          {"--no-debug-info", "", "", setTo(options.debugInfo, false)},
          {std::string(frontEndFlag), "WORD", "", [&](Value word) {
               options.frontEnd.flags.push_back(word);
@@ -154,6 +167,11 @@ std::vector<Source> operandsOf(const InputSettings& settings) {
     if (settings.paths.empty()) refuseUsage("no input", "name a shader or a folder, or - for standard input");
     std::vector<Source> operands;
     for (const std::string& path : settings.paths) operands.push_back(sourceAt(path, settings));
+    for (const auto& [index, own] : settings.ownProperties) {
+        if (own.stage != Stage::Unknown) operands[index].stage = own.stage;
+        if (own.language != Language::ByExtension) operands[index].language = own.language;
+        if (!own.entry.empty()) operands[index].entry = own.entry;
+    }
     return operands;
 }
 

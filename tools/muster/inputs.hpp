@@ -5,6 +5,7 @@
 #include "support/workers/workers.hpp"
 #include "tools/muster/command.hpp"
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -12,7 +13,8 @@ namespace muster::cli {
 
 struct InputSettings : driver::Recipe {
     std::vector<std::string> paths;
-    std::vector<std::string> entryFlags; ///< --entry and --stage in their order, as slangc spells them.
+    std::vector<std::string> entryFlags;    ///< --entry and --stage in their order, as slangc spells them.
+    std::map<size_t, Source> ownProperties; ///< By operand: what is said of it alone, and beats the prototype.
     PoolOptions pool{.timeoutSeconds = 600};
 };
 

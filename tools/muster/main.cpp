@@ -6,6 +6,7 @@
 #include "support/text.hpp"
 #include "tools/muster/compile.hpp"
 #include "tools/muster/reporter.hpp"
+#include "tools/muster/stand_in.hpp"
 #include "tools/muster/words.hpp"
 
 #include <fmt/format.h>
@@ -38,13 +39,12 @@ void printOverview(std::FILE* stream, const std::vector<Command>& commands) {
     fmt::print(stream,
                "\n'muster COMMAND --help' gives flags and examples, and 'muster --version' the versions in use.\n"
                "'muster glslc', 'muster glslang', 'muster slangc' and 'muster spirv-opt' behave as those tools.\n"
-               "With no command, muster compiles.\n"
+               "With no command, muster compiles, and takes the usual flags of the first three.\n"
                "Exit codes: 0 done; 1 a finding or a failed test; 2 bad input or usage; 3 muster's own fault.\n");
 }
 
 Status dispatch(std::vector<std::string> arguments) {
     const std::vector<Command> commands = allCommands();
-    if (arguments.size() == 2 && arguments[0] == "help") arguments = {arguments[1], "--help"};
     if (arguments.empty()) {
         printOverview(stderr, commands);
         return Status::BadInput;
@@ -66,6 +66,7 @@ Status dispatch(std::vector<std::string> arguments) {
         arguments.erase(arguments.begin());
     } else if (first.starts_with('-') || first.find_first_of("./") != std::string::npos || isFile(first) ||
                isFolder(first)) {
+        if (const auto status = runIfAnotherToolsLine(arguments)) return *status;
         command = commands.begin();
     } else {
         std::vector<std::string> names;
@@ -83,17 +84,6 @@ Status dispatch(std::vector<std::string> arguments) {
     return parseArguments(*command, arguments) ? command->run() : Status::Ok;
 }
 
-int runDialect(std::string_view tool, std::span<const std::string> arguments) {
-    driver::Invocation invocation;
-    const Result parsed = driver::resultOf([&] {
-        invocation = driver::parseDialect(tool, arguments);
-        return Result{};
-    });
-    Console().print(parsed);
-    if (parsed.status != Status::Ok) return driver::usageExitCode(tool);
-    return runInvocation(std::move(invocation), {});
-}
-
 /// `muster glslc` is installed as `muster-glslc` too, for builds that take one path.
 int runProgram(std::vector<std::string> words) {
     if (words.size() == 2 && words[1] == driver::workerFlag) driver::serveJobs();
@@ -101,7 +91,8 @@ int runProgram(std::vector<std::string> words) {
     if (const std::string name = fileName(words[0]);
         name.starts_with(prefix) && driver::isDialect(name.substr(prefix.size())))
         words.insert(words.begin() + 1, name.substr(prefix.size()));
-    if (words.size() > 1 && driver::isDialect(words[1])) return runDialect(words[1], std::span(words).subspan(2));
+    if (words.size() == 3 && words[1] == "help") words = {words[0], words[2], "--help"};
+    if (words.size() > 1 && driver::isDialect(words[1])) return runAsTool(words[1], {words.begin() + 2, words.end()});
     return static_cast<int>(dispatch(expandResponseFiles({words.begin() + 1, words.end()})));
 }
 

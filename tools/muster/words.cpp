@@ -56,7 +56,8 @@ std::vector<std::string> expandResponseFiles(std::vector<std::string> arguments)
         }
         if (responseFilesRead.size() == mostFiles)
             refuseUsage(fmt::format("response files go on without end at '{}'", word), "don't let one name itself");
-        const auto words = splitWords(asUtf8(readFile(responseFilesRead.emplace_back(word.substr(1)))));
+        const std::string& path = responseFilesRead.emplace_back(word.substr(1));
+        const auto words = splitWords(asUtf8(readFile(path), path));
         arguments.insert(arguments.end(), words.rbegin(), words.rend());
     }
     return expanded;

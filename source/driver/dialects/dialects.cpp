@@ -12,7 +12,11 @@ struct Dialect {
     int usageExitCode;
 };
 
-constexpr std::array<Dialect, 0> allDialects{};
+constexpr std::array allDialects{
+    Dialect{"glslc", parseGlslc, 1},
+    Dialect{"glslang", parseGlslang, 1},
+    Dialect{"spirv-opt", parseSpirvOpt, 1},
+};
 
 const Dialect* findDialect(std::string_view tool) {
     const auto found = std::ranges::find(allDialects, tool, &Dialect::tool);

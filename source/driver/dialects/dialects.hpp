@@ -12,6 +12,7 @@ namespace muster::driver {
 bool isDialect(std::string_view tool);
 
 /// Turns that tool's command line into muster's own jobs. Throws `Refusal` for a line that it cannot honour.
+/// An input whose path is "-" stands for standard input, which the caller reads.
 Invocation parseDialect(std::string_view tool, std::span<const std::string> arguments);
 
 /// What that tool exits with when it refuses its command line.

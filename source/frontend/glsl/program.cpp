@@ -82,7 +82,10 @@ private:
     void nameEntryPoint(const Request& request) {
         const bool isLibrary = request.role == Role::Library;
         const bool isNamed = isLibrary || !request.entry.empty();
-        if (isNamed) shader.setEntryPoint(isLibrary ? libraryEntryName : request.entry.c_str());
+        if (isNamed)
+            shader.setEntryPoint(isLibrary ? libraryEntryName : request.entry.c_str());
+        else if (request.language == Language::Hlsl && settings.defaults == GlslDefaults::Muster)
+            shader.setEntryPoint("main");
         if (!settings.sourceEntry.empty())
             shader.setSourceEntryPoint(settings.sourceEntry.c_str());
         else if (isLibrary || (isNamed && settings.renamesMain && request.language == Language::Glsl))

@@ -13,7 +13,7 @@
 #include <span>
 
 // An older Vulkan SDK builds too, and then the flags that its glslang lacks are refused.
-#define MUSTER_RECENT_GLSLANG GLSLANG_VERSION_GREATER_OR_EQUAL_TO(16, 5, 0)
+#define MUSTER_RECENT_GLSLANG GLSLANG_VERSION_GREATER_OR_EQUAL_TO(16, 6, 0)
 
 namespace muster::frontend {
 namespace {
@@ -146,6 +146,14 @@ constexpr std::pair<std::string_view, void (*)(GlslSettings&, FlagWords)> settin
      [](GlslSettings& to, FlagWords flag) {
          to.spirv.emitNonSemanticShaderDebugInfo = true;
          to.spirv.emitNonSemanticShaderDebugSource = flag[0] == "-gVS";
+     }},
+    {"--command-line",
+     []([[maybe_unused]] GlslSettings& to, [[maybe_unused]] FlagWords flag) {
+#if MUSTER_RECENT_GLSLANG // Older ones record none of this.
+         to.spirv.compilerSignature = "glslang";
+         to.spirv.commandLineArguments = flag[1].c_str();
+         to.spirv.currentWorkingDirectory = flag[2].c_str();
+#endif
      }},
     {"--default-stage", [](GlslSettings& to, FlagWords flag) { to.defaultStage = stageOfName(flag[1]); }},
     {"--default-version", [](GlslSettings& to, FlagWords flag) { to.version = static_cast<int>(numberAt(flag, 1)); }},
