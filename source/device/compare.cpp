@@ -33,7 +33,7 @@ struct Judge {
             if (actual.buffers[index].bytes == expected.buffers[index].bytes) continue;
             if (!script)
                 script = parseScript(comparison.path, comparison.text ? *comparison.text : readFile(comparison.path));
-            Buffer ours = script->buffers.at(index);
+            Buffer ours = script->buffers.at(index % script->buffers.size());
             Buffer theirs = ours;
             ours.bytes = actual.buffers[index].bytes;
             theirs.bytes = expected.buffers[index].bytes;
@@ -122,7 +122,8 @@ Outcome judge(const Comparison& comparison) {
     if (auto difference = judge.difference(other, base)) {
         auto& [mismatch, line] = *difference;
         mismatch.message = fmt::format("{}: {}", phrase(*odd), mismatch.message);
-        verdict.diagnostics.push_back(report(mismatch, "compare", {comparison.path, line}, comparison.picturePrefix));
+        verdict.diagnostics.push_back(
+            report(mismatch, RuleId::Compare, {comparison.path, line}, comparison.picturePrefix));
     }
     verdict.diagnostics.push_back(judge.explainDisagreement(*odd));
     return verdict;

@@ -7,9 +7,11 @@
 namespace muster::device {
 
 struct DeviceOptions {
-    /// An index, a part of a name, or "lavapipe". Empty: the best at hand.
+    /// An index, a part of a name, "lavapipe" or "reference". Empty: the best Vulkan device at hand.
     std::string selector{};
     bool validation = false; ///< Run under the Khronos validation layers, and fail on their errors.
+
+    bool isReference() const { return selector == "reference"; }
 };
 
 struct DeviceInfo {
@@ -21,7 +23,7 @@ struct DeviceInfo {
 };
 
 /// In the order of their indices, which puts the best first.
-std::vector<DeviceInfo> listDevices();
+std::vector<DeviceInfo> listVulkanDevices();
 
 /// Throws a `Refusal` if no device matches, or if the validation layers are wanted and missing.
 DeviceInfo findDevice(const DeviceOptions& options);

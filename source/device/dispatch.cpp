@@ -1,6 +1,7 @@
 #include "device/dispatch.hpp"
 
-#include "device/run/executor.hpp"
+#include "device/run/check_bindings.hpp"
+#include "device/run/engine.hpp"
 #include "support/files.hpp"
 
 #include <cstring>
@@ -13,7 +14,7 @@ KernelResult dispatch(const Kernel& kernel, const DeviceOptions& options) {
         if (words.empty()) throw std::invalid_argument("a kernel's buffer is empty");
         const std::string_view bytes = asBytes(words);
         script.buffers.push_back({.type = *formatNamed("R32_UINT"), .bytes = {bytes.begin(), bytes.end()}});
-        return countOf(script.buffers) - 1;
+        return static_cast<uint32_t>(script.buffers.size() - 1);
     };
     Pipeline& pipeline = script.pipelines.emplace_back();
     pipeline.shaders = {{.stage = Stage::Compute, .entry = kernel.entry}};
@@ -24,10 +25,12 @@ KernelResult dispatch(const Kernel& kernel, const DeviceOptions& options) {
     const Run run{0, Dispatch{kernel.workgroups}, kernel.timings};
     script.groups = {{1, {{0, run}}}};
 
-    const Modules modules{{kernel.spirv}};
-    checkInterfaces(script, modules);
+    const Stages stages{{CompiledStage(kernel.spirv, script.path, pipeline.shaders[0])}};
+    checkBindings(script, stages);
     KernelResult result{.buffers = kernel.buffers};
-    result.nanoseconds = Executor(openDeviceFor(script, modules, options), script, modules).run(run);
+    RunReport report = startEngine(script, stages, options, kernel.subgroupSize)->run(run, 0);
+    result.nanoseconds = std::move(report.nanoseconds);
+    result.faults = std::move(report.faults);
     const Buffer* buffer = script.buffers.data();
     for (auto& [binding, words] : result.buffers) std::memcpy(words.data(), buffer++->bytes.data(), words.size() * 4);
     return result;

@@ -1,117 +1,203 @@
 #include "device/runner.hpp"
 
 #include "device/errors.hpp"
+#include "device/run/check_bindings.hpp"
+#include "device/run/engine.hpp"
 #include "device/run/expectations.hpp"
-#include "device/run/reflection.hpp"
 #include "device/run/runtime_checks.hpp"
 #include "device/run/shaders.hpp"
-#include "device/vulkan/instance.hpp"
 #include "diagnostics/refusal.hpp"
 #include "support/files.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <functional>
+#include <iterator>
+#include <memory>
+#include <utility>
 
 namespace muster::device {
 namespace {
 
 constexpr size_t maxReportedFailures = 4;
 
-/// Carries out one script's commands. It goes on past a wrong expectation, so that the buffers can be compared.
+template <class T>
+void moveToEnd(std::vector<T>& to, std::vector<T>& from) {
+    to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
+}
+
+/// Ends the outcome with what `work` throws, if anything. `place` may move on meanwhile.
+void recordFailureOf(Outcome& outcome, const Location& place, const std::function<void()>& work) {
+    const auto end = [&](Outcome::Kind kind, Diagnostic diagnostic) {
+        outcome.kind = kind;
+        outcome.diagnostics.push_back(std::move(diagnostic));
+    };
+    try {
+        work();
+    } catch (const Refusal& refusal) {
+        end(Outcome::Kind::BadScript, refusal.diagnostic);
+    } catch (const Unsupported& lack) {
+        Diagnostic warning =
+            diagnose(RuleId::UnsupportedByDevice, fmt::format("the device lacks {}", lack.what()), {}, {place.file});
+        warning.severity = Severity::Warning;
+        // What has failed already isn't excused by what couldn't be tried.
+        end(outcome.passed() ? Outcome::Kind::Skipped : Outcome::Kind::Failed, std::move(warning));
+    } catch (const DeviceError& error) {
+        end(Outcome::Kind::DeviceFailed, diagnose(RuleId::DeviceError, error.what(), {}, place));
+    } catch (const std::exception& error) {
+        end(Outcome::Kind::InternalError, diagnose(RuleId::InternalError, error.what(), {}, place));
+    }
+}
+
+/// Carries out a script's commands once. It goes on past a wrong expectation, so that the buffers can be compared.
 struct ScriptRun {
+    Script script;
+    const Stages& stages;
     const RunOptions& options;
+    std::string picturePrefix;
     Outcome outcome{};
-    Script script{};
-    uint32_t line = 1;
+    Location place{script.path, 1};
     size_t failures = 0;
-    Device* device = nullptr;
-    std::optional<RuntimeChecks> checks{};
+    bool isCutShort = false;
+    size_t ownBuffers = script.buffers.size();
+    RuntimeChecks checks{script, stages};
+    std::unique_ptr<Engine> engine{};
 
-    void run() {
-        CompiledShaders shaders = compileShaders(script, options.compile);
-        outcome.diagnostics = script.warnings;
-        outcome.diagnostics.insert(outcome.diagnostics.end(), shaders.diagnostics.begin(), shaders.diagnostics.end());
-        if (shaders.status != Status::Ok) {
-            using enum Outcome::Kind;
-            outcome.kind = shaders.status == Status::Findings   ? Findings
-                           : shaders.status == Status::BadInput ? BadScript
-                                                                : InternalError;
-            return;
-        }
-        for (const auto& modules : shaders.modules)
-            for (const Words& module : modules) outcome.usesMusterApi |= reflect(module, {}, {}).usesMusterApi;
-        checks.emplace(script, shaders.modules);
-        checkInterfaces(script, shaders.modules);
-        if (options.compileOnly) return;
-        device = &openDeviceFor(script, shaders.modules, options.device);
-        execute(shaders.modules);
-        device->instance.requireNoErrors();
-        checks.reset();
-
-        if (failures > maxReportedFailures)
-            outcome.diagnostics.back().notes.push_back(
-                {{}, fmt::format("{} more expectations fail", failures - maxReportedFailures)});
-        if (options.keepBuffers)
-            for (Buffer& buffer : script.buffers) outcome.buffers.push_back({buffer.name, std::move(buffer.bytes)});
+    Outcome run(uint32_t subgroupSize) {
+        recordFailureOf(outcome, place, [&] {
+            checkBindings(script, stages);
+            if (options.compileOnly) return;
+            engine = startEngine(script, stages, options.device, subgroupSize);
+            outcome.subgroupSizes = {engine->subgroupSize()};
+            execute();
+            if (failures > maxReportedFailures)
+                outcome.diagnostics.back().notes.push_back(
+                    {{}, fmt::format("{} more expectations fail", failures - maxReportedFailures)});
+            for (size_t i = 0; options.keepBuffers && !isCutShort && i < ownBuffers; ++i)
+                outcome.buffers.push_back({script.buffers[i].name, std::move(script.buffers[i].bytes)});
+        });
+        outcome.deviceUnusable = engine && !engine->isUsable();
+        return std::move(outcome);
     }
 
-    void execute(const Modules& modules) {
-        Executor executor(*device, script, modules);
+    void execute() {
         for (const CommandGroup& group : script.groups) {
             for (uint32_t round = 0; round < group.repeats; ++round) {
                 for (const Command& command : group.commands) {
-                    line = command.line;
-                    std::visit([&](const auto& action) { perform(executor, action); }, command.action);
+                    place.line = command.line;
+                    std::visit([&](const auto& action) { perform(action); }, command.action);
+                    if (isCutShort) return;
                 }
             }
         }
     }
 
-    void perform(Executor& executor, const Run& command) {
-        for (const double nanoseconds : executor.run(command)) outcome.timings.push_back({line, nanoseconds});
-        for (Diagnostic& violation : checks->collect(command.pipeline, line)) {
-            if (violation.severity == Severity::Error) outcome.kind = Outcome::Kind::Failed;
-            outcome.diagnostics.push_back(std::move(violation));
-        }
+    void perform(const Run& command) {
+        checkIndices(script, command, place.line);
+        RunReport report = engine->run(command, place.line);
+        for (const double nanoseconds : report.nanoseconds) outcome.timings.push_back({place.line, nanoseconds});
+        outcome.isUndefined |= report.isUndefined;
+        isCutShort = report.isCutShort;
+        std::vector<Diagnostic> violations = checks.collect(command.pipeline, place.line);
+        moveToEnd(report.faults, violations);
+        for (const Diagnostic& fault : report.faults)
+            if (fault.severity == Severity::Error) outcome.kind = Outcome::Kind::Failed;
+        moveToEnd(outcome.diagnostics, report.faults);
     }
-    static void perform(Executor& executor, const SetClearValue& values) { executor.set(values); }
-    static void perform(Executor& executor, const Clear& clear) { executor.clear(clear.pipeline); }
-    void perform(Executor& /*executor*/, const Copy& copy) {
-        script.buffers[copy.to].bytes = script.buffers[copy.from].bytes;
-    }
-    void perform(Executor& /*executor*/, const auto& expectation) {
+    void perform(const SetClearValue& values) { engine->set(values); }
+    void perform(const Clear& clear) { engine->clear(clear.pipeline); }
+    void perform(const Copy& copy) { script.buffers[copy.to].bytes = script.buffers[copy.from].bytes; }
+    void perform(const auto& expectation) {
         const std::optional<Mismatch> mismatch = verify(script, expectation);
         if (!mismatch || ++failures > maxReportedFailures) return;
         outcome.kind = Outcome::Kind::Failed;
-        const bool boundToFail = outcome.usesMusterApi && options.compile.level == Level::Untouched;
-        const std::string prefix =
-            options.picturePrefix.empty() || boundToFail ? "" : fmt::format("{}.{}", options.picturePrefix, line);
-        outcome.diagnostics.push_back(report(*mismatch, "expectation", {script.path, line}, prefix));
-    }
-
-    void end(Outcome::Kind kind, Diagnostic diagnostic) {
-        outcome.kind = kind;
-        outcome.diagnostics.push_back(std::move(diagnostic));
-        outcome.deviceUnusable = device && !device->isUsable();
+        const std::string prefix = picturePrefix.empty() ? "" : fmt::format("{}.{}", picturePrefix, place.line);
+        outcome.diagnostics.push_back(report(*mismatch, RuleId::Expectation, place, prefix));
     }
 };
 
-Outcome runGuarded(const std::string& path, const RunOptions& options, const std::function<std::string()>& text) {
-    ScriptRun run{options};
-    try {
-        run.script = parseScript(path, text());
-        run.run();
-    } catch (const Refusal& refusal) {
-        run.end(Outcome::Kind::BadScript, refusal.diagnostic);
-    } catch (const Unsupported& lack) {
-        // What has failed already isn't excused by what couldn't be tried.
-        run.end(!run.outcome.passed() ? Outcome::Kind::Failed : Outcome::Kind::Skipped,
-                {"unsupported-by-device", Severity::Warning, {path}, fmt::format("the device lacks {}", lack.what())});
-    } catch (const DeviceError& error) {
-        run.end(Outcome::Kind::DeviceFailed, {"device-error", Severity::Error, {path, run.line}, error.what()});
-    } catch (const std::exception& error) {
-        run.end(Outcome::Kind::InternalError, {"internal-error", Severity::Error, {path, run.line}, error.what()});
+/// Adds one run to those of a script so far. What several runs say about one place is said once.
+void addRun(Outcome& total, Outcome run, const std::string& messagePrefix) {
+    const std::vector<Diagnostic> earlier = total.diagnostics;
+    for (Diagnostic& each : run.diagnostics) {
+        if (std::ranges::any_of(earlier, [&](const Diagnostic& other) {
+                return !messagePrefix.empty() && other.rule == each.rule && other.location.file == each.location.file &&
+                       other.location.line == each.location.line;
+            }))
+            continue;
+        each.message.insert(0, messagePrefix);
+        total.diagnostics.push_back(std::move(each));
     }
-    return std::move(run.outcome);
+    total.kind = std::max(total.kind, run.kind);
+    total.deviceUnusable |= run.deviceUnusable;
+    total.isUndefined |= run.isUndefined;
+    moveToEnd(total.buffers, run.buffers);
+    moveToEnd(total.timings, run.timings);
+    moveToEnd(total.subgroupSizes, run.subgroupSizes);
+}
+
+void runAtEachSize(const Script& script, const Stages& stages, const RunOptions& options, const std::string& pictures,
+                   Outcome& total) {
+    const auto anyStageUsesSubgroups = [](const auto& ofPipeline) {
+        return std::ranges::any_of(ofPipeline, &CompiledStage::usesSubgroups);
+    };
+    // A driver may go wrong at any size, but the reference device only looks at it for subgroup operations.
+    const bool sizeMatters = !options.device.isReference() || std::ranges::any_of(stages, anyStageUsesSubgroups);
+    std::optional<Outcome> forAllSizes;
+    for (const uint32_t size : options.subgroupSizes) {
+        const std::string prefix = pictures.empty() ? "" : fmt::format("{}.subgroup{}", pictures, size);
+        Outcome run = forAllSizes ? *forAllSizes : ScriptRun{script, stages, options, prefix}.run(size);
+        if (run.kind == Outcome::Kind::BadScript) return addRun(total, std::move(run), {});
+        if (run.kind == Outcome::Kind::Skipped) continue;
+        if (!sizeMatters) forAllSizes = run;
+        if (!run.passed()) total.failingSizes.push_back(size);
+        run.subgroupSizes = {size};
+        addRun(total, std::move(run), fmt::format("at subgroup size {}: ", size));
+        if (total.deviceUnusable) break;
+    }
+    if (total.subgroupSizes.empty()) {
+        // Some of the skips only name a size that the device lacks. At its own size it names the real cause.
+        return addRun(total, ScriptRun{script, stages, options, pictures}.run(0), {});
+    }
+    if (total.failingSizes.empty() || total.failingSizes == total.subgroupSizes) return;
+    total.diagnostics.push_back(
+        diagnose(RuleId::SubgroupSize,
+                 fmt::format("the script fails at these subgroup sizes: {}", fmt::join(total.failingSizes, ", ")),
+                 "use the size that the shader is given, or state the one that it needs with SUBGROUP REQUIRED_SIZE",
+                 {script.path}));
+    total.diagnostics.back().severity = Severity::Error;
+}
+
+void compileAndRun(Script script, const RunOptions& options, Outcome& outcome) {
+    Options compile = options.compile;
+    compile.debugInfo |= options.device.isReference(); // Its reports need the lines.
+    CompiledShaders shaders = compileShaders(script, compile);
+    outcome.diagnostics = script.warnings;
+    moveToEnd(outcome.diagnostics, shaders.diagnostics);
+    if (shaders.status != Status::Ok) {
+        using enum Outcome::Kind;
+        outcome.kind = shaders.status == Status::Findings   ? Findings
+                       : shaders.status == Status::BadInput ? BadScript
+                                                            : InternalError;
+        return;
+    }
+    for (const auto& ofPipeline : shaders.stages)
+        outcome.usesMusterApi |= std::ranges::any_of(ofPipeline, &CompiledStage::usesMusterApi);
+    const bool boundToFail = outcome.usesMusterApi && compile.level == Level::Untouched;
+    const std::string pictures = boundToFail ? "" : options.picturePrefix;
+    const std::vector<uint32_t>& sizes = options.subgroupSizes;
+    if (sizes.size() > 1 && !options.compileOnly)
+        return runAtEachSize(script, shaders.stages, options, pictures, outcome);
+    addRun(outcome, ScriptRun{std::move(script), shaders.stages, options, pictures}.run(sizes.empty() ? 0 : sizes[0]),
+           {});
+}
+
+Outcome runGuarded(const std::string& path, const RunOptions& options, const std::function<std::string()>& text) {
+    Outcome outcome;
+    recordFailureOf(outcome, {path, 1}, [&] { compileAndRun(parseScript(path, text()), options, outcome); });
+    return outcome;
 }
 
 } // namespace

@@ -15,13 +15,15 @@ struct RunOptions {
     std::string picturePrefix{};
     bool keepBuffers = false;
     bool compileOnly = false; ///< Stop before the device is opened.
+    /// The script runs once for each. Of several, those that the device lacks are passed over. Empty: the device's own.
+    std::vector<uint32_t> subgroupSizes{};
 };
 
 struct Outcome {
     enum class Kind : uint8_t {
         Passed,
         Skipped,       ///< The device lacks something.
-        Failed,        ///< An expectation or a runtime condition doesn't hold.
+        Failed,        ///< An expectation or a runtime condition doesn't hold, or the reference device saw a fault.
         DeviceFailed,  ///< An error from the driver or the validation layers, a crash or a hang.
         Findings,      ///< The barrier check found something, so nothing ran.
         BadScript,     ///< A mistake in the script or in one of its shaders.
@@ -38,10 +40,14 @@ struct Outcome {
 
     Kind kind = Kind::Passed;
     std::vector<Diagnostic> diagnostics{};
-    std::vector<Contents> buffers{}; ///< As the script left them, if `keepBuffers` is set and it ran to its end.
-    std::vector<Timing> timings{};   ///< Of the commands with TIMED_EXECUTION.
-    bool usesMusterApi = false;      ///< A shader asks for its stage or the like, and can't work untouched.
-    bool deviceUnusable = false;     ///< It is lost, or still at work until this process ends.
+    /// As the script left them, if `keepBuffers` is set and it ran to its end: all of them for each subgroup size.
+    std::vector<Contents> buffers{};
+    std::vector<Timing> timings{};         ///< Of the commands with TIMED_EXECUTION.
+    bool usesMusterApi = false;            ///< A shader asks for its stage or the like, and can't work untouched.
+    bool deviceUnusable = false;           ///< It is lost, or still at work until this process ends.
+    bool isUndefined = false;              ///< The reference device saw a shader do something undefined.
+    std::vector<uint32_t> subgroupSizes{}; ///< Those at which it ran.
+    std::vector<uint32_t> failingSizes{};  ///< Among several.
 
     bool passed() const { return kind == Kind::Passed; }
     /// The diagnostics' lines and messages.

@@ -155,7 +155,7 @@ DeviceInfo probeDevice(const DeviceOptions& options, const PoolOptions& pool) {
         }
     });
     if (outcome.kind != JobOutcome::Kind::Done)
-        throw Refusal("no-device", fmt::format("Vulkan failed to start ({})", outcome.message),
+        throw Refusal(RuleId::NoDevice, fmt::format("Vulkan failed to start ({})", outcome.message),
                       "repair the driver, or name a working one's .json file in VK_DRIVER_FILES");
     const auto answer = wire::unpack<Answer>(outcome.message);
     if (answer.refusal) throw Refusal(*answer.refusal);

@@ -9,7 +9,7 @@ namespace {
 Status runDevices() {
     device::findDevice({}); // Refuses if there is none.
     size_t index = 0;
-    for (const device::DeviceInfo& info : device::listDevices()) {
+    for (const device::DeviceInfo& info : device::listVulkanDevices()) {
         fmt::print("{}: {}{}\n   {}{}, Vulkan {}, driver {}\n", index, info.name, index == 0 ? " (default)" : "",
                    info.type, info.isLavapipe ? " (lavapipe)" : "", info.vulkanVersion, info.driver);
         ++index;

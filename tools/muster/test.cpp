@@ -8,6 +8,7 @@
 #include "tools/muster/console.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <memory>
@@ -45,7 +46,8 @@ std::vector<std::string> selectScripts(const TestSettings& settings) {
     for (const std::string& operand : settings.paths) {
         const auto found = expandFolders({&operand, 1}, [](const auto& path) { return extension(path) == ".amber"; });
         if (found.empty())
-            throw Refusal("usage", "this folder holds no scripts", "name files that don't end in .amber", {operand});
+            throw Refusal(RuleId::Usage, "this folder holds no scripts", "name files that don't end in .amber",
+                          {operand});
         scripts.insert(scripts.end(), found.begin(), found.end());
     }
     const auto& filters = settings.filters;
@@ -88,7 +90,9 @@ public:
             fmt::print(lines, "SKIP {}: {}\n", result.path, outcome.diagnostics.back().message);
         } else if (status != Status::Ok) {
             ++failed;
-            fmt::print(lines, "{} {}\n", status == Status::Findings ? "FAIL" : "ERROR", result.path);
+            fmt::print(lines, "{} {}{}{}\n", status == Status::Findings ? "FAIL" : "ERROR", result.path,
+                       outcome.failingSizes.empty() ? "" : ": at subgroup sizes ",
+                       fmt::join(outcome.failingSizes, ", "));
         } else {
             fmt::print(lines, "PASS {}\n", result.path);
         }
@@ -153,6 +157,13 @@ Status runTests(TestSettings& settings) {
     return report.worst;
 }
 
+std::vector<uint32_t> parseSubgroupSizes(const std::string& value) {
+    if (value == "all") return {4, 8, 16, 32, 64, 128};
+    for (uint32_t size = 1; size <= 128; size *= 2)
+        if (value == std::to_string(size)) return {size};
+    refuseUsage(fmt::format("--subgroup-size cannot be '{}'", value), "give a power of two up to 128, or all");
+}
+
 void setShard(TestSettings& settings, const std::string& value) {
     const auto parts = split(value, '/');
     if (parts.size() != 2) refuseUsage(fmt::format("--shard cannot be '{}'", value), "give I/N, such as 1/4");
@@ -177,6 +188,9 @@ Command testCommand() {
                      appendTo(settings->paths)},
         .flags = {{"--device", "DEVICE", "An index or a part of a name from 'muster devices' (default: the best)",
                    storeIn(suite.run.device.selector)},
+                  {"--subgroup-size", "N|all",
+                   "Run at this subgroup size, or at each from 4 to 128 that the device has",
+                   [&run = suite.run](Value value) { run.subgroupSizes = parseSubgroupSizes(value); }},
                   {"--validation", "", "Run under the Khronos validation layers, and fail on their errors",
                    setTo(suite.run.device.validation, true)},
                   {"--require-all", "", "Fail a script that the device lacks something for",

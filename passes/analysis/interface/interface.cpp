@@ -2,20 +2,18 @@
 
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
+#include "ir/views.hpp"
 
 #include <algorithm>
 
 namespace muster {
 namespace {
 
-Id heldType(const Module& module, Id variable) {
-    if (module.op(variable) != OpUntypedVariableKHR) return pointeeOf(module, variable);
-    return module.count(variable) > 1 ? module.arg(variable, 1) : Id::None;
-}
+Id heldType(const Module& module, Id variable) { return view::Variable{module, variable}.dataType(); }
 
-DescriptorKind kindOfImage(const Module& module, Id image, bool isCombined) {
-    const auto dimension = module.literal<spv::Dim>(image, 1);
-    const bool isStorage = module.literal(image, 5) == 2;
+DescriptorKind kindOfImage(view::ImageType image, bool isCombined) {
+    const spv::Dim dimension = image.dim();
+    const bool isStorage = image.isStorage();
     if (dimension == spv::Dim::SubpassData) return DescriptorKind::InputAttachment;
     if (dimension == spv::Dim::Buffer)
         return isStorage ? DescriptorKind::StorageTexelBuffer : DescriptorKind::UniformTexelBuffer;
@@ -28,9 +26,9 @@ bool isDeclaredThroughout(const Module& module, const InterfaceVariable& found, 
     if (module.op(found.element) != OpTypeStruct || module.count(found.element) == 0) return false;
     std::vector<bool> isDecorated(module.count(found.element));
     for (Id link = module[found.element].decorations; link != Id::None; link = module[link].decorations)
-        if (module.op(link) == OpMemberDecorate && decorationKind(module, link) == kind &&
-            module.literal(link, 0) < isDecorated.size())
-            isDecorated[module.literal(link, 0)] = true;
+        if (const view::Decoration each{module, link};
+            each.isOfMember() && each.kind() == kind && each.member() < isDecorated.size())
+            isDecorated[each.member()] = true;
     return std::ranges::find(isDecorated, false) == isDecorated.end();
 }
 
@@ -45,7 +43,7 @@ bool canBeWritten(const InterfaceVariable& found) {
 std::optional<uint32_t> ownOrFirstMembers(const Module& module, const InterfaceVariable& found, spv::Decoration kind) {
     if (const auto own = decorationValue(module, found.variable, kind)) return own;
     const Id link = findMemberDecoration(module, found.element, 0, kind);
-    return link != Id::None ? std::optional(module.literal(link, 2)) : std::nullopt;
+    return link != Id::None ? std::optional(view::Decoration{module, link}.value()) : std::nullopt;
 }
 
 } // namespace
@@ -100,8 +98,8 @@ std::optional<DescriptorKind> descriptorKindOf(const Module& module, Id variable
         return isStorageBlock(module, storage, element) ? DescriptorKind::StorageBuffer : DescriptorKind::UniformBuffer;
     switch (module.op(element)) {
     case OpTypeSampler: return DescriptorKind::Sampler;
-    case OpTypeImage: return kindOfImage(module, element, false);
-    case OpTypeSampledImage: return kindOfImage(module, module.arg(element, 0), true);
+    case OpTypeImage: return kindOfImage({module, element}, false);
+    case OpTypeSampledImage: return kindOfImage(view::imageTypeIn(module, element), true);
     case OpTypeAccelerationStructureKHR: return DescriptorKind::AccelerationStructure;
     case OpTypeTensorARM: return DescriptorKind::Tensor;
     default: return std::nullopt;
@@ -158,6 +156,22 @@ std::vector<InterfaceVariable> variablesOfEntryPoint(const Module& module, const
     for (const Id global : module.children(Id::Globals))
         if (used.contains(global)) variables.push_back(classifyVariable(module, global));
     return variables;
+}
+
+uint64_t sharedMemoryBytes(const Module& module, std::span<const InterfaceVariable> variables,
+                           const SpecializedValues& values) {
+    const Layout natural(module, Layout::Rules::Natural, values);
+    const Layout stated(module, Layout::Rules::Explicit, values);
+    uint64_t separate = 0;
+    uint64_t overlaid = 0; // Blocks all start at one address.
+    for (const InterfaceVariable& each : variables) {
+        if (each.role != VariableRole::Shared) continue;
+        if (hasExplicitLayout(module, spv::StorageClass::Workgroup, each.type))
+            overlaid = std::max(overlaid, stated.extent({each.type}));
+        else
+            separate += std::min(natural.size(each.type), UINT64_MAX - separate);
+    }
+    return std::max(separate, overlaid);
 }
 
 } // namespace muster

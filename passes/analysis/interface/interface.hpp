@@ -2,9 +2,11 @@
 #pragma once
 
 #include "ir/call_graph.hpp"
+#include "passes/analysis/layout/layout.hpp"
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -87,5 +89,9 @@ enum class UnusedVariables : uint8_t { Omit, IncludeListed };
 /// Debug information is no use. `IncludeListed` adds those that only its OpEntryPoint names.
 std::vector<InterfaceVariable> variablesOfEntryPoint(const Module& module, const CallGraph& graph, Id entryPoint,
                                                      UnusedVariables unused = UnusedVariables::Omit);
+
+/// The shared memory that these variables take, with natural alignment. A driver may pad them further.
+uint64_t sharedMemoryBytes(const Module& module, std::span<const InterfaceVariable> variables,
+                           const SpecializedValues& values);
 
 } // namespace muster

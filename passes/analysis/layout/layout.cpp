@@ -2,6 +2,7 @@
 
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
+#include "ir/views.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -69,8 +70,10 @@ Layout::Measures Layout::measure(Id type) const {
         measures.alignment = alignment(elementType(*module, type));
         if (op == OpTypeVector || op == OpTypeMatrix)
             measures.length = elementCount(*module, type);
-        else if (op != OpTypeRuntimeArray)
-            measures.length = lengthOf(module->arg(type, 1));
+        else if (op == OpTypeArray)
+            measures.length = lengthOf(view::ArrayType{*module, type}.length());
+        else if (op == OpTypeCooperativeVectorNV)
+            measures.length = lengthOf(view::IdVectorType{*module, type}.length());
     } else {
         measures.size = measures.extent = scalarBytes(*module, type);
         measures.alignment = std::max(1U, scalarBytes(*module, type));
@@ -87,11 +90,12 @@ void Layout::placeMembers(Id type, Measures& measures) const {
     // One walk along the chain: a search for each member would take quadratic time.
     for (Id link = (*module)[type].decorations; rules == Rules::Explicit && link != Id::None;
          link = (*module)[link].decorations) {
-        if (module->op(link) != OpMemberDecorate || module->literal(link, 0) >= memberCount) continue;
-        const uint32_t member = module->literal(link, 0);
-        const spv::Decoration kind = decorationKind(*module, link);
-        if (kind == spv::Decoration::Offset) offsets[member] = module->literal(link, 2);
-        if (kind == spv::Decoration::MatrixStride) measures.members[member].matrixStride = module->literal(link, 2);
+        const view::Decoration decoration{*module, link};
+        if (!decoration.isOfMember() || decoration.member() >= memberCount) continue;
+        const uint32_t member = decoration.member();
+        const spv::Decoration kind = decoration.kind();
+        if (kind == spv::Decoration::Offset) offsets[member] = decoration.value();
+        if (kind == spv::Decoration::MatrixStride) measures.members[member].matrixStride = decoration.value();
         if (kind == spv::Decoration::RowMajor) measures.members[member].isRowMajor = true;
     }
     for (uint32_t i = 0; i < memberCount; ++i) {

@@ -166,8 +166,8 @@ double histogramDistance(const Buffer& a, const Buffer& b) {
 
 } // namespace
 
-Diagnostic report(const Mismatch& mismatch, std::string rule, Location location, const std::string& picturePrefix) {
-    Diagnostic diagnostic{.rule = std::move(rule), .location = std::move(location), .message = mismatch.message};
+Diagnostic report(const Mismatch& mismatch, RuleId rule, Location location, const std::string& picturePrefix) {
+    Diagnostic diagnostic = diagnose(rule, mismatch.message, {}, std::move(location));
     for (const std::string& detail : mismatch.details) diagnostic.notes.push_back({.message = detail});
     if (!mismatch.pictures || picturePrefix.empty()) return diagnostic;
     try {

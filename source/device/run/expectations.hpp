@@ -2,6 +2,7 @@
 
 #include "device/png.hpp"
 #include "device/script/script.hpp"
+#include "diagnostics/rules.hpp"
 
 namespace muster::device {
 
@@ -17,7 +18,7 @@ struct Mismatch {
 };
 
 /// Also writes the pictures, unless the start of their paths is empty.
-Diagnostic report(const Mismatch& mismatch, std::string rule, Location location, const std::string& picturePrefix);
+Diagnostic report(const Mismatch& mismatch, RuleId rule, Location location, const std::string& picturePrefix);
 
 /// Nothing if the expectation holds.
 std::optional<Mismatch> verify(const Script& script, const ExpectValues& expect);

@@ -16,12 +16,11 @@ BindingPoint RuntimeChecks::freePlace(const Script& script, size_t shader) {
     return {0, first + static_cast<uint32_t>(shader)};
 }
 
-RuntimeChecks::RuntimeChecks(Script& target, const Modules& modules)
-    : script(target), ownBuffers(target.buffers.size()), bindings(modules.size()) {
-    for (size_t number = 0; number < modules.size(); ++number) {
+RuntimeChecks::RuntimeChecks(Script& target, const Stages& stages) : script(target), bindings(stages.size()) {
+    for (size_t number = 0; number < stages.size(); ++number) {
         Pipeline& pipeline = script.pipelines[number];
-        for (size_t i = 0; i < modules[number].size(); ++i) {
-            const auto table = readInstrumentation(modules[number][i]);
+        for (size_t i = 0; i < stages[number].size(); ++i) {
+            const auto table = readInstrumentation(stages[number][i].words);
             if (!table || table->reportBytes == 0) continue;
             const auto buffer = static_cast<uint32_t>(script.buffers.size());
             const auto [report, isNew] =

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "device/run/executor.hpp"
+#include "device/run/compiled_stage.hpp"
 
 #include <muster/instrument.hpp>
 
@@ -15,11 +15,7 @@ public:
     static BindingPoint freePlace(const Script& script, size_t shader);
 
     /// Adds the buffers to the script, and binds them.
-    RuntimeChecks(Script& target, const Modules& modules);
-    RuntimeChecks(const RuntimeChecks&) = delete;
-    RuntimeChecks& operator=(const RuntimeChecks&) = delete;
-    /// Takes the buffers out again.
-    ~RuntimeChecks() { script.buffers.resize(ownBuffers); }
+    RuntimeChecks(Script& target, const Stages& stages);
 
     /// After a pipeline has run: what it violated, each place once in a script. Clears its buffers.
     std::vector<Diagnostic> collect(uint32_t pipeline, uint32_t line);
@@ -32,7 +28,6 @@ private:
     };
 
     Script& script;
-    size_t ownBuffers;
     std::map<uint32_t, Report> reports;       ///< By binding.
     std::vector<std::set<uint32_t>> bindings; ///< By pipeline.
     std::set<std::string> reported;

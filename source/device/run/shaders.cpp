@@ -13,10 +13,7 @@ namespace {
 
 std::string targetEnvOf(const Script& script, const Shader& shader, const Options& options) {
     if (!shader.targetEnv.empty() || shader.source.language == Language::Spirv) return shader.targetEnv;
-    const auto asksForSpirv14 = [](const Requirement& each) { return each.name == VK_KHR_SPIRV_1_4_EXTENSION_NAME; };
-    if (options.targetEnv.empty() &&
-        std::any_of(script.requirements.begin(), script.requirements.end(), asksForSpirv14))
-        return "spv1.4";
+    if (options.targetEnv.empty() && script.asksFor(VK_KHR_SPIRV_1_4_EXTENSION_NAME)) return "spv1.4";
     return options.targetEnv;
 }
 
@@ -51,7 +48,7 @@ CompiledShaders compileShaders(Script& script, Options options) {
     CompiledShaders compiled;
     std::map<std::tuple<uint32_t, Stage, std::string>, Words> done;
     for (Pipeline& pipeline : script.pipelines) {
-        std::vector<Words>& modules = compiled.modules.emplace_back();
+        std::vector<CompiledStage>& stages = compiled.stages.emplace_back();
         for (AttachedShader& attached : pipeline.shaders) {
             const Shader& shader = script.shaders[attached.shader];
             Source source = shader.source;
@@ -68,7 +65,7 @@ CompiledShaders compileShaders(Script& script, Options options) {
                 for (Diagnostic& diagnostic : result.diagnostics)
                     if (result.status != Status::Ok) compiled.diagnostics.push_back(std::move(diagnostic));
             }
-            modules.push_back(module->second);
+            if (compiled.status == Status::Ok) stages.emplace_back(module->second, source.path, attached);
         }
     }
     return compiled;

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "device/run/executor.hpp"
+#include "device/run/compiled_stage.hpp"
 
 namespace muster::device {
 
 struct CompiledShaders {
-    Status status = Status::Ok; ///< The worst of any shader.
-    Modules modules{};
+    Status status = Status::Ok;            ///< The worst of any shader.
+    Stages stages{};                       ///< Complete only if the status is Ok.
     std::vector<Diagnostic> diagnostics{}; ///< An embedded shader's have the script's own lines.
 };
 

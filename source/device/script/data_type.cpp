@@ -148,7 +148,7 @@ std::optional<DataType> formatNamed(std::string_view name) {
     return type;
 }
 
-std::optional<DataType> shaderTypeNamed(std::string_view name, Layout layout, uint32_t matrixStride) {
+std::optional<DataType> shaderTypeNamed(std::string_view name, BufferLayout layout, uint32_t matrixStride) {
     DataType type{.name = std::string(name)};
     const bool isArray = name.ends_with("[]");
     if (isArray) name.remove_suffix(2);
@@ -170,7 +170,7 @@ std::optional<DataType> shaderTypeNamed(std::string_view name, Layout layout, ui
 
     const uint32_t columnSize = rows * scalar->bits / 8;
     const bool repeats = isArray || columns > 1;
-    type.alignment = roundUp(std::bit_ceil(columnSize), repeats && layout == Layout::Std140 ? 16 : 1);
+    type.alignment = roundUp(std::bit_ceil(columnSize), repeats && layout == BufferLayout::Std140 ? 16 : 1);
     const uint32_t columnStride = matrixStride ? std::max(matrixStride, columnSize) : type.alignment;
     type.size = columnStride * columns;
     type.unpaddedSize = repeats ? type.size : columnSize;

@@ -38,7 +38,7 @@ struct Component {
     std::string text(uint64_t pattern) const;
 };
 
-enum class Layout : uint8_t { Std430, Std140 };
+enum class BufferLayout : uint8_t { Std430, Std140 };
 
 struct DataType {
     std::string name{};
@@ -59,7 +59,7 @@ struct DataType {
 std::optional<DataType> formatNamed(std::string_view name);
 
 /// A type such as "uint32", "vec3<float>" or "mat2x4<float16>[]". A stride of 0 is the layout's own.
-std::optional<DataType> shaderTypeNamed(std::string_view name, Layout layout, uint32_t matrixStride = 0);
+std::optional<DataType> shaderTypeNamed(std::string_view name, BufferLayout layout, uint32_t matrixStride = 0);
 
 inline uint32_t roundUp(uint32_t size, uint32_t alignment) { return (size + alignment - 1) / alignment * alignment; }
 

@@ -14,7 +14,6 @@
 namespace muster::device {
 namespace {
 
-constexpr const char* scriptRule = "script-error";
 constexpr std::string_view blanks = " \t\f\v";
 
 /// Where AmberScript's spelling isn't Vulkan's.
@@ -176,7 +175,7 @@ uint64_t Lexer::value(const Component& component, std::vector<Diagnostic>* warni
         if (!warnings) fail(message, "correct the value or the type");
         if (warnings->empty())
             warnings->push_back(
-                {scriptRule, Severity::Warning, {path, wordLine, wordColumn}, message + ", so its low bits are used"});
+                {std::string(nameOf(RuleId::ScriptError)), Severity::Warning, {path, wordLine, wordColumn}, message + ", so its low bits are used"});
     }
     return (negative ? 0 - *magnitude : *magnitude) & mask;
 }
@@ -218,11 +217,11 @@ std::string Lexer::textBlock(std::string_view block) {
 }
 
 void Lexer::fail(std::string message, std::string fix) const {
-    throw Refusal(scriptRule, std::move(message), std::move(fix), {path, wordLine, wordColumn});
+    throw Refusal(RuleId::ScriptError, std::move(message), std::move(fix), {path, wordLine, wordColumn});
 }
 
 void Lexer::unsupported(std::string_view what, std::string fix) const {
-    throw Refusal("unsupported-command", fmt::format("muster doesn't run {}", what), std::move(fix),
+    throw Refusal(RuleId::UnsupportedCommand, fmt::format("muster doesn't run {}", what), std::move(fix),
                   {path, wordLine, wordColumn});
 }
 
@@ -237,7 +236,7 @@ void Lexer::unclosed(std::string_view block, uint32_t firstLine) const {
 }
 
 void refuseScript(const std::string& path, uint32_t line, std::string message, std::string fix) {
-    throw Refusal(scriptRule, std::move(message), std::move(fix), {path, line});
+    throw Refusal(RuleId::ScriptError, std::move(message), std::move(fix), {path, line});
 }
 
 } // namespace muster::device

@@ -28,12 +28,6 @@ DrawRectangle parseRectangle(Lexer& lexer, bool isGrid) {
     return rectangle;
 }
 
-size_t itemsIn(const Script& script, const VertexInput& input) {
-    const size_t size = script.buffers[input.buffer].bytes.size();
-    const size_t firstEnd = size_t{input.offset} + input.formatSize;
-    return size < firstEnd ? 0 : (size - firstEnd) / input.stride + 1;
-}
-
 DrawArray parseDrawArray(Parser& parser, const Pipeline& pipeline) {
     Lexer& lexer = parser.lexer;
     const GraphicsState& state = *pipeline.graphics;
@@ -62,7 +56,7 @@ DrawArray parseDrawArray(Parser& parser, const Pipeline& pipeline) {
     if (draw.indexed) available = parser.script.buffers[*state.indices].elementCount();
     for (const auto& [location, input] : state.vertexInputs)
         if (!draw.indexed && input.rate == VK_VERTEX_INPUT_RATE_VERTEX)
-            available = std::min(available.value_or(SIZE_MAX), itemsIn(parser.script, input));
+            available = std::min(available.value_or(SIZE_MAX), input.itemsIn(parser.script.buffers[input.buffer]));
     if (!count && !available) lexer.fail("this pipeline has no vertices to count", "add COUNT, or VERTEX_DATA");
     if (available && size_t{draw.first} + count.value_or(0) > *available)
         lexer.fail(
@@ -70,7 +64,7 @@ DrawArray parseDrawArray(Parser& parser, const Pipeline& pipeline) {
             "lower START_IDX or COUNT");
     for (const auto& [location, input] : state.vertexInputs)
         if (input.rate == VK_VERTEX_INPUT_RATE_INSTANCE &&
-            size_t{draw.firstInstance} + draw.instanceCount > itemsIn(parser.script, input))
+            size_t{draw.firstInstance} + draw.instanceCount > input.itemsIn(parser.script.buffers[input.buffer]))
             lexer.fail(fmt::format("this draws past the instance data at location {}", location),
                        "lower START_INSTANCE or INSTANCE_COUNT");
     draw.count = count ? *count : static_cast<uint32_t>(*available - draw.first);

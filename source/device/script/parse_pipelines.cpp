@@ -1,5 +1,7 @@
 #include "device/script/parser.hpp"
 
+#include "device/errors.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,7 +13,7 @@ namespace {
 Specialization parseSpecialization(Lexer& lexer) {
     const uint32_t id = lexer.integer("a constant's id");
     lexer.expect("AS");
-    const auto type = shaderTypeNamed(lexer.word("a data type"), Layout::Std430);
+    const auto type = shaderTypeNamed(lexer.word("a data type"), BufferLayout::Std430);
     if (!type || type->values.size() != 1)
         lexer.fail("a specialization constant needs a scalar type", "write uint32, int32 or float");
     return {id, type->size, lexer.value(type->values[0])};
@@ -285,6 +287,22 @@ void parsePipelineBody(Parser& parser, Pipeline pipeline) {
 }
 
 } // namespace
+
+uint32_t SubgroupControl::sizeAmong(uint32_t least, uint32_t most, uint32_t chosen) const {
+    const uint32_t wanted = size == Size::Min   ? least
+                            : size == Size::Max ? most
+                            : size == Size::Any ? chosen
+                                                : exactSize;
+    if (wanted < least || wanted > most)
+        throw Unsupported(fmt::format("subgroups of {} (it has {} to {})", wanted, least, most));
+    return wanted;
+}
+
+void SubgroupControl::requireFull(uint64_t workgroupWidth, uint32_t subgroupSize) const {
+    if ((flags & VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT) != 0 && workgroupWidth % subgroupSize != 0)
+        throw Unsupported(fmt::format("full subgroups in a workgroup that is {} wide (its own have {})", workgroupWidth,
+                                      subgroupSize));
+}
 
 GraphicsState& graphicsOf(const Parser& parser, Pipeline& pipeline) {
     if (!pipeline.graphics)

@@ -11,7 +11,7 @@ namespace {
 
 constexpr uint32_t maxStructBytes = 1 << 16;
 
-DataType namedType(Parser& parser, const std::string& name, Layout layout, uint32_t matrixStride = 0) {
+DataType namedType(Parser& parser, const std::string& name, BufferLayout layout, uint32_t matrixStride = 0) {
     if (const auto index = parser.structs.find(name)) {
         if (*index == parser.structTypes.size()) parser.lexer.fail("a struct can't hold itself", "remove this member");
         return parser.structTypes[*index][static_cast<size_t>(layout)];
@@ -24,8 +24,8 @@ DataType namedType(Parser& parser, const std::string& name, Layout layout, uint3
 
 DataType parseDataType(Parser& parser) {
     const std::string name = parser.lexer.word("a data type");
-    DataType type = namedType(parser, name, Layout::Std430);
-    if (parser.lexer.accept("STD140")) return namedType(parser, name, Layout::Std140);
+    DataType type = namedType(parser, name, BufferLayout::Std430);
+    if (parser.lexer.accept("STD140")) return namedType(parser, name, BufferLayout::Std140);
     parser.lexer.accept("STD430");
     return type;
 }
@@ -33,7 +33,7 @@ DataType parseDataType(Parser& parser) {
 void parseMember(Parser& parser, std::array<DataType, 2>& layouts) {
     Lexer& lexer = parser.lexer;
     const std::string typeName = lexer.word("a data type");
-    namedType(parser, typeName, Layout::Std430);
+    namedType(parser, typeName, BufferLayout::Std430);
     lexer.word("a name for the member");
     std::optional<uint32_t> offset;
     uint32_t arrayStride = 0;
@@ -50,12 +50,12 @@ void parseMember(Parser& parser, std::array<DataType, 2>& layouts) {
             matrixStride = lexer.integer("a stride", 1, maxStructBytes);
         }
     }
-    for (const Layout layout : {Layout::Std430, Layout::Std140}) {
+    for (const BufferLayout layout : {BufferLayout::Std430, BufferLayout::Std140}) {
         DataType& type = layouts[static_cast<size_t>(layout)];
         const DataType member = namedType(parser, typeName, layout, matrixStride);
         const uint32_t start = offset.value_or(roundUp(type.unpaddedSize, member.alignment));
         // STD140 takes more room, but may never be asked for: an overlap there only moves the member on.
-        if (start < type.unpaddedSize && layout == Layout::Std430)
+        if (start < type.unpaddedSize && layout == BufferLayout::Std430)
             lexer.fail("this member overlaps the one before it",
                        fmt::format("use OFFSET {} or more", type.unpaddedSize));
         const uint32_t placed = std::max(start, type.unpaddedSize);
@@ -63,7 +63,7 @@ void parseMember(Parser& parser, std::array<DataType, 2>& layouts) {
             component.bitOffset += placed * 8;
             type.values.push_back(component);
         }
-        type.alignment = std::max({type.alignment, member.alignment, layout == Layout::Std140 ? 16U : 1U});
+        type.alignment = std::max({type.alignment, member.alignment, layout == BufferLayout::Std140 ? 16U : 1U});
         type.unpaddedSize = placed + std::max(member.unpaddedSize, arrayStride);
         if (type.unpaddedSize > maxStructBytes) lexer.fail("this struct is larger than 64 KiB", "make it smaller");
     }

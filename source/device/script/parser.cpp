@@ -7,6 +7,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace muster::device {
 namespace {
 
@@ -28,11 +30,6 @@ void parseExtension(Parser& parser) {
     if (!name.starts_with("VK_"))
         parser.lexer.fail(fmt::format("'{}' is not the name of a Vulkan extension", name), "such names start with VK_");
     parser.need(std::move(name));
-}
-
-void parseInstanceExtension(Parser& parser) {
-    parseExtension(parser);
-    parser.script.requirements.back().ofInstance = true;
 }
 
 void parseEngineData(Parser& parser) {
@@ -61,7 +58,7 @@ constexpr std::pair<std::string_view, void (*)(Parser&)> declarations[] = {
     {"DEVICE_FEATURE", parseFlagRequirement},
     {"DEVICE_PROPERTY", parseFlagRequirement},
     {"IMAGE", parseImage},
-    {"INSTANCE_EXTENSION", parseInstanceExtension},
+    {"INSTANCE_EXTENSION", parseExtension},
     {"PIPELINE", parsePipeline},
     {"REPEAT", parseRepeat},
     {"SAMPLER", parseSampler},
@@ -84,7 +81,7 @@ void parseStatement(Parser& parser) {
 void checkHeader(const std::string& path, std::string_view text) {
     if (trim(text).starts_with("#!amber")) return;
     if (text.find("[test]") != text.npos)
-        throw Refusal("unsupported-command", "muster doesn't run VkScript", "rewrite the test in AmberScript",
+        throw Refusal(RuleId::UnsupportedCommand, "muster doesn't run VkScript", "rewrite the test in AmberScript",
                       {path, 1});
     refuseScript(path, 1, "this is not an AmberScript", "start the file with the line #!amber");
 }
@@ -124,7 +121,7 @@ std::pair<std::string, std::string> Parser::readNamedFile() {
 void Parser::resize(Buffer& buffer, double elements) {
     bufferBytes -= buffer.bytes.size();
     if (elements * buffer.type.size > static_cast<double>(maxBufferBytes - bufferBytes))
-        throw Refusal("limit",
+        throw Refusal(RuleId::Limit,
                       fmt::format("'{}' takes the script's buffers past {} MiB", buffer.name, maxBufferBytes >> 20),
                       "make the buffers smaller", {script.path, lexer.line()});
     buffer.bytes.resize(static_cast<size_t>(elements) * buffer.type.size);
@@ -134,6 +131,12 @@ void Parser::resize(Buffer& buffer, double elements) {
 void Parser::resize(Buffer& buffer, VkExtent3D extent) {
     buffer.extent = extent;
     resize(buffer, 1.0 * extent.width * extent.height * extent.depth);
+}
+
+bool Script::asksFor(std::string_view name) const {
+    return std::ranges::any_of(requirements, [&](const Requirement& each) {
+        return std::string_view(each.name).substr(each.name.find('.') + 1) == name;
+    });
 }
 
 Script parseScript(const std::string& path, std::string_view bytes, size_t maxBufferMiB) {

@@ -29,7 +29,7 @@ struct Parser {
     Names samplers{"sampler"};
     Names pipelines{"pipeline"};
     Names structs{"struct"};
-    std::vector<std::array<DataType, 2>> structTypes{}; ///< By `Layout`.
+    std::vector<std::array<DataType, 2>> structTypes{}; ///< By `BufferLayout`.
     std::map<uint32_t, uint32_t> sizedByPipeline{};     ///< The line of the pipeline that gave a buffer its size.
     size_t bufferBytes = 0;
     size_t maxBufferBytes = 0;

@@ -46,6 +46,12 @@ struct SubgroupControl {
     VkPipelineShaderStageCreateFlags flags = 0;
     Size size = Size::Any;
     uint32_t exactSize = 0;
+
+    /// The size on a device that has those from `least` to `most`, where `chosen` is for a script that leaves it open.
+    /// Throws `Unsupported` if the device lacks it.
+    uint32_t sizeAmong(uint32_t least, uint32_t most, uint32_t chosen) const;
+    /// Throws `Unsupported` if subgroups must be full, and those of this size can't be.
+    void requireFull(uint64_t workgroupWidth, uint32_t subgroupSize) const;
 };
 
 struct Specialization {
@@ -68,6 +74,11 @@ struct Descriptor {
     uint32_t dynamicOffset = 0;
     VkDeviceSize offset = 0;
     VkDeviceSize range = VK_WHOLE_SIZE;
+
+    /// What a shader sees of the buffer. A dynamic offset moves the whole range, which must still fit.
+    VkDeviceSize bytesIn(const Buffer& buffer) const {
+        return range == VK_WHOLE_SIZE ? buffer.bytes.size() - offset - dynamicOffset : range;
+    }
 };
 
 struct Binding {
@@ -111,6 +122,11 @@ struct VertexInput {
     uint32_t offset = 0;
     uint32_t stride = 0;
     VkVertexInputRate rate = VK_VERTEX_INPUT_RATE_VERTEX;
+
+    size_t itemsIn(const Buffer& data) const {
+        const size_t firstEnd = size_t{offset} + formatSize;
+        return data.bytes.size() < firstEnd ? 0 : (data.bytes.size() - firstEnd) / stride + 1;
+    }
 };
 
 struct GraphicsState {
@@ -131,6 +147,10 @@ struct GraphicsState {
         .back = {.compareOp = VK_COMPARE_OP_ALWAYS, .compareMask = ~0U, .writeMask = ~0U}};
     VkPipelineColorBlendAttachmentState blend{
         .srcColorBlendFactor = VK_BLEND_FACTOR_ONE, .srcAlphaBlendFactor = VK_BLEND_FACTOR_ONE, .colorWriteMask = 0xf};
+
+    VkViewport viewportOrWhole() const {
+        return viewport.value_or(VkViewport{0, 0, float(size.width), float(size.height), 0, 1});
+    }
 };
 
 struct Pipeline {
@@ -240,7 +260,6 @@ struct CommandGroup {
 struct Requirement {
     std::string name{};
     uint32_t line = 0;
-    bool ofInstance = false;
 };
 
 struct Script {
@@ -254,6 +273,11 @@ struct Script {
     std::vector<Pipeline> pipelines{};
     std::vector<CommandGroup> groups{};
     std::vector<Diagnostic> warnings{};
+
+    /// Whether it requires a feature, with or without the name of its structure, or an extension.
+    bool asksFor(std::string_view name) const;
+    /// Then it may read and write past the end of a buffer.
+    bool asksForRobustBuffers() const { return asksFor("robustBufferAccess") || asksFor("robustBufferAccess2"); }
 };
 
 /// Files are found beside `path`. Throws a `Refusal` with the line of the first mistake.

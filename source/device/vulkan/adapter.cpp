@@ -1,17 +1,51 @@
 #include "device/vulkan/adapter.hpp"
 
+#include "device/errors.hpp"
 #include "support/text.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace muster::device {
 namespace {
 
 using registry::Flag;
 using registry::Structure;
+
+// Vulkan's registry has these rules only as prose, in the valid usage of VkDeviceCreateInfo and of the features.
+using NamePair = std::pair<std::string_view, std::string_view>;
+constexpr NamePair featureNeeds[] = {
+    {"multiviewGeometryShader", "multiview"},
+    {"multiviewMeshShader", "multiview"},
+    {"multiviewTessellationShader", "multiview"},
+    {"primitiveFragmentShadingRateMeshShader", "primitiveFragmentShadingRate"},
+    {"rayTracingPipelineShaderGroupHandleCaptureReplayMixed", "rayTracingPipelineShaderGroupHandleCaptureReplay"},
+    {"robustBufferAccess2", "robustBufferAccess"},
+    {"sparseImageFloat32AtomicAdd", "shaderImageFloat32AtomicAdd"},
+    {"sparseImageFloat32AtomicMinMax", "shaderImageFloat32AtomicMinMax"},
+    {"sparseImageFloat32Atomics", "shaderImageFloat32Atomics"},
+    {"sparseImageInt64Atomics", "shaderImageInt64Atomics"},
+    {"variablePointers", "variablePointersStorageBuffer"},
+};
+constexpr NamePair incompatibilities[] = {
+    {"VK_EXT_buffer_device_address", "VK_KHR_buffer_device_address"},
+    {"descriptorBuffer", "VK_AMD_shader_fragment_mask"},
+    {"fragmentDensityMap", "attachmentFragmentShadingRate"},
+    {"fragmentDensityMap", "pipelineFragmentShadingRate"},
+    {"fragmentDensityMap", "primitiveFragmentShadingRate"},
+    {"shadingRateImage", "attachmentFragmentShadingRate"},
+    {"shadingRateImage", "pipelineFragmentShadingRate"},
+    {"shadingRateImage", "primitiveFragmentShadingRate"},
+};
+constexpr std::string_view portabilitySubset = "VK_KHR_portability_subset";
+
+bool isAmong(std::string_view name, const Extras& extras) {
+    return extras.extensions.contains(std::string(name)) ||
+           std::ranges::any_of(extras.features, [&](const Flag* flag) { return flag->name == name; });
+}
 
 const Structure& structureOf(const Flag& flag) { return registry::structures[flag.structure]; }
 
@@ -63,6 +97,12 @@ std::string typeText(VkPhysicalDeviceType type) {
 
 } // namespace
 
+void requireCompatible(const Extras& extras) {
+    for (const auto& [one, other] : incompatibilities)
+        if (isAmong(one, extras) && isAmong(other, extras))
+            throw Unsupported(fmt::format("{} together with {}", one, other));
+}
+
 bool isKnownFlag(std::string_view name) { return !flagsNamed(name).empty(); }
 
 Adapter::Adapter(VkPhysicalDevice device) : handle(device) {
@@ -71,6 +111,9 @@ Adapter::Adapter(VkPhysicalDevice device) : handle(device) {
     version = std::min(properties.apiVersion, VK_HEADER_VERSION_COMPLETE);
     for (const auto& each : enumerate<VkExtensionProperties>(vk().EnumerateDeviceExtensionProperties, handle, nullptr))
         extensions.insert(each.extensionName);
+    for (const auto& each : enumerate<VkExtensionProperties>(vk().EnumerateInstanceExtensionProperties, nullptr))
+        ofInstance.insert(each.extensionName);
+    extensions.erase(VK_AMD_NEGATIVE_VIEWPORT_HEIGHT_EXTENSION_NAME); // It is forbidden since Vulkan 1.1.
 
     const auto families = enumerate<VkQueueFamilyProperties>(vk().GetPhysicalDeviceQueueFamilyProperties, handle);
     for (uint32_t index = 0; index < families.size() && !(queue.queueFlags & VK_QUEUE_GRAPHICS_BIT); ++index) {
@@ -82,6 +125,8 @@ Adapter::Adapter(VkPhysicalDevice device) : handle(device) {
     VkPhysicalDeviceDriverProperties driver{}; // NOLINT(bugprone-invalid-enum-default-initialization): 0 for unknown.
     driver.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES;
     subgroupSizes.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES;
+    subgroups.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES;
+    if (version >= VK_API_VERSION_1_1) query(&subgroups);
     Extras unused;
     if (enableExtension(VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME, unused)) query(&driver);
     if (enableExtension(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME, unused)) query(&subgroupSizes);
@@ -125,45 +170,73 @@ bool Adapter::has(const Flag& flag) const {
 bool Adapter::enable(std::string_view name, Extras& extras) const {
     constexpr std::string_view versionPrefix = "VK_VERSION_1_";
     if (name.starts_with(versionPrefix)) return VK_API_VERSION_MINOR(version) >= uint32_t(name.back() - '0');
-    return name.starts_with("VK_") ? enableExtension(name, extras) : enableFlag(name, extras);
+    Extras more = extras;
+    if (!(name.starts_with("VK_") ? enableExtension(name, more) : enableFlag(name, more))) return false;
+    extras = std::move(more);
+    return true;
 }
 
 bool Adapter::enableFlag(std::string_view name, Extras& extras) const {
     for (const Flag* flag : flagsNamed(name)) {
         if (!has(*flag)) continue;
+        for (const auto& [feature, need] : featureNeeds)
+            if (feature == flag->name && !enable(need, extras)) return false;
         const Structure& structure = structureOf(*flag);
+        const auto owners = split(structure.extensions, ' ');
+        const auto add = [&](std::string_view extension) { return addExtension(extension, extras); };
+        // An extension that a version has taken in may still be the only way to some of its features.
+        if ((structure.version == 0 || structure.version > version) && std::ranges::none_of(owners, add)) continue;
         if (structure.holdsFeatures && !isAlwaysOn(*flag)) extras.features.insert(flag);
-        if (structure.version != 0 && structure.version <= version) return true;
-        for (const std::string_view extension : split(structure.extensions, ' '))
-            if (enableExtension(extension, extras)) return true;
+        return true;
     }
     return false;
 }
 
 bool Adapter::enableExtension(std::string_view name, Extras& extras) const {
-    const auto known = std::find_if(registry::extensions.begin(), registry::extensions.end(),
-                                    [&](const registry::Extension& each) { return each.name == name; });
+    const auto known = std::ranges::find(registry::extensions, name, &registry::Extension::name);
     if (known != registry::extensions.end() && known->coreVersion != 0 && known->coreVersion <= version) return true;
-    if (!extensions.contains(name)) return false;
-    if (!extras.extensions.emplace(name).second || known == registry::extensions.end()) return true;
+    return addExtension(name, extras);
+}
 
-    for (const std::string_view need : split(known->needs, ' ')) enableExtension(need, extras);
+bool Adapter::addExtension(std::string_view name, Extras& extras) const {
+    if (!extensions.contains(name) && !ofInstance.contains(name)) return false;
+    const auto known = std::ranges::find(registry::extensions, name, &registry::Extension::name);
+    const bool isKnown = known != registry::extensions.end();
+    if (!(ofInstance.contains(name) ? extras.instanceExtensions : extras.extensions).emplace(name).second || !isKnown)
+        return true;
+
+    const auto enableAll = [&](std::string_view way) {
+        Extras more = extras;
+        const auto enableOne = [&](std::string_view need) { return need.empty() || enable(need, more); };
+        if (!std::ranges::all_of(split(way, '+'), enableOne)) return false;
+        extras = std::move(more);
+        return true;
+    };
+    if (std::ranges::none_of(split(known->needs, ' '), enableAll)) return false;
     // Scripts can't name most extensions' features, and count on them to come with the extension.
     for (const Flag& flag : registry::flags) {
         const Structure& structure = structureOf(flag);
         if (!structure.holdsFeatures || structure.extensions.find(name) == std::string_view::npos) continue;
         const auto owners = split(structure.extensions, ' ');
-        if (std::find(owners.begin(), owners.end(), name) != owners.end() && onlyAllowsMore(flag))
-            enableFlag(fmt::format("{}.{}", structure.name, flag.name), extras);
+        if (std::ranges::find(owners, name) != owners.end() && onlyAllowsMore(flag))
+            enable(fmt::format("{}.{}", structure.name, flag.name), extras);
     }
     return true;
 }
 
-VkDevice Adapter::open(const Extras& extras) const {
+bool Adapter::isOnUnasked(const Flag& flag, const Extras& extras) const {
+    if (!isAlwaysOn(flag) || !has(flag)) return false;
+    // Two that can't always be combined with what a script asks for. No script can use either without asking.
+    if (flag.name == "bufferDeviceAddress") return !isAmong(VK_EXT_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME, extras);
+    return !flag.name.ends_with("BufferUpdateAfterBind") || !isAmong("robustBufferAccess", extras);
+}
+
+VkDevice Adapter::open(Extras extras) const {
+    addExtension(portabilitySubset, extras); // A device that has it must be opened with it.
     std::map<uint32_t, Block> blocks;
     for (const Flag& flag : registry::flags) {
         const Structure& structure = structureOf(flag);
-        if (!structure.holdsFeatures || !(extras.features.contains(&flag) || (isAlwaysOn(flag) && has(flag)))) continue;
+        if (!structure.holdsFeatures || !(extras.features.contains(&flag) || isOnUnasked(flag, extras))) continue;
         Block& block = blocks.try_emplace(flag.structure, blankStructure(structure)).first->second;
         std::memcpy(reinterpret_cast<char*>(block.data()) + flag.offset, &flag.mask, sizeof flag.mask);
     }

@@ -12,10 +12,14 @@ namespace muster::device {
 
 /// What a device is opened with beyond the features of its Vulkan version.
 struct Extras {
+    std::set<std::string> instanceExtensions{};
     std::set<std::string> extensions{};
     std::set<const registry::Flag*> features{};
     bool operator==(const Extras&) const = default;
 };
+
+/// Throws `Unsupported` if Vulkan forbids two of them together.
+void requireCompatible(const Extras& extras);
 
 /// Whether `name` is a feature or property in Vulkan's registry, spelled "member" or "Structure.member".
 bool isKnownFlag(std::string_view name);
@@ -25,16 +29,18 @@ class Adapter {
 public:
     explicit Adapter(VkPhysicalDevice device);
 
-    /// Adds what it takes to use a feature, property, extension or version ("VK_VERSION_1_3"), if the device has it.
+    /// Adds a feature, property, extension or version ("VK_VERSION_1_3") with all that it needs, if the device has
+    /// them. Otherwise it adds nothing.
     bool enable(std::string_view name, Extras& extras) const;
 
     /// Opens the device with one queue, `extras`, and each feature of its version that only allows more.
-    VkDevice open(const Extras& extras) const;
+    VkDevice open(Extras extras) const;
 
     VkPhysicalDevice handle;
     DeviceInfo info;
     VkPhysicalDeviceProperties properties{};
     VkPhysicalDeviceMemoryProperties memory{};
+    VkPhysicalDeviceSubgroupProperties subgroups{};
     VkPhysicalDeviceSubgroupSizeControlProperties subgroupSizes{};
     uint32_t queueFamily = 0;
     VkQueueFamilyProperties queue{};
@@ -46,10 +52,13 @@ private:
     bool has(const registry::Flag& flag) const;
     bool enableFlag(std::string_view name, Extras& extras) const;
     bool enableExtension(std::string_view name, Extras& extras) const;
+    bool addExtension(std::string_view name, Extras& extras) const;
+    bool isOnUnasked(const registry::Flag& flag, const Extras& extras) const;
     void query(void* structure) const;
 
     uint32_t version = 0;
     std::set<std::string, std::less<>> extensions;
+    std::set<std::string, std::less<>> ofInstance; ///< The extensions that an instance can have.
     mutable std::map<uint32_t, Block> answers;
 };
 

@@ -32,6 +32,26 @@ def camel_back(name: str) -> str:
     return first + "".join(word.title() for word in rest)
 
 
+def alternatives(depends: str) -> list[list[str]]:
+    """Multiplies out an expression in which + is "and" and a comma is "or". Both go from left to right."""
+    tokens = iter(re.findall(r"[\w:]+|\S", depends))
+
+    def read_group() -> list[list[str]]:
+        ways: list[list[str]] = [[]]
+        operator = "+"
+        for token in tokens:
+            if token == ")":
+                break
+            if token in "+,":
+                operator = token
+                continue
+            operand = read_group() if token == "(" else [[token]]
+            ways = [way + more for way in ways for more in operand] if operator == "+" else ways + operand
+        return ways
+
+    return read_group()
+
+
 class Registry:
     def __init__(self, path: str) -> None:
         self.root = ElementTree.parse(path).getroot()
@@ -97,12 +117,8 @@ class Registry:
             successor = name
             while successor in self.extensions:
                 successor = self.extensions[successor].get("promotedto", "")
-            needs = [
-                need
-                for need in re.findall(r"\w+", each.get("depends", ""))
-                if need in self.extensions and self.extensions[need].get("type") == "device"
-            ]
-            yield f'"{name}", {version(successor)}, "{" ".join(needs)}"'
+            needs = " ".join("+".join(way) for way in sorted(alternatives(each.get("depends", "")), key=len))
+            yield f'"{name}", {version(successor)}, "{needs}"'
 
     def enumerant_rows(self) -> Iterator[str]:
         found = [each for name in NAMED_ENUMS for each in self.root.findall(f"enums[@name='{name}']/enum")]

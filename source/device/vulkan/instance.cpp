@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 namespace muster::device {
@@ -34,14 +35,14 @@ int rankOf(const Adapter& adapter) {
 
 } // namespace
 
-Instance& Instance::get(bool validation) {
-    static Instance* instances[2] = {};
-    Instance*& instance = instances[validation];
-    if (!instance) instance = new Instance(validation);
+Instance& Instance::get(bool validation, const std::set<std::string>& extensions) {
+    static auto* const instances = new std::map<std::pair<bool, std::set<std::string>>, Instance*>;
+    Instance*& instance = (*instances)[{validation, extensions}];
+    if (!instance) instance = new Instance(validation, extensions);
     return *instance;
 }
 
-Instance::Instance(bool validation) {
+Instance::Instance(bool validation, std::set<std::string> extensions) {
     addToLoaderPath("VK_ADD_DRIVER_FILES", "icd.d");
     addToLoaderPath("VK_ADD_LAYER_PATH", "explicit_layer.d");
 
@@ -53,18 +54,20 @@ Instance::Instance(bool validation) {
     const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                         .pApplicationName = "muster",
                                         .apiVersion = VK_HEADER_VERSION_COMPLETE};
-    const char* const debugExtension = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
+    if (validation) extensions.insert(VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
+    std::vector<const char*> names;
+    for (const std::string& name : extensions) names.push_back(name.c_str());
     const VkInstanceCreateInfo instanceInfo{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                             .pNext = validation ? &settings : nullptr,
                                             .pApplicationInfo = &application,
                                             .enabledLayerCount = validation,
                                             .ppEnabledLayerNames = &validationLayer,
-                                            .enabledExtensionCount = validation,
-                                            .ppEnabledExtensionNames = &debugExtension};
+                                            .enabledExtensionCount = countOf(names),
+                                            .ppEnabledExtensionNames = names.data()};
     VkInstance instance = VK_NULL_HANDLE;
     const VkResult result = vk().CreateInstance(&instanceInfo, nullptr, &instance);
     if (result == VK_ERROR_LAYER_NOT_PRESENT)
-        throw Refusal("missing-library", "the Khronos validation layers aren't installed",
+        throw Refusal(RuleId::MissingLibrary, "the Khronos validation layers aren't installed",
                       "install them or run tools/setup, or leave out --validation");
     if (result == VK_ERROR_INCOMPATIBLE_DRIVER) return;
     require(result, "start");
@@ -100,7 +103,7 @@ Instance::Instance(bool validation) {
 
 const Adapter& Instance::select(const std::string& selector) const {
     if (all.empty())
-        throw Refusal("no-device", "there is no Vulkan 1.1 device",
+        throw Refusal(RuleId::NoDevice, "there is no Vulkan 1.1 device",
                       "install a GPU driver, or run tools/setup to get lavapipe, which runs on the CPU");
     const std::string wanted = lowerCase(selector);
     const bool isIndex = !wanted.empty() && wanted.size() <= 2 && wanted.find_first_not_of("0123456789") == wanted.npos;
@@ -111,13 +114,8 @@ const Adapter& Instance::select(const std::string& selector) const {
         if (isIndex ? wanted == std::to_string(index) : names.find(wanted) != names.npos) return all[index];
         known += fmt::format("{}{} for {}", index ? ", " : "", index, info.name);
     }
-    throw Refusal("no-device", fmt::format("no device matches '{}'", selector),
+    throw Refusal(RuleId::NoDevice, fmt::format("no device matches '{}'", selector),
                   "give a part of a device's name, or its index: " + known);
-}
-
-bool Instance::hasExtension(std::string_view name) {
-    const auto offered = enumerate<VkExtensionProperties>(vk().EnumerateInstanceExtensionProperties, nullptr);
-    return std::any_of(offered.begin(), offered.end(), [&](const auto& each) { return each.extensionName == name; });
 }
 
 Device& Instance::open(const Adapter& adapter, const Extras& extras) {
@@ -138,16 +136,6 @@ Device& Instance::open(const Adapter& adapter, const Extras& extras) {
 void Instance::requireNoErrors() {
     const std::scoped_lock lock(errorsMutex);
     if (!errors.empty()) throw DeviceError("the validation layers report:" + std::exchange(errors, {}));
-}
-
-std::vector<DeviceInfo> listDevices() {
-    std::vector<DeviceInfo> infos;
-    for (const Adapter& adapter : Instance::get(false).adapters()) infos.push_back(adapter.info);
-    return infos;
-}
-
-DeviceInfo findDevice(const DeviceOptions& options) {
-    return Instance::get(options.validation).select(options.selector).info;
 }
 
 } // namespace muster::device

@@ -11,11 +11,10 @@ namespace muster::device {
 /// unloaded before static objects are destroyed.
 class Instance {
 public:
-    static Instance& get(bool validation);
+    static Instance& get(bool validation, const std::set<std::string>& extensions = {});
 
     const std::vector<Adapter>& adapters() const { return all; }
     const Adapter& select(const std::string& selector) const;
-    static bool hasExtension(std::string_view name);
 
     /// Reuses a device that was opened with the same extras, so that a result never depends on what ran before.
     Device& open(const Adapter& adapter, const Extras& extras);
@@ -24,7 +23,7 @@ public:
     void requireNoErrors();
 
 private:
-    explicit Instance(bool validation);
+    Instance(bool validation, std::set<std::string> extensions);
 
     std::vector<Adapter> all;
     std::vector<std::unique_ptr<Device>> devices; ///< The most recently used is last.

@@ -30,6 +30,7 @@ struct Flag {
 struct Extension {
     std::string_view name;
     uint32_t coreVersion; ///< 0 if no version includes it.
+    /// It needs any one of these. Each is versions and extensions, joined by '+'. The simplest comes first.
     std::string_view needs;
 };
 

@@ -1,4 +1,4 @@
-#include "device/run/resources.hpp"
+#include "device/vulkan/resources.hpp"
 
 #include "device/errors.hpp"
 
@@ -35,10 +35,6 @@ void requireFormatFeature(VkFormatFeatureFlags features, VkFormatFeatureFlags wa
                           const char* use) {
     if (!(features & wanted))
         throw Unsupported(fmt::format("the format {} for {}", registry::enumerantName("VK_FORMAT_", format), use));
-}
-
-void requireWithinLimit(uint64_t value, uint64_t limit, const char* name) {
-    if (value > limit) throw Unsupported(fmt::format("a {} of {} (it has {})", name, value, limit));
 }
 
 Resources::Resources(Objects& owner, Script& source)

@@ -1,18 +1,18 @@
 #pragma once
 
-#include "device/run/resources.hpp"
+#include "device/run/compiled_stage.hpp"
+#include "device/vulkan/resources.hpp"
 
 #include <deque>
 
 namespace muster::device {
 
-using Words = std::vector<uint32_t>;
-
 /// A pipeline's shader modules, with their specialization and subgroup settings.
 class ShaderStages {
 public:
-    /// There is one module for each of the pipeline's shaders.
-    ShaderStages(Objects& objects, const Pipeline& pipeline, std::span<const Words> modules);
+    /// Unless it is 0, the subgroup size is for the stages that use subgroups and don't ask for one themselves.
+    ShaderStages(Objects& objects, const Pipeline& pipeline, std::span<const CompiledStage> stages,
+                 uint32_t subgroupSize);
     ShaderStages(const ShaderStages&) = delete;
     ShaderStages& operator=(const ShaderStages&) = delete;
 

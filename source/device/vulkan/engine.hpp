@@ -1,30 +1,24 @@
 #pragma once
 
-#include "device/run/descriptors.hpp"
-#include "device/run/pipelines.hpp"
+#include "device/run/engine.hpp"
+#include "device/vulkan/descriptors.hpp"
+#include "device/vulkan/pipelines.hpp"
 
-#include <memory>
+#include <functional>
+#include <map>
+#include <optional>
 
 namespace muster::device {
 
-/// The SPIR-V of each pipeline's shaders, in the script's order.
-using Modules = std::vector<std::vector<Words>>;
-
-/// Refuses a pipeline that lacks something that its shaders use, which a driver would answer with a crash.
-void checkInterfaces(const Script& script, const Modules& modules);
-
-/// Opens a device with all that the script and its shaders need. Throws `Unsupported` with all that it lacks.
-Device& openDeviceFor(const Script& script, const Modules& modules, const DeviceOptions& options);
-
-/// Runs a script's pipelines on a device, and leaves what they write in the script's buffers.
-class Executor {
+class VulkanEngine final : public Engine {
 public:
-    Executor(Device& device, Script& source, const Modules& shaders);
+    VulkanEngine(Device& device, Script& source, const Stages& shaders, uint32_t chosenSubgroupSize);
 
-    /// Returns the time on the device in nanoseconds, for each timing asked for.
-    std::vector<double> run(const Run& command);
-    void clear(uint32_t pipeline);
-    void set(const SetClearValue& values);
+    RunReport run(const Run& command, uint32_t line) override;
+    void clear(uint32_t pipeline) override;
+    void set(const SetClearValue& values) override;
+    uint32_t subgroupSize() const override;
+    bool isUsable() const override { return objects.device.isUsable(); }
 
 private:
     struct Prepared {
@@ -47,7 +41,8 @@ private:
     std::vector<double> submit(std::span<const BufferUse> uses, const Recorder& work, uint32_t timings);
 
     Script& script;
-    const Modules& modules;
+    const Stages& stages;
+    uint32_t chosenSize;
     Objects objects;
     Resources resources;
     std::vector<Prepared> prepared;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "device/run/resources.hpp"
+#include "device/vulkan/resources.hpp"
 
 namespace muster::device {
 

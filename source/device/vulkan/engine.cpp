@@ -1,6 +1,8 @@
-#include "device/run/executor.hpp"
+#include "device/vulkan/engine.hpp"
 
 #include "device/errors.hpp"
+#include "device/vulkan/instance.hpp"
+#include "device/vulkan/limits.hpp"
 
 #include <cstring>
 
@@ -35,23 +37,30 @@ VkIndexType indexTypeOf(const DataType& type) {
 
 } // namespace
 
-Executor::Executor(Device& device, Script& source, const Modules& shaders)
-    : script(source), modules(shaders), objects(device), resources(objects, script), prepared(script.pipelines.size()) {
+VulkanEngine::VulkanEngine(Device& device, Script& source, const Stages& shaders, uint32_t chosenSubgroupSize)
+    : script(source), stages(shaders), chosenSize(chosenSubgroupSize), objects(device), resources(objects, script),
+      prepared(script.pipelines.size()) {
+    device.instance.requireNoErrors();
 }
 
-Executor::Prepared& Executor::prepare(uint32_t pipeline) {
+uint32_t VulkanEngine::subgroupSize() const {
+    return chosenSize != 0 ? chosenSize : objects.device.adapter.subgroups.subgroupSize;
+}
+
+VulkanEngine::Prepared& VulkanEngine::prepare(uint32_t pipeline) {
     Prepared& parts = prepared[pipeline];
     if (parts.stages) return parts;
     const Pipeline& source = script.pipelines[pipeline];
+    requirePipelineWithinLimits(objects.device.adapter, script, source, stages[pipeline]);
     parts.uses = source.uses();
     resources.prepare(parts.uses);
     parts.descriptors.emplace(objects, resources, script, source);
     if (source.graphics) parts.target.emplace(objects, resources, script, *source.graphics);
-    parts.stages.emplace(objects, source, modules[pipeline]);
+    parts.stages.emplace(objects, source, stages[pipeline], chosenSize);
     return parts;
 }
 
-Executor::Recorder Executor::recorderFor(uint32_t pipeline, const Dispatch& dispatch, Objects& /*scratch*/) {
+VulkanEngine::Recorder VulkanEngine::recorderFor(uint32_t pipeline, const Dispatch& dispatch, Objects& /*scratch*/) {
     const auto& counts = dispatch.workgroups;
     for (size_t axis = 0; axis < 3; ++axis)
         requireWithinLimit(counts[axis], objects.device.adapter.properties.limits.maxComputeWorkGroupCount[axis],
@@ -65,7 +74,8 @@ Executor::Recorder Executor::recorderFor(uint32_t pipeline, const Dispatch& disp
     };
 }
 
-Executor::Recorder Executor::drawing(uint32_t pipeline, VkPrimitiveTopology topology, bool ofRectangle, Recorder draw) {
+VulkanEngine::Recorder VulkanEngine::drawing(uint32_t pipeline, VkPrimitiveTopology topology, bool ofRectangle,
+                                             Recorder draw) {
     Prepared& parts = prepared[pipeline];
     VkPipeline& handle = parts.graphics[{topology, ofRectangle}];
     if (!handle)
@@ -80,7 +90,7 @@ Executor::Recorder Executor::drawing(uint32_t pipeline, VkPrimitiveTopology topo
     };
 }
 
-Executor::Recorder Executor::recorderFor(uint32_t pipeline, const DrawRectangle& rectangle, Objects& scratch) {
+VulkanEngine::Recorder VulkanEngine::recorderFor(uint32_t pipeline, const DrawRectangle& rectangle, Objects& scratch) {
     const Pipeline& source = script.pipelines[pipeline];
     const std::vector<Point> points = cornersOf(rectangle, source.graphics->size);
     const MappedBuffer vertices = scratch.hostBuffer(std::span(points).size_bytes(), VK_BUFFER_USAGE_VERTEX_BUFFER_BIT);
@@ -94,8 +104,12 @@ Executor::Recorder Executor::recorderFor(uint32_t pipeline, const DrawRectangle&
     });
 }
 
-Executor::Recorder Executor::recorderFor(uint32_t pipeline, const DrawArray& draw, Objects& /*scratch*/) {
+VulkanEngine::Recorder VulkanEngine::recorderFor(uint32_t pipeline, const DrawArray& draw, Objects& /*scratch*/) {
     const GraphicsState& state = *script.pipelines[pipeline].graphics;
+    for (size_t at = draw.first; draw.indexed && at < size_t{draw.first} + draw.count; ++at)
+        requireWithinLimit(script.buffers[*state.indices].value(at),
+                           objects.device.adapter.properties.limits.maxDrawIndexedIndexValue,
+                           "maxDrawIndexedIndexValue");
     return drawing(pipeline, draw.topology, false, [this, &state, draw](VkCommandBuffer commands) {
         uint32_t binding = 0;
         for (const auto& [location, input] : state.vertexInputs) {
@@ -111,7 +125,7 @@ Executor::Recorder Executor::recorderFor(uint32_t pipeline, const DrawArray& dra
     });
 }
 
-std::vector<double> Executor::submit(std::span<const BufferUse> uses, const Recorder& work, uint32_t timings) {
+std::vector<double> VulkanEngine::submit(std::span<const BufferUse> uses, const Recorder& work, uint32_t timings) {
     const Adapter& adapter = objects.device.adapter;
     Objects scratch(objects.device);
     VkQueryPool clock = VK_NULL_HANDLE;
@@ -152,15 +166,15 @@ std::vector<double> Executor::submit(std::span<const BufferUse> uses, const Reco
     return nanoseconds;
 }
 
-std::vector<double> Executor::run(const Run& command) {
+RunReport VulkanEngine::run(const Run& command, uint32_t /*line*/) {
     const Prepared& parts = prepare(command.pipeline);
     Objects scratch(objects.device);
     const Recorder work =
         std::visit([&](const auto& kind) { return recorderFor(command.pipeline, kind, scratch); }, command.work);
-    return submit(parts.uses, work, command.timings);
+    return {submit(parts.uses, work, command.timings)};
 }
 
-void Executor::clear(uint32_t pipeline) {
+void VulkanEngine::clear(uint32_t pipeline) {
     const Prepared& parts = prepare(pipeline);
     const auto work = [&](VkCommandBuffer commands) {
         parts.target->recordBegin(commands);
@@ -170,7 +184,7 @@ void Executor::clear(uint32_t pipeline) {
     submit(parts.uses, work, 0);
 }
 
-void Executor::set(const SetClearValue& values) {
+void VulkanEngine::set(const SetClearValue& values) {
     SetClearValue& current = prepared[values.pipeline].clearValues;
     if (values.color) current.color = values.color;
     if (values.depth) current.depth = values.depth;

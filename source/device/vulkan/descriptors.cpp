@@ -1,4 +1,4 @@
-#include "device/run/descriptors.hpp"
+#include "device/vulkan/descriptors.hpp"
 
 #include "device/errors.hpp"
 
@@ -14,10 +14,7 @@ VkShaderStageFlags stagesOf(const Pipeline& pipeline) {
 }
 
 VkDescriptorBufferInfo describeBlock(const VkPhysicalDeviceLimits& limits, const Role& role,
-                                     const Descriptor& descriptor, VkBuffer buffer, size_t size) {
-    // A dynamic offset moves the whole range, which must still fit.
-    const VkDeviceSize range =
-        descriptor.range == VK_WHOLE_SIZE ? size - descriptor.offset - descriptor.dynamicOffset : descriptor.range;
+                                     const Descriptor& descriptor, VkBuffer buffer, VkDeviceSize range) {
     requireWithinLimit(range, role.isWritten ? limits.maxStorageBufferRange : limits.maxUniformBufferRange,
                        role.isWritten ? "maxStorageBufferRange" : "maxUniformBufferRange");
     const VkDeviceSize alignment =
@@ -27,14 +24,17 @@ VkDescriptorBufferInfo describeBlock(const VkPhysicalDeviceLimits& limits, const
     return {buffer, descriptor.offset, range};
 }
 
+void requireFilter(const Adapter& adapter, const Sampler& sampler, const Buffer& image) {
+    const bool isLinear = sampler.info.magFilter == VK_FILTER_LINEAR || sampler.info.minFilter == VK_FILTER_LINEAR;
+    if (isLinear && !sampler.info.compareEnable)
+        requireFormatFeature(formatSupport(adapter, image.type.format).optimalTilingFeatures,
+                             VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT, image.type.format, "linear filtering");
+}
+
 } // namespace
 
 Descriptors::Descriptors(Objects& objects, Resources& resources, const Script& source, const Pipeline& owner)
     : script(source), pipeline(owner), sets(owner.bindings.empty() ? 0 : owner.bindings.back().set + 1) {
-    const VkPhysicalDeviceLimits& limits = objects.device.adapter.properties.limits;
-    requireWithinLimit(sets.size(), limits.maxBoundDescriptorSets, "maxBoundDescriptorSets");
-    requireWithinLimit(pushConstantSize(), limits.maxPushConstantsSize, "maxPushConstantsSize");
-
     std::vector<std::vector<VkDescriptorSetLayoutBinding>> slots(sets.size());
     std::vector<VkDescriptorPoolSize> poolSizes;
     for (const Binding& binding : pipeline.bindings) {
@@ -85,11 +85,13 @@ void Descriptors::write(Objects& objects, Resources& resources, const Binding& b
         const uint32_t index = descriptor.resource;
         if (role.isBlock) {
             blocks.push_back(describeBlock(objects.device.adapter.properties.limits, role, descriptor,
-                                           resources.buffer(index), script.buffers[index].bytes.size()));
+                                           resources.buffer(index), descriptor.bytesIn(script.buffers[index])));
         } else if (role.isTexelBuffer) {
             texelViews.push_back(resources.texelView(index));
         } else if (role.isImage) {
             const bool combined = binding.type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
+            if (combined)
+                requireFilter(objects.device.adapter, script.samplers[binding.sampler], script.buffers[index]);
             images.push_back({combined ? sampler(binding.sampler) : VK_NULL_HANDLE,
                               resources.shaderView(index, binding.mipLevel), VK_IMAGE_LAYOUT_GENERAL});
         } else {

@@ -62,7 +62,4 @@ VkFormatProperties formatSupport(const Adapter& adapter, VkFormat format);
 /// Throws `Unsupported` unless the format has the wanted feature.
 void requireFormatFeature(VkFormatFeatureFlags features, VkFormatFeatureFlags wanted, VkFormat format, const char* use);
 
-/// Throws `Unsupported` if the value is past the device's limit of this name.
-void requireWithinLimit(uint64_t value, uint64_t limit, const char* name);
-
 } // namespace muster::device

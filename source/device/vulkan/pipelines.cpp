@@ -1,4 +1,4 @@
-#include "device/run/pipelines.hpp"
+#include "device/vulkan/pipelines.hpp"
 
 #include "device/errors.hpp"
 #include "device/vulkan/instance.hpp"
@@ -8,23 +8,28 @@
 namespace muster::device {
 namespace {
 
-uint32_t requiredSubgroupSize(const Adapter& adapter, const AttachedShader& attached) {
+/// The size to ask the driver for; 0 for none.
+uint32_t requiredSubgroupSize(const Adapter& adapter, const AttachedShader& attached, const CompiledStage& stage,
+                              uint32_t chosen) {
     const auto& sizes = adapter.subgroupSizes;
-    if (!(sizes.requiredSubgroupSizeStages & static_cast<uint32_t>(attached.stage)))
-        throw Unsupported("a required subgroup size in this stage");
-    if (attached.subgroup.size == SubgroupControl::Size::Min) return sizes.minSubgroupSize;
-    if (attached.subgroup.size == SubgroupControl::Size::Max) return sizes.maxSubgroupSize;
-    const uint32_t size = attached.subgroup.exactSize;
-    if (size < sizes.minSubgroupSize || size > sizes.maxSubgroupSize)
-        throw Unsupported(
-            fmt::format("subgroups of {} (it has {} to {})", size, sizes.minSubgroupSize, sizes.maxSubgroupSize));
+    const bool canRequire = (sizes.requiredSubgroupSizeStages & static_cast<uint32_t>(attached.stage)) != 0;
+    if (attached.subgroup.size == SubgroupControl::Size::Any &&
+        (chosen == 0 || (!canRequire && (chosen == adapter.subgroups.subgroupSize || !stage.usesSubgroups()))))
+        return 0;
+    if (!canRequire) throw Unsupported("a required subgroup size in this stage");
+    const uint32_t size = attached.subgroup.sizeAmong(sizes.minSubgroupSize, sizes.maxSubgroupSize, chosen);
+    if (attached.stage == Stage::Compute)
+        requireWithinLimit((stage.invocations() + size - 1) / size, sizes.maxComputeWorkgroupSubgroups,
+                           "maxComputeWorkgroupSubgroups");
     return size;
 }
 
 } // namespace
 
-ShaderStages::ShaderStages(Objects& objects, const Pipeline& pipeline, std::span<const Words> modules) {
-    for (size_t index = 0; index < modules.size(); ++index) {
+ShaderStages::ShaderStages(Objects& objects, const Pipeline& pipeline, std::span<const CompiledStage> stages,
+                           uint32_t subgroupSize) {
+    const Adapter& adapter = objects.device.adapter;
+    for (size_t index = 0; index < stages.size(); ++index) {
         const AttachedShader& attached = pipeline.shaders[index];
         Details& own = details.emplace_back();
         for (const Specialization& each : attached.specializations) {
@@ -33,16 +38,20 @@ ShaderStages::ShaderStages(Objects& objects, const Pipeline& pipeline, std::span
         }
         own.specialization = {countOf(own.entries), own.entries.data(), std::span(own.values).size_bytes(),
                               own.values.data()};
-        const bool fixesSize = attached.subgroup.size != SubgroupControl::Size::Any;
-        if (fixesSize)
-            own.subgroupSize = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, nullptr,
-                                requiredSubgroupSize(objects.device.adapter, attached)};
+        const uint32_t required = requiredSubgroupSize(adapter, attached, stages[index], subgroupSize);
+        own.subgroupSize = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, nullptr,
+                            required};
+        VkPipelineShaderStageCreateFlags flags = attached.subgroup.flags;
+        if (required != 0) flags &= ~VK_PIPELINE_SHADER_STAGE_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT;
+        const bool varies = (flags & VK_PIPELINE_SHADER_STAGE_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT) != 0;
+        const uint32_t usual = varies ? adapter.subgroupSizes.maxSubgroupSize : adapter.subgroups.subgroupSize;
+        attached.subgroup.requireFull(stages[index].workgroupSize[0], required != 0 ? required : usual);
         const VkShaderModuleCreateInfo moduleInfo{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                                  .codeSize = std::span(modules[index]).size_bytes(),
-                                                  .pCode = modules[index].data()};
+                                                  .codeSize = std::span(stages[index].words).size_bytes(),
+                                                  .pCode = stages[index].words.data()};
         infos.push_back({.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                         .pNext = fixesSize ? &own.subgroupSize : nullptr,
-                         .flags = attached.subgroup.flags,
+                         .pNext = required != 0 ? &own.subgroupSize : nullptr,
+                         .flags = flags,
                          .stage = static_cast<VkShaderStageFlagBits>(attached.stage),
                          .module = objects.make(vk().CreateShaderModule, vk().DestroyShaderModule, moduleInfo,
                                                 "create a shader module"),
@@ -56,7 +65,6 @@ RenderTarget::RenderTarget(Objects& objects, Resources& resources, const Script&
     : state(graphics), colorCount(graphics.colors.rbegin()->first + 1), script(source) {
     const Adapter& adapter = objects.device.adapter;
     if (!(adapter.queue.queueFlags & VK_QUEUE_GRAPHICS_BIT)) throw Unsupported("a graphics queue");
-    requireWithinLimit(colorCount, adapter.properties.limits.maxColorAttachments, "maxColorAttachments");
 
     std::vector<VkAttachmentDescription> descriptions;
     std::vector<VkImageView> views;
@@ -144,14 +152,9 @@ VkPipeline createGraphicsPipeline(Objects& objects, const ShaderStages& stages, 
                                   const std::map<uint32_t, VertexInput>& vertexInputs) {
     const GraphicsState& state = target.state;
     const Adapter& adapter = objects.device.adapter;
-    const VkPhysicalDeviceLimits& limits = adapter.properties.limits;
-    if (topology == VK_PRIMITIVE_TOPOLOGY_PATCH_LIST)
-        requireWithinLimit(state.patchControlPoints, limits.maxTessellationPatchSize, "maxTessellationPatchSize");
     std::vector<VkVertexInputBindingDescription> bindings;
     std::vector<VkVertexInputAttributeDescription> attributes;
     for (const auto& [location, input] : vertexInputs) {
-        requireWithinLimit(location + uint64_t{1}, limits.maxVertexInputAttributes, "maxVertexInputAttributes");
-        requireWithinLimit(input.stride, limits.maxVertexInputBindingStride, "maxVertexInputBindingStride");
         requireFormatFeature(formatSupport(adapter, input.format).bufferFeatures, VK_FORMAT_FEATURE_VERTEX_BUFFER_BIT,
                              input.format, "vertex data");
         attributes.push_back({location, countOf(bindings), input.format, 0});
@@ -168,8 +171,7 @@ VkPipeline createGraphicsPipeline(Objects& objects, const ShaderStages& stages, 
     const VkPipelineTessellationStateCreateInfo tessellation{
         .sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO,
         .patchControlPoints = state.patchControlPoints};
-    const VkViewport viewport =
-        state.viewport.value_or(VkViewport{0, 0, float(state.size.width), float(state.size.height), 0, 1});
+    const VkViewport viewport = state.viewportOrWhole();
     const VkRect2D scissor{.extent = state.size};
     const VkPipelineViewportStateCreateInfo viewports{.sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
                                                       .viewportCount = 1,

@@ -1,0 +1,27 @@
+// The choice between the two kinds of device.
+#include "device/devices.hpp"
+
+#include "device/run/engine.hpp"
+#include "device/vulkan/engine.hpp"
+#include "device/vulkan/instance.hpp"
+#include "device/vulkan/requirements.hpp"
+
+namespace muster::device {
+
+std::vector<DeviceInfo> listVulkanDevices() {
+    std::vector<DeviceInfo> infos;
+    for (const Adapter& adapter : Instance::get(false).adapters()) infos.push_back(adapter.info);
+    return infos;
+}
+
+DeviceInfo findDevice(const DeviceOptions& options) {
+    return Instance::get(options.validation).select(options.selector).info;
+}
+
+std::unique_ptr<Engine> startEngine(Script& script, const Stages& stages, const DeviceOptions& options,
+                                    uint32_t subgroupSize) {
+    return std::make_unique<VulkanEngine>(openDeviceFor(script, stages, options, subgroupSize), script, stages,
+                                          subgroupSize);
+}
+
+} // namespace muster::device
