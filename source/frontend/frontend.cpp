@@ -1,10 +1,8 @@
 #include "diagnostics/refusal.hpp"
-#include "frontend/call_errors.hpp"
 #include "frontend/flags.hpp"
 #include "frontend/languages.hpp"
 #include "frontend/library.hpp"
 #include "frontend/newer_extensions.hpp"
-#include "frontend/stubs.hpp"
 #include "frontend/target.hpp"
 #include "support/files.hpp"
 #include "support/os.hpp"
@@ -58,7 +56,6 @@ Translation translateText(const Request& request) {
                                                                                         : translateGlsl(request);
     result.fromSource = request.language != Language::SpirvAssembly;
     result.dependencies = request.files.included();
-    nameCallErrors(request, result.diagnostics);
     applyWarningFlags(result.diagnostics, request.options.frontEnd.flags);
     if (result.words.empty() && !result.needsNoModule &&
         std::none_of(result.diagnostics.begin(), result.diagnostics.end(), isError))
@@ -120,7 +117,6 @@ void refuseUnknownLanguage(const std::string& path) {
 }
 
 Diagnostic sourceDiagnostic(Severity severity, Location location, std::string_view message) {
-    if (message.find("no exported symbols") != std::string_view::npos) return lackOfEntryPoint(std::move(location));
     return {.rule = std::string(nameOf(severity == Severity::Error ? RuleId::SourceError : RuleId::SourceWarning)),
             .severity = severity,
             .location = std::move(location),
@@ -141,9 +137,7 @@ Translation translate(const Source& source, const Options& options, Role role) {
         const Language language = known == Language::ByExtension ? Language::Glsl : known;
         const std::string path = source.path.empty() ? "<source>" : source.path;
         if (role == Role::Library) bytes = asUtf8(bytes, path).append(libraryEntryPoint(language));
-        const SourceFiles::Rewrite rewrite = goesToSlang(language, role, options) ? wrapSlangStubs
-                                             : language == Language::Glsl         ? hideNewerExtensions
-                                                                                  : nullptr;
+        const SourceFiles::Rewrite rewrite = language == Language::Glsl ? hideNewerExtensions : nullptr;
         SourceFiles files(options.frontEnd, path, std::move(bytes), rewrite);
         const Stage stage = source.stage != Stage::Unknown ? source.stage : stageOfPath(path);
         result = translateText({path, language, stage, source.entry, role, options, files,

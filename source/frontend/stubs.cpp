@@ -1,6 +1,7 @@
 #include "frontend/stubs.hpp"
 
-#include "frontend/slang_text.hpp"
+#include "frontend/call_errors.hpp"
+#include "frontend/parameter_directions.hpp"
 
 #include <fmt/format.h>
 
@@ -9,88 +10,89 @@
 namespace muster::frontend {
 namespace {
 
-/// With a space only where the text has a gap, so that `>>` and `1.5` stay whole.
-std::string spell(Tokens tokens) {
-    std::string text;
-    for (size_t i = 0; i < tokens.size(); ++i) {
-        if (i > 0 && tokens[i - 1].data() + tokens[i - 1].size() != tokens[i].data()) text += ' ';
-        text += tokens[i];
-    }
-    return text;
-}
+/// What muster.glsl makes of `muster_imported()`.
+constexpr std::string_view glslImportCall[] = {"muster_useMarker", "(", "muster_importMarker", ")"};
 
-struct Wrapper {
+std::string wrapperFor(const SourceFunction& function) {
     std::string copiesIn;
     std::string copiesOut;
-    std::vector<std::string> arguments;
-
-    void addParameter(Tokens parameter) {
-        parameter = parameter.first(findOutside(parameter, {"=", ":"}));
-        size_t nameAt = findOutside(parameter, {"["});
-        if (!parameter.empty() && parameter.back() != "]") nameAt = parameter.size();
-        if (nameAt < 2) return;
-        const std::string_view name = parameter[--nameAt];
-        const auto has = [&](std::string_view word) {
-            return std::find(parameter.begin(), parameter.end(), word) != parameter.end();
-        };
-        if (!has("out") && !has("inout")) {
-            arguments.push_back(fmt::format("muster::stubArgument({})", name));
-            return;
-        }
-        const std::string copy = arguments.emplace_back(fmt::format("muster_{}", name));
-        copiesOut += fmt::format("{} = {}; ", name, copy);
-        if (has("in") || has("inout")) {
-            copiesIn += fmt::format("var {} = {}; ", copy, name);
-        } else {
-            const auto type = std::find(parameter.begin(), parameter.end(), "out") + 1;
-            copiesIn += fmt::format("{} {}{}; ", spell({type, parameter.begin() + static_cast<std::ptrdiff_t>(nameAt)}),
-                                    copy, spell(parameter.subspan(nameAt + 1)));
-        }
-    }
-};
-
-std::string wrapperFor(const SlangFunction& function) {
-    Wrapper wrapper;
-    for (Tokens rest = function.parameters(); !rest.empty();) {
-        const size_t comma = findOutside(rest, {","});
-        wrapper.addParameter(rest.first(comma));
-        rest = rest.subspan(std::min(comma + 1, rest.size()));
-    }
     std::string arguments;
-    for (const std::string& argument : wrapper.arguments) arguments += (arguments.empty() ? "" : ", ") + argument;
-    const std::string epilogue = wrapper.copiesOut.empty() ? "" : "defer { " + wrapper.copiesOut + "} ";
-    return fmt::format(" [__unsafeForceInlineEarly] {} {{ {}{}return muster_stub_{}({}); }}", spell(function.head),
-                       wrapper.copiesIn, epilogue, function.name(), arguments);
+    for (const SourceParameter& parameter : function.parameters()) {
+        arguments += arguments.empty() ? "" : ", ";
+        if (parameter.direction == "in") {
+            arguments += fmt::format("muster::stubArgument({})", parameter.name);
+            continue;
+        }
+        const std::string copy = fmt::format("muster_{}", parameter.name);
+        arguments += copy;
+        copiesOut += fmt::format("{} = {}; ", parameter.name, copy);
+        copiesIn += parameter.direction == "inout"
+                        ? fmt::format("var {} = {}; ", copy, parameter.name)
+                        : fmt::format("{} {}{}; ", spell(parameter.type), copy, spell(parameter.arraySizes));
+    }
+    return fmt::format(" [__unsafeForceInlineEarly] {}{} {{ {}{}return {}{}({}); }}",
+                       holdsToken(function.attributes, "mutating") ? "[mutating] " : "", spell(function.head), copiesIn,
+                       copiesOut.empty() ? "" : "defer { " + copiesOut + "} ", wrappedStubPrefix, function.name(),
+                       arguments);
 }
 
-bool callsImported(Tokens body) {
+bool callsImported(Tokens body, bool mayBeUnqualified) {
     constexpr std::string_view call[] = {"imported", "(", ")"};
     for (size_t i = 1; i + std::size(call) <= body.size(); ++i) {
-        const bool isQualified = body[i - 1] == "::" || body[i - 1] == ".";
-        if (std::equal(std::begin(call), std::end(call), &body[i]) &&
-            (!isQualified || (i > 1 && body[i - 2] == "muster")))
-            return true;
+        if (!std::equal(std::begin(call), std::end(call), &body[i])) continue;
+        if (isOneOf(body[i - 1], {"::", "."}) ? body[i - 2] == "muster" : mayBeUnqualified) return true;
     }
     return false;
 }
 
+void convertGlslResults(Expansion& source) {
+    for (const SourceFunction& function : findFunctions(source.units().front().tokens)) {
+        const Tokens call(std::ranges::search(function.body, glslImportCall));
+        if (call.empty() || !function.isPlain() || *(call.data() - 1) != "return" || !source.canEdit(call)) continue;
+        source.insertBefore(call.front(), fmt::format("{}(", function.head[function.open - 2]));
+        source.insertAfter(call.back(), ")");
+    }
+}
+
 } // namespace
 
-std::string wrapSlangStubs(std::string text) {
-    if (text.find("imported") == std::string::npos || text.find("muster") == std::string::npos) return text;
-    const std::vector<std::string_view> tokens = tokenizeSlang(text);
-    std::string wrapped;
-    const char* copied = text.data();
-    const auto insert = [&](const char* position, const std::string& addition) {
-        wrapped.append(copied, position).append(addition);
-        copied = position;
-    };
-    for (const SlangFunction& function : findSlangFunctions(tokens)) {
-        if (!callsImported(function.body)) continue;
-        insert(function.name().data(), "muster_stub_");
-        insert(function.body.back().data() + function.body.back().size(), wrapperFor(function));
+void shieldFromSpecialization(Expansion& source, const SourceFunction& function) {
+    if (!source.canEdit(function.head) || !source.canEdit(function.body) || source.isEdited(function.name())) return;
+    source.insertBefore(function.name(), std::string(wrappedStubPrefix));
+    source.insertAfter(function.body.back(), wrapperFor(function));
+}
+
+bool wrapSlangStubs(Expansion& source) {
+    constexpr std::string_view usingMuster[] = {"namespace", "muster"};
+    constexpr std::string_view usingMusterBriefly[] = {"using", "muster"};
+    bool found = false;
+    for (const Expansion::Unit& unit : source.units()) {
+        const bool mayBeUnqualified = !std::ranges::search(unit.tokens, usingMuster).empty() ||
+                                      !std::ranges::search(unit.tokens, usingMusterBriefly).empty();
+        for (const SourceFunction& function : findFunctions(unit.tokens)) {
+            if (!function.isPlain() || !callsImported(function.body, mayBeUnqualified)) continue;
+            found = true;
+            shieldFromSpecialization(source, function);
+        }
     }
-    return wrapped.append(copied, text.data() + text.size() - copied);
+    return found;
+}
+
+Translation translateGlslWithStubs(const Request& request, const std::function<Translation(const Request&)>& translate,
+                                   const Expansion::Preprocess& preprocess) {
+    Translation result = translate(request);
+    const bool isLibrary = request.role == Role::Library;
+    nameGlslCallErrors(result.diagnostics);
+    const bool mayHaveStubs = mayMention(request, "muster_imported");
+    if (result.needsNoModule || (!isLibrary && !mayHaveStubs && !hasCallCycle(result.diagnostics))) return result;
+    Expansion source(request, preprocess);
+    if (result.words.empty()) convertGlslResults(source);
+    if (source.isEdited()) source.withEditedFiles([&](const Request& edited) { result = translate(edited); });
+    nameGlslCallErrors(result.diagnostics);
+    spellOutCallCycles(source, result.diagnostics);
+    if (isLibrary || !std::ranges::search(source.units().front().tokens, glslImportCall).empty())
+        noteParameterDirections(source, result.words);
+    return result;
 }
 
 } // namespace muster::frontend

@@ -3,6 +3,7 @@
 #include "diagnostics/refusal.hpp"
 #include "ir/builder.hpp"
 #include "ir/location.hpp"
+#include "ir/views.hpp"
 #include "passes/transform/link/resolve_imports.hpp"
 
 namespace muster {
@@ -11,13 +12,14 @@ namespace {
 class CallAdapter {
 public:
     CallAdapter(Module& target, Id adapted)
-        : module(target), call(adapted), callee(target.arg(adapted, 0)), before(Builder::before(target, adapted)) {}
+        : module(target), call(adapted), callee(view::Call{target, adapted}.callee()),
+          before(Builder::before(target, adapted)) {}
 
     void run() {
-        uint32_t position = 0;
+        uint32_t position = view::Call::argumentsAt;
         for (const Id parameter : module.parameters(callee)) {
-            ++position;
             module.setOperand(call, position, adaptArgument(module.arg(call, position), parameter));
+            ++position;
         }
         // The call's id has to end up on the converted result, so a copy makes the call.
         const Id made = before.emit(OpFunctionCall, module.type(callee), module.copyOperands(call));
@@ -47,11 +49,11 @@ private:
 
     /// Slang passes a texture's value, and GLSL its variable.
     Id sourceOfHandle(Id value, Id parameter) const {
-        while (module.op(value) == OpCopyObject) value = module.arg(value, 0);
-        if (module.op(value) == OpLoad && module.type(module.arg(value, 0)) == module.type(parameter))
-            return module.arg(value, 0);
+        while (module.op(value) == OpCopyObject) value = view::Unary{module, value}.operand();
+        if (const view::Load load{module, value}; load && module.type(load.pointer()) == module.type(parameter))
+            return load.pointer();
         throw Refusal(
-            "signature-mismatch",
+            RuleId::SignatureMismatch,
             "'" + describeSignature(module, callee) + "' takes a pointer into " +
                 std::string(nameOf(storageClassOf(module, parameter))) + " storage, which this call can't give",
             "pass the global variable itself, or write the stub and the library in one language", locate(module, call));
@@ -60,12 +62,13 @@ private:
     /// Its length is a specialization constant, so it can't be taken apart.
     Id copyOpenArray(Id array, Id type) const {
         if (module.version >= 0x10400) return before.emit(OpCopyLogical, type, {array});
-        throw Refusal("signature-mismatch",
+        throw Refusal(RuleId::SignatureMismatch,
                       "'" + describeSignature(module, callee) +
                           "' has an array of open length, whose elements the stub declares otherwise",
                       "give their struct the same names in both, or use --target-env vulkan1.2", locate(module, call));
     }
 
+    /// Takes a value apart and puts it together as the other type, as deep as the two differ.
     Id convert(Id value, Id type) {
         struct Step {
             Id value;
@@ -75,9 +78,10 @@ private:
         std::vector<Step> open{{value, type, {}}};
         for (size_t steps = 0;; ++steps) {
             if (steps > maxConversionSteps)
-                throw Refusal(
-                    "limit", "an argument of '" + describeSignature(module, callee) + "' has too many parts to convert",
-                    "declare its type in the same way in the stub and the library", locate(module, call));
+                throw Refusal(RuleId::Limit,
+                              "an argument of '" + describeSignature(module, callee) +
+                                  "' has too many parts to convert",
+                              "declare its type in the same way in the stub and the library", locate(module, call));
             const Step& step = open.back();
             const auto done = static_cast<uint32_t>(step.parts.size());
             Id converted = step.value;

@@ -3,6 +3,7 @@
 #include "diagnostics/refusal.hpp"
 #include "ir/location.hpp"
 #include "ir/types.hpp"
+#include "ir/views.hpp"
 #include "passes/transform/link/linkage.hpp"
 #include "passes/transform/stage/describe.hpp"
 
@@ -26,36 +27,34 @@ Exits exitsOf(const Module& module, Id function) {
     return exits;
 }
 
-[[noreturn]] void refuseAt(const Module& module, Id inst, const char* rule, const std::string& message,
-                           const char* fix) {
-    throw Refusal(Diagnostic{.rule = rule,
-                             .location = locate(module, inst),
-                             .message = message,
-                             .notes = callChainTo(module, CallGraph(module), rootFunctions(module), inst),
-                             .fix = fix});
+[[noreturn]] void refuseAt(const Module& module, Id inst, RuleId rule, const std::string& message, const char* fix) {
+    Diagnostic error = diagnose(rule, message, fix, locate(module, inst));
+    error.notes = callChainTo(module, CallGraph(module), rootFunctions(module), inst);
+    throw Refusal(std::move(error));
 }
 
 void checkCall(const Module& module, Id call) {
-    const Id callee = module.arg(call, 0);
+    const Id callee = view::Call{module, call}.callee();
+    const view::IdList arguments = view::Call{module, call}.arguments();
     if (module.op(callee) != OpFunction)
-        refuseAt(module, call, "unknown-callee", "this calls something that is no function", "call an OpFunction");
+        refuseAt(module, call, RuleId::UnknownCallee, "this calls something that is no function", "call an OpFunction");
     const std::string name = "'" + functionName(module, callee) + "'";
     if (module.entryBlock(callee) == Id::None && !isImported(module, callee))
-        refuseAt(module, call, "unknown-callee", name + " has no body, and is not imported",
+        refuseAt(module, call, RuleId::UnknownCallee, name + " has no body, and is not imported",
                  "define it, or give it Import linkage and use --link");
     const auto mismatch = [&](const std::string& problem) {
-        refuseAt(module, call, "signature-mismatch", problem,
+        refuseAt(module, call, RuleId::SignatureMismatch, problem,
                  "give the call the function's result and parameter types");
     };
     if (module.type(call) != module.type(callee)) mismatch("this call expects another type than " + name + " returns");
     uint32_t count = 0;
     for (const Id parameter : module.parameters(callee)) {
-        if (++count < module.count(call) && module.type(module.arg(call, count)) != module.type(parameter))
+        if (++count <= arguments.size() && module.type(arguments[count - 1]) != module.type(parameter))
             mismatch("argument " + std::to_string(count) + " has another type than " + name + " takes");
     }
-    if (count != module.count(call) - 1)
+    if (count != arguments.size())
         mismatch(name + " takes " + std::to_string(count) + " arguments, but this call gives " +
-                 std::to_string(module.count(call) - 1));
+                 std::to_string(arguments.size()));
 }
 
 } // namespace
@@ -81,9 +80,9 @@ void checkResults(const Module& module) {
         const std::string name = "'" + functionName(module, function) + "'";
         constexpr const char* fix = "return a value from it, or make it void";
         if (exits.bareReturn != Id::None)
-            refuseAt(module, exits.bareReturn, "missing-result", name + " returns here without its result", fix);
+            refuseAt(module, exits.bareReturn, RuleId::MissingResult, name + " returns here without its result", fix);
         if (!mayAbort.contains(function))
-            refuseAt(module, module.terminator(module.last(function)), "missing-result",
+            refuseAt(module, module.terminator(module.last(function)), RuleId::MissingResult,
                      name + " never returns its result", fix);
     }
 }

@@ -2,9 +2,10 @@
 
 #include "ir/decorations.hpp"
 #include "ir/effects.hpp"
+#include "ir/stage_rules.hpp"
 #include "ir/types.hpp"
+#include "ir/views.hpp"
 #include "passes/transform/stage/leftovers.hpp"
-#include "passes/transform/stage/stage_rules.hpp"
 
 namespace muster {
 namespace {
@@ -23,9 +24,9 @@ void makeVolatile(Module& module, Id variable, std::span<const Id> functions) {
         return ensureDecoration(module, variable, spv::Decoration::Volatile);
     for (const Id function : functions) {
         module.forEachInstruction(function, [&](Id inst) {
-            if (module.op(inst) == OpLoad && module.count(inst) == 1 &&
-                basePointer(module, module.arg(inst, 0)) == variable)
-                module.setOperands(inst, {module.arg(inst, 0), spv::MemoryAccessMask::Volatile});
+            if (const view::Load load{module, inst};
+                load && module.count(inst) == 1 && basePointer(module, load.pointer()) == variable)
+                module.setOperands(inst, {load.pointer(), spv::MemoryAccessMask::Volatile});
         });
     }
 }
@@ -42,8 +43,8 @@ void qualifyInput(Module& module, Id variable, Stage stage, std::span<const Id> 
 void sendPayload(Module& module, Id payload, std::span<const Id> functions) {
     for (const Id function : functions) {
         module.forEachInstruction(function, [&](Id inst) {
-            if (module.op(inst) == OpEmitMeshTasksEXT && module.count(inst) == 3)
-                module.setOperands(inst, {module.arg(inst, 0), module.arg(inst, 1), module.arg(inst, 2), payload});
+            if (const view::EmitMeshTasks launch{module, inst}; launch && launch.payload() == Id::None)
+                module.setOperands(inst, {launch.groupCount(0), launch.groupCount(1), launch.groupCount(2), payload});
         });
     }
 }
@@ -62,7 +63,7 @@ void declareEntryNeeds(Module& module, std::span<const LinkInput> inputs) {
         for (const Id variable : usage.integerInputs) qualifyInput(module, variable, stage, functions);
 
         std::vector<Mode> present;
-        for (const Id mode : modes.of(function)) present.push_back(module.literal<Mode>(mode, 1));
+        for (const Id mode : modes.of(function)) present.push_back(view::ExecutionMode{module, mode}.mode());
         const auto ensure = [&](Mode mode) {
             if (std::find(present.begin(), present.end(), mode) != present.end()) return;
             present.push_back(mode);

@@ -5,9 +5,10 @@
 #include "ir/decorations.hpp"
 #include "ir/effects.hpp"
 #include "ir/location.hpp"
+#include "ir/stage_rules.hpp"
 #include "ir/types.hpp"
+#include "ir/views.hpp"
 #include "passes/transform/link/raise_version.hpp"
-#include "passes/transform/stage/stage_rules.hpp"
 #include "passes/transform/stage/workgroup_size.hpp"
 
 #include <map>
@@ -48,7 +49,7 @@ private:
             const Id first = known.try_emplace({executionModelOf(module, entryPoint), name}, entryPoint).first->second;
             if (first == entryPoint) continue;
             throw Refusal(
-                "duplicate-export",
+                RuleId::DuplicateExport,
                 inputPathOf(module, first) + " and " + inputPathOf(module, entryPoint) + " both have an entry point '" +
                     name + "' for " + describeStages(static_cast<StageSet>(stageOfEntry(module, entryPoint))),
                 "compile each to SPIR-V under its own name with --entry first, or to its own module with --out-dir",
@@ -102,7 +103,7 @@ private:
             oldest = std::min(oldest, inputs[input].version);
             newest = std::max(newest, inputs[input].version);
             if (inputs[input].version > maxVersion)
-                throw Refusal("incompatible-inputs",
+                throw Refusal(RuleId::IncompatibleInputs,
                               "this is " + spellVersion(inputs[input].version) + ", but the target takes " +
                                   spellVersion(maxVersion) + " at most",
                               "build it with the same --target-env, or choose a newer one", {.file = path(input)});
@@ -110,7 +111,7 @@ private:
         // LocalSizeId came with Vulkan 1.3.
         if (needsSizeIds) newest = 0x10600;
         if (newest > maxVersion)
-            throw Refusal("incompatible-inputs",
+            throw Refusal(RuleId::IncompatibleInputs,
                           "entry points with different workgroup sizes, one of them a specialization constant, need "
                           "Vulkan 1.3 to share a module",
                           "use --target-env vulkan1.3, or compile each to its own module with --out-dir");
@@ -126,7 +127,8 @@ private:
         if (has(facts, Fact::Atomic) || op == OpControlBarrier || op == OpMemoryBarrier) return true;
         if (op == OpLoad || op == OpStore) {
             using enum spv::MemoryAccessMask;
-            if (!isVulkan) return storageClassOf(module, module.arg(inst, 0)) == spv::StorageClass::Workgroup;
+            const Id pointer = op == OpLoad ? view::Load{module, inst}.pointer() : view::Store{module, inst}.pointer();
+            if (!isVulkan) return storageClassOf(module, pointer) == spv::StorageClass::Workgroup;
             return hasMemoryAccess(module, inst, ~(Volatile | Aligned | Nontemporal));
         }
         return isVulkan && (has(facts, Fact::Unknown) || op == OpImageRead || op == OpImageWrite ||
@@ -164,7 +166,7 @@ private:
         if (needs[0] == Id::None)
             return needs[1] != Id::None ? spv::MemoryModel::Vulkan : inputs[used.front()].memoryModel;
         if (needs[1] == Id::None) return spv::MemoryModel::GLSL450;
-        throw Refusal(Diagnostic{.rule = "incompatible-inputs",
+        throw Refusal(Diagnostic{.rule = std::string(nameOf(RuleId::IncompatibleInputs)),
                                  .location = locate(module, needs[0]),
                                  .message = inputPathOf(module, needs[0]) +
                                             " relies on the GLSL450 memory model here, and " +
@@ -181,7 +183,7 @@ private:
             const spv::AddressingModel own = inputs[input].addressing;
             if (chosen == Logical && own == PhysicalStorageBuffer64) chosen = own;
             if (own != chosen && (own != Logical || chosen != PhysicalStorageBuffer64))
-                throw Refusal("incompatible-inputs",
+                throw Refusal(RuleId::IncompatibleInputs,
                               "this has an addressing model that " + path(used.front()) + " can't share",
                               "build both as Vulkan shaders", {.file = path(input)});
         }
@@ -190,8 +192,8 @@ private:
 
     void mergeSources() {
         for (const Id inst : module.children(Id::Sources)) {
-            const bool hasText =
-                module.op(inst) == OpSourceContinued || (module.op(inst) == OpSource && module.count(inst) > 2);
+            const bool hasText = module.op(inst) == OpSourceContinued ||
+                                 (module.op(inst) == OpSource && view::Source{module, inst}.file() != Id::None);
             if (!hasText && module.internExisting(inst) != inst) module.erase(inst);
         }
     }
@@ -204,13 +206,13 @@ private:
         module.prepend(Id::MemoryModel, merged);
         if (model == spv::MemoryModel::Vulkan) return;
         for (const Id inst : module.children(Id::Capabilities)) {
-            const auto capability = module.literal<spv::Capability>(inst, 0);
+            const auto capability = view::Capability{module, inst}.capability();
             if (capability == spv::Capability::VulkanMemoryModel ||
                 capability == spv::Capability::VulkanMemoryModelDeviceScope)
                 module.erase(inst);
         }
         for (const Id inst : module.children(Id::Extensions))
-            if (module.string(inst, 0) == "SPV_KHR_vulkan_memory_model") module.erase(inst);
+            if (view::Text{module, inst}.text() == "SPV_KHR_vulkan_memory_model") module.erase(inst);
     }
 
     Module& module;

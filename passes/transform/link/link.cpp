@@ -3,9 +3,11 @@
 #include "diagnostics/refusal.hpp"
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
+#include "ir/views.hpp"
 #include "passes/transform/link/adapt_call.hpp"
 #include "passes/transform/link/check_calls.hpp"
 #include "passes/transform/link/environments.hpp"
+#include "passes/transform/link/library_modes.hpp"
 #include "passes/transform/link/linkage.hpp"
 #include "passes/transform/link/resolve_imports.hpp"
 #include "passes/transform/link/resources.hpp"
@@ -21,19 +23,25 @@ public:
     Linker(Module& target, std::span<const LinkInput> all) : module(target), inputs(all) {}
 
     void run(uint32_t maxVersion) {
+        const std::vector<LibraryNote> notes = takeLibraryNotes(module);
+        const Declarations declarations(module, notes);
+        LibraryModes modes(module, inputs, notes);
         declareStubs(module);
-        prepareLibraries(module, inputs);
+        prepareLibraries(module, inputs, declarations);
         makesLibrary = module.first(Id::EntryPoints) == Id::None;
         mergeSpecConstants(module);
         std::vector<Id> roots = findRoots();
-        const std::vector<Id> calls = resolveImports(module, roots, makesLibrary);
+        const std::vector<Id> calls = resolveImports(module, declarations, roots, makesLibrary);
         keepOnly(roots);
         mergeEnvironments(module, inputs, maxVersion);
-        if (inputs.size() > 1) mergeResources(module, inputs);
+        if (inputs.size() > 1) mergeResources(module, inputs, declarations);
         for (const Id call : calls) adaptCall(module, call);
         declareLinkage();
         removeDeadGlobals(module, Preserved{});
         if (makesLibrary && inputs.front().role == LinkInput::Role::LibraryPart) trimCapabilities(module);
+        modes.handOn();
+        if (makesLibrary)
+            for (const LibraryNote& note : declarations.notesToStore()) addLibraryNote(module, note);
     }
 
 private:
@@ -48,7 +56,7 @@ private:
         for (const Id function : module.children(Id::Functions))
             if (isExported(module, function) && !onlyServesImports(function)) roots.push_back(function);
         if (roots.empty() && inputs.front().role == LinkInput::Role::LibraryPart)
-            throw Refusal("usage", "this library exports no function",
+            throw Refusal(RuleId::Usage, "this library exports no function",
                           "define one that is neither generic nor a stub; in SPIR-V, give it Export linkage");
         return roots;
     }
@@ -104,9 +112,9 @@ private:
     void declareLinkage() {
         if (makesLibrary) return addCapability(module, spv::Capability::Linkage);
         for (const Id inst : module.children(Id::Capabilities))
-            if (module.literal<spv::Capability>(inst, 0) == spv::Capability::Linkage) module.erase(inst);
+            if (view::Capability{module, inst}.capability() == spv::Capability::Linkage) module.erase(inst);
         for (const Id inst : module.children(Id::Extensions))
-            if (module.string(inst, 0) == "SPV_KHR_linkonce_odr") module.erase(inst);
+            if (view::Text{module, inst}.text() == "SPV_KHR_linkonce_odr") module.erase(inst);
     }
 
     Module& module;

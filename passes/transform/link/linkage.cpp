@@ -6,6 +6,8 @@
 #include "ir/decorations.hpp"
 #include "ir/effects.hpp"
 #include "ir/location.hpp"
+#include "ir/types.hpp"
+#include "ir/views.hpp"
 #include "passes/transform/stage/markers.hpp"
 
 namespace muster {
@@ -35,7 +37,7 @@ std::string sourceName(const Module& module, Id function) {
 void declareStub(Module& module, Id function, Id marker) {
     for (const Id entryPoint : module.children(Id::EntryPoints)) {
         if (entryFunction(module, entryPoint) == function)
-            throw Refusal("unknown-callee",
+            throw Refusal(RuleId::UnknownCallee,
                           "entry point '" + entryName(module, entryPoint) +
                               "' is marked as imported, or a stub was inlined into it",
                           "mark only the stub, and give muster the source, or SPIR-V that was built with -O0",
@@ -43,23 +45,34 @@ void declareStub(Module& module, Id function, Id marker) {
     }
     const std::string name = sourceName(module, function);
     if (name.empty())
-        throw Refusal("unknown-callee", "a stub has no name, so no library can serve it",
+        throw Refusal(RuleId::UnknownCallee, "a stub has no name, so no library can serve it",
                       "link the shader before its names are stripped", locate(module, marker));
     for (const Id block : module.blocks(function)) module.erase(block);
     setName(module, function, name);
     setLinkage(module, function, name, spv::LinkageType::Import);
 }
 
-/// The GLSL front end marks `in` parameters as Restrict. glslang expects callers to copy them, and Slang's callers
-/// don't.
-void copyByValueParameters(Module& module, Id function) {
+bool isOnlyLoaded(const Module& module, Id function, Id parameter) {
+    bool onlyLoaded = true;
+    module.forEachInstruction(function, [&](Id inst) {
+        if (module.op(inst) == OpLoad || isAccessChain(module.op(inst)) || isDebugInfo(module, inst)) return;
+        module.forEachArg(inst, [&](Id arg) {
+            onlyLoaded = onlyLoaded && !(isPointer(module, arg) && basePointer(module, arg) == parameter);
+        });
+    });
+    return onlyLoaded;
+}
+
+/// A GLSL function may write to an `in` parameter, since glslang's callers pass a copy. Slang's callers pass the
+/// struct or array itself, so the function has to make the copy.
+void copyWrittenInputs(Module& module, Id function, std::span<const std::string> directions) {
+    size_t position = 0;
     for (const Id parameter : module.parameters(function)) {
-        if (!hasDecoration(module, parameter, spv::Decoration::Restrict)) continue;
-        removeDecoration(module, parameter, spv::Decoration::Restrict);
+        if (directions[position++] != "in" || !isLogicalPointer(module, parameter)) continue;
         const Id type = pointeeOf(module, parameter);
-        if (module.entryBlock(function) == Id::None ||
-            (module.op(type) != OpTypeStruct && module.op(type) != OpTypeArray) ||
-            storageClassOf(module, parameter) != spv::StorageClass::Function)
+        if ((module.op(type) != OpTypeStruct && module.op(type) != OpTypeArray) ||
+            storageClassOf(module, parameter) != spv::StorageClass::Function ||
+            isOnlyLoaded(module, function, parameter))
             continue;
         const Id given = module.clone(parameter);
         module.insertBefore(parameter, given);
@@ -74,11 +87,11 @@ void copyByValueParameters(Module& module, Id function) {
 /// Slang keeps `WorkgroupSize()` in a nameless global, which the entry point sets.
 void refuseWorkgroupSize(Module& module, Id initializer) {
     module.forEachInstruction(initializer, [&](Id inst) {
-        if (module.op(inst) != OpStore || !module.isGlobal(module.arg(inst, 0)) ||
-            !nameOf(module, module.arg(inst, 0)).empty() ||
-            constantBits(module, constantElement(module, module.arg(inst, 1), 0)) != initializerEntryWidth)
+        const view::Store store{module, inst};
+        if (!store || !module.isGlobal(store.pointer()) || !nameOf(module, store.pointer()).empty() ||
+            constantBits(module, constantElement(module, store.value(), 0)) != initializerEntryWidth)
             return;
-        throw Refusal("unsupported-instruction",
+        throw Refusal(RuleId::UnsupportedInstruction,
                       "a library calls WorkgroupSize(), but has no workgroup size of its own",
                       "pass the size to the library's function as a parameter", {.file = inputPathOf(module, inst)});
     });
@@ -91,11 +104,12 @@ bool hoistConstantInitializers(Module& module, Id function) {
     for (const Id inst : module.children(module.entryBlock(function))) {
         if (module.op(inst) == OpFunctionCall) break;
         if (isDebugInfo(module, inst)) continue;
-        const Id variable = module.op(inst) == OpStore ? module.arg(inst, 0) : Id::None;
+        const view::Store store{module, inst};
+        const Id variable = store ? store.pointer() : Id::None;
         if (module.isGlobal(variable) && storageClassOf(module, variable) == spv::StorageClass::Private &&
             !mentioned.contains(variable) &&
-            has(factsOf(module.op(module.arg(inst, 1))), Fact::Constant | Fact::SpecConstant)) {
-            module.setOperands(variable, {spv::StorageClass::Private, module.arg(inst, 1)});
+            has(factsOf(module.op(store.value())), Fact::Constant | Fact::SpecConstant)) {
+            module.setOperands(variable, {spv::StorageClass::Private, store.value()});
             module.erase(inst);
         } else {
             module.forEachArg(inst, [&](Id arg) { mentioned.insert(arg); });
@@ -111,11 +125,10 @@ void exportFunctions(Module& module, std::span<const Id> functions) {
     const bool chosen =
         std::any_of(functions.begin(), functions.end(), [&](Id each) { return isExported(module, each); });
     for (const Id function : functions) {
-        copyByValueParameters(module, function);
         if (module.entryBlock(function) == Id::None) continue;
         const std::string name = sourceName(module, function);
-        const bool isGenerated =
-            name.empty() || name == "main" || name.starts_with("muster_") || name.find('$') != std::string::npos;
+        const bool isGenerated = name.empty() || name == "main" || name.starts_with("muster_") ||
+                                 name.find(".muster_") != std::string::npos || name.find('$') != std::string::npos;
         if (isGenerated)
             removeDecoration(module, function, spv::Decoration::LinkageAttributes);
         else if (!chosen || isExported(module, function))
@@ -130,7 +143,7 @@ bool isImported(const Module& module, Id id) {
 }
 
 std::string linkageName(const Module& module, Id id) {
-    return module.string(findDecoration(module, id, spv::Decoration::LinkageAttributes), 1);
+    return view::Decoration{module, findDecoration(module, id, spv::Decoration::LinkageAttributes)}.text();
 }
 
 Id startOfCode(const Module& module, Id function) {
@@ -156,16 +169,18 @@ void declareStubs(Module& module) {
     for (const Id marker : markers) module.erase(marker);
 }
 
-void prepareLibraries(Module& module, std::span<const LinkInput> inputs) {
+void prepareLibraries(Module& module, std::span<const LinkInput> inputs, const Declarations& declarations) {
     const auto isLibrary = [&](Id inst) { return inputs[inputOf(module, inst)].role != LinkInput::Role::Shader; };
     std::vector<std::vector<Id>> functions(inputs.size());
-    for (const Id function : module.children(Id::Functions))
-        if (isLibrary(function) && inputs[inputOf(module, function)].fromSource)
-            functions[inputOf(module, function)].push_back(function);
+    for (const Id function : module.children(Id::Functions)) {
+        if (!isLibrary(function) || !inputs[inputOf(module, function)].fromSource) continue;
+        functions[inputOf(module, function)].push_back(function);
+        copyWrittenInputs(module, function, declarations.directionsOf(function));
+    }
     for (const std::vector<Id>& ofOneInput : functions) exportFunctions(module, ofOneInput);
 
     for (const Id mode : module.children(Id::ExecutionModes))
-        if (isLibrary(module.arg(mode, 0))) module.erase(mode);
+        if (isLibrary(view::ExecutionMode{module, mode}.function())) module.erase(mode);
     for (const Id entryPoint : module.children(Id::EntryPoints)) {
         if (!isLibrary(entryPoint)) continue;
         const Id function = entryFunction(module, entryPoint);

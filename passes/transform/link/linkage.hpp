@@ -1,6 +1,7 @@
 // Turns what the front ends give into SPIR-V's own imports and exports, which is also how libraries are stored.
 #pragma once
 
+#include "passes/transform/link/declarations.hpp"
 #include "passes/transform/link/link_input.hpp"
 
 namespace muster {
@@ -19,6 +20,6 @@ Id startOfCode(const Module& module, Id function);
 void declareStubs(Module& module);
 
 /// Takes the entry points from the inputs that are libraries. Those from source get their exports and initializer.
-void prepareLibraries(Module& module, std::span<const LinkInput> inputs);
+void prepareLibraries(Module& module, std::span<const LinkInput> inputs, const Declarations& declarations);
 
 } // namespace muster

@@ -4,14 +4,16 @@
 #include "ir/builder.hpp"
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
+#include "ir/views.hpp"
 
 namespace muster {
 namespace {
 
 void moveToStorageBuffer(Module& module, Id pointer) {
     const Id type = module.type(pointer);
-    const Id moved = module.intern(OpTypePointer, Id::None, {spv::StorageClass::StorageBuffer, module.arg(type, 1)},
-                                   module[type].decorations);
+    const Id moved =
+        module.intern(OpTypePointer, Id::None, {spv::StorageClass::StorageBuffer, pointeeOf(module, pointer)},
+                      module[type].decorations);
     module[pointer].type = moved;
 }
 
@@ -22,7 +24,7 @@ void replaceBufferBlocks(Module& module) {
         if (module.op(global) != OpVariable ||
             !hasDecoration(module, innermostPointee(module, global), spv::Decoration::BufferBlock))
             continue;
-        module.setOperand(global, 0, spv::StorageClass::StorageBuffer);
+        module.setOperand(global, view::Variable::storageClassAt, spv::StorageClass::StorageBuffer);
         moveToStorageBuffer(module, global);
         moved.insert(global);
     }
@@ -34,16 +36,20 @@ void replaceBufferBlocks(Module& module) {
     // Such pointers can't pass through phis, calls or memory, and blocks come after their dominators.
     for (const Id function : module.children(Id::Functions)) {
         module.forEachInstruction(function, [&](Id inst) {
-            if ((!isAccessChain(module.op(inst)) && module.op(inst) != OpCopyObject) ||
-                !moved.contains(module.arg(inst, 0)))
-                return;
+            const view::AccessChain chain{module, inst};
+            if (!chain && module.op(inst) != OpCopyObject) return;
+            if (!moved.contains(chain ? chain.base() : view::Unary{module, inst}.operand())) return;
             moveToStorageBuffer(module, inst);
             moved.insert(inst);
         });
     }
 }
 
-/// From SPIR-V 1.5, what an invocation keeps to itself may have no layout. Such variables get twins of their types.
+/// From SPIR-V 1.5, what an invocation keeps to itself may have no layout. So each type with a layout gets a twin
+/// without, local variables take the twin, and values are converted on their way in and out:
+///
+///     OpStore %local %value    becomes    %plain = OpCopyLogical %twin %value
+///                                         OpStore %local %plain
 class LocalLayoutRemover {
 public:
     explicit LocalLayoutRemover(Module& target) : module(target) {}
@@ -83,17 +89,21 @@ private:
         const auto copyAs = [&](Id type, Id value, Id position) {
             return Builder::before(module, position).emit(OpCopyLogical, type, {value});
         };
-        const Op op = module.op(inst);
-        if (op == OpTypePointer && twins.get(module.arg(inst, 1)) != Id::None) {
-            const auto storage = module.literal<spv::StorageClass>(inst, 0);
+        const view::PointerType pointer{module, inst};
+        const view::Variable variable{module, inst};
+        const view::Store store{module, inst};
+        const view::Load load{module, inst};
+        if (pointer && twins.get(pointer.pointee()) != Id::None) {
+            const spv::StorageClass storage = pointer.storageClass();
             if (storage == spv::StorageClass::Function || storage == spv::StorageClass::Private)
-                module.replace(inst, pointerType(module, storage, twinOf(module.arg(inst, 1))));
-        } else if (op == OpVariable && module.count(inst) > 1 && isRetyped(inst, module.arg(inst, 1))) {
-            module.setOperand(inst, 1, twinOf(module.arg(inst, 1)));
-        } else if (op == OpStore && isRetyped(module.arg(inst, 0), module.arg(inst, 1))) {
-            module.setOperand(inst, 1, copyAs(pointeeOf(module, module.arg(inst, 0)), module.arg(inst, 1), inst));
-        } else if (op == OpLoad && isRetyped(module.arg(inst, 0), inst)) {
-            module.rewrite(inst, OpCopyLogical, {Builder::before(module, inst).load(module.arg(inst, 0))});
+                module.replace(inst, pointerType(module, storage, twinOf(pointer.pointee())));
+        } else if (variable && variable.initializer() != Id::None && isRetyped(inst, variable.initializer())) {
+            module.setOperands(inst, {variable.storageClass(), twinOf(variable.initializer())});
+        } else if (store && isRetyped(store.pointer(), store.value())) {
+            module.setOperand(inst, view::Store::valueAt,
+                              copyAs(pointeeOf(module, store.pointer()), store.value(), inst));
+        } else if (load && isRetyped(load.pointer(), inst)) {
+            module.rewrite(inst, OpCopyLogical, {Builder::before(module, inst).load(load.pointer())});
         }
     }
 
@@ -108,9 +118,8 @@ private:
 
 void refuseSampledBuffers(const Module& module) {
     for (const Id type : module.children(Id::Globals)) {
-        if (module.op(type) == OpTypeSampledImage &&
-            module.literal<spv::Dim>(module.arg(type, 0), 1) == spv::Dim::Buffer)
-            throw Refusal("incompatible-inputs",
+        if (module.op(type) == OpTypeSampledImage && view::imageTypeIn(module, type).dim() == spv::Dim::Buffer)
+            throw Refusal(RuleId::IncompatibleInputs,
                           "one input needs SPIR-V 1.6, and an older one has a samplerBuffer in a form that 1.6 forbids",
                           "compile all of them with the same --target-env");
     }
@@ -121,11 +130,12 @@ void replaceIdleConditions(Module& module) {
     for (const Id function : module.children(Id::Functions)) {
         for (const Id block : module.blocks(function)) {
             const Id branch = module.terminator(block);
-            if (module.op(branch) != OpBranchConditional || module.arg(branch, 1) != module.arg(branch, 2)) continue;
+            const view::BranchConditional choice{module, branch};
+            if (!choice || choice.trueTarget() != choice.falseTarget()) continue;
             if (module.op(module.mergeInstruction(block)) == OpSelectionMerge)
-                module.rewrite(branch, OpSwitch, {uintConstant(module, 0), module.arg(branch, 1)});
+                module.rewrite(branch, OpSwitch, {uintConstant(module, 0), choice.trueTarget()});
             else
-                module.rewrite(branch, OpBranch, {module.arg(branch, 1)});
+                module.rewrite(branch, OpBranch, {choice.trueTarget()});
         }
     }
 }

@@ -5,6 +5,7 @@
 #include "ir/decorations.hpp"
 #include "ir/effects.hpp"
 #include "ir/location.hpp"
+#include "ir/views.hpp"
 #include "passes/transform/link/linkage.hpp"
 #include "passes/transform/link/type_shapes.hpp"
 #include "passes/transform/stage/describe.hpp"
@@ -20,23 +21,11 @@ std::string plainName(const std::string& name) {
     return bare.substr(bare.rfind('.') + 1);
 }
 
-/// A function's result and parameters, or what a variable holds; as values, however they are passed.
-std::vector<Id> valueTypesOf(const Module& module, Id symbol) {
-    std::vector<Id> types;
-    const auto add = [&](Id value) {
-        const bool isReference = isLogicalPointer(module, value) && pointeeOf(module, value) != Id::None;
-        types.push_back(isReference ? pointeeOf(module, value) : module.type(value));
-    };
-    add(symbol);
-    if (module.op(symbol) == OpFunction)
-        for (const Id parameter : module.parameters(symbol)) add(parameter);
-    return types;
-}
-
 class ImportResolver {
 public:
-    ImportResolver(Module& target, std::vector<Id>& givenRoots, bool open)
-        : module(target), roots(givenRoots), mayStayOpen(open), shapes(target, TypeShapes::Likeness::Logical) {
+    ImportResolver(Module& target, const Declarations& declared, std::vector<Id>& givenRoots, bool open)
+        : module(target), declarations(declared), roots(givenRoots), mayStayOpen(open),
+          shapes(target, TypeShapes::Likeness::Logical) {
         for (const Id section : {Id::Globals, Id::Functions}) {
             for (const Id symbol : module.children(section)) {
                 if (!isExported(module, symbol)) continue;
@@ -80,7 +69,7 @@ private:
         if (chosen.get(import) == Id::None) chosen[import] = choose(import, inst);
         if (chosen[import] == import) return;
         module.setOperand(inst, operand, chosen[import]);
-        if (module.op(inst) == OpFunctionCall && operand == 0) calls.push_back(inst);
+        if (module.op(inst) == OpFunctionCall && operand == view::Call::calleeAt) calls.push_back(inst);
     }
 
     /// 0 if the export can't serve the import. An equal name counts most, then structs of equal names.
@@ -123,28 +112,36 @@ private:
             if (fit == bestFitness) best.push_back(candidate);
         }
         const auto isOnlyOnce = [&](Id each) { return linkageTypeOf(each) == spv::LinkageType::LinkOnceODR; };
-        if (best.size() == 1 || (!best.empty() && std::all_of(best.begin(), best.end(), isOnlyOnce)))
-            return best.front();
+        if (best.size() == 1 || (!best.empty() && std::all_of(best.begin(), best.end(), isOnlyOnce))) {
+            const std::string difference = declarations.differenceOfSymbols(import, best.front());
+            if (difference.empty()) return best.front();
+            refuse(use, std::span(best).first(1),
+                   diagnose(RuleId::SignatureMismatch,
+                            "'" + describeSignature(module, import) +
+                                "' doesn't mean what its export means: " + difference,
+                            "give the stub the library's in, out and inout, and declare each struct with its members "
+                            "in the same order"));
+        }
         if (!best.empty())
             refuse(use, best,
-                   {.rule = "duplicate-export",
-                    .message = "'" + describeSignature(module, import) + "' is exported more than once",
-                    .fix = "rename all of them but one, or link only one of these libraries"});
+                   diagnose(RuleId::DuplicateExport,
+                            "'" + describeSignature(module, import) + "' is exported more than once",
+                            "rename all of them but one, or link only one of these libraries"));
         // A library may add an overload to a function that it imports.
         const auto isOwn = [&](Id each) { return inputOf(module, each) == inputOf(module, import); };
         if (!std::all_of(candidates.begin(), candidates.end(), isOwn))
             refuse(use, candidates,
-                   {.rule = "signature-mismatch",
-                    .message = "no export of that name fits '" + describeSignature(module, import) + "'",
-                    .fix = "give the stub the result and parameter types of the library's function, with the same "
-                           "members in each struct"});
+                   diagnose(RuleId::SignatureMismatch,
+                            "no export of that name fits '" + describeSignature(module, import) + "'",
+                            "give the stub the result and parameter types of the library's function, with the same "
+                            "members in each struct"));
         if (!mayStayOpen) refuseUnknown(name, use);
         return import;
     }
 
     spv::LinkageType linkageTypeOf(Id symbol) const {
         const Id link = findDecoration(module, symbol, spv::Decoration::LinkageAttributes);
-        return module.literal<spv::LinkageType>(link, module.count(link) - 1);
+        return view::Decoration{module, link}.linkageType();
     }
 
     [[noreturn]] void refuseUnknown(const std::string& name, Id use) const {
@@ -153,11 +150,11 @@ private:
         for (const auto& [exported, symbols] : exports) names.push_back(exported);
         const std::string nearest = nearestName(plainName(name), names);
         refuse(use, {},
-               {.rule = "unknown-callee",
-                .message = "no library exports '" + name + "'" +
-                           (nearest.empty() ? "" : "; the nearest name is '" + nearest + "'"),
-                .fix = (nearest.empty() ? "" : "correct the name, or ") +
-                       std::string("give the library that has it with --link")});
+               diagnose(RuleId::UnknownCallee,
+                        "no library exports '" + name + "'" +
+                            (nearest.empty() ? "" : "; the nearest name is '" + nearest + "'"),
+                        (nearest.empty() ? "" : "correct the name, or ") +
+                            std::string("give the library that has it with --link")));
     }
 
     [[noreturn]] void refuse(Id use, std::span<const Id> candidates, Diagnostic diagnostic) const {
@@ -170,7 +167,8 @@ private:
         throw Refusal(std::move(diagnostic));
     }
 
-    /// The initializers that `root` needs, those of imported libraries first.
+    /// The initializers that `root` needs, those of imported libraries first. An initializer may call into another
+    /// library and so need its initializer too, which is why this goes round until it finds no new one.
     std::vector<Id> initializersFor(Id root) {
         std::vector<Id> starts{root};
         for (size_t known = 0; known != starts.size();) {
@@ -204,7 +202,7 @@ private:
             Waiting& each =
                 waiting.emplace_back(Waiting{initializer, Usage(module, graph.reachedFrom({&initializer, 1}))});
             module.forEachInstruction(initializer, [&](Id inst) {
-                if (module.op(inst) == OpStore) each.sets.push_back(basePointer(module, module.arg(inst, 0)));
+                if (const view::Store store{module, inst}) each.sets.push_back(basePointer(module, store.pointer()));
             });
         }
         const auto isReady = [&](const Waiting& each) {
@@ -245,6 +243,7 @@ private:
     }
 
     Module& module;
+    const Declarations& declarations;
     std::vector<Id>& roots;
     bool mayStayOpen;
     TypeShapes shapes;
@@ -257,8 +256,9 @@ private:
 
 } // namespace
 
-std::vector<Id> resolveImports(Module& module, std::vector<Id>& roots, bool mayStayOpen) {
-    return ImportResolver(module, roots, mayStayOpen).run();
+std::vector<Id> resolveImports(Module& module, const Declarations& declarations, std::vector<Id>& roots,
+                               bool mayStayOpen) {
+    return ImportResolver(module, declarations, roots, mayStayOpen).run();
 }
 
 std::string describeSignature(const Module& module, Id function) {

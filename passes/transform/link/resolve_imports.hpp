@@ -1,5 +1,6 @@
 #pragma once
 
+#include "passes/transform/link/declarations.hpp"
 #include "passes/transform/link/link_input.hpp"
 
 namespace muster {
@@ -9,7 +10,8 @@ namespace muster {
 ///
 /// Throws `unknown-callee` (unless imports may stay open), `signature-mismatch` or `duplicate-export`. `roots` gets the
 /// initializers that a library has to keep.
-std::vector<Id> resolveImports(Module& module, std::vector<Id>& roots, bool mayStayOpen);
+std::vector<Id> resolveImports(Module& module, const Declarations& declarations, std::vector<Id>& roots,
+                               bool mayStayOpen);
 
 /// Such as "float shade(Light, float3)".
 std::string describeSignature(const Module& module, Id function);

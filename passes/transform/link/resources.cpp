@@ -3,13 +3,17 @@
 #include "diagnostics/refusal.hpp"
 #include "ir/decorations.hpp"
 #include "ir/location.hpp"
+#include "ir/stage_rules.hpp"
 #include "ir/types.hpp"
+#include "passes/analysis/interface/interface.hpp"
 #include "passes/transform/link/type_shapes.hpp"
 #include "passes/transform/stage/describe.hpp"
 #include "passes/transform/stage/leftovers.hpp"
 #include "passes/transform/stage/markers.hpp"
-#include "passes/transform/stage/stage_rules.hpp"
 
+#include <fmt/format.h>
+
+#include <map>
 #include <set>
 
 namespace muster {
@@ -20,28 +24,24 @@ using spv::StorageClass;
 
 /// Where a variable is bound, in words; empty if nowhere.
 std::string slotOf(const Module& module, Id variable) {
-    const auto number = [&](Decoration kind) {
-        return std::to_string(decorationValue(module, variable, kind).value_or(0));
-    };
-    const StorageClass storage = storageClassOf(module, variable);
-    if (storage == StorageClass::PushConstant) return "the push constants";
-    if (storage == StorageClass::IncomingRayPayloadKHR) return "the incoming ray payload";
-    if (storage == StorageClass::IncomingCallableDataKHR) return "the incoming callable data";
-    if (storage == StorageClass::HitAttributeKHR) return "the hit attributes";
-    if (storage == StorageClass::ShaderRecordBufferKHR) return "the shader record";
-    if (storage == StorageClass::TaskPayloadWorkgroupEXT) return "the task payload";
-    if (hasDecoration(module, variable, Decoration::Binding))
-        return "set " + number(Decoration::DescriptorSet) + ", binding " + number(Decoration::Binding);
-    if (storage != StorageClass::Input && storage != StorageClass::Output) return {};
-    const std::string direction = storage == StorageClass::Input ? "input " : "output ";
-    if (const auto builtIn = builtInWithin(module, variable)) return direction + std::string(nameOf(*builtIn));
-    if (!hasDecoration(module, variable, Decoration::Location)) {
-        const Id first = findMemberDecoration(module, innermostPointee(module, variable), 0, Decoration::Location);
-        return first != Id::None ? direction + "location " + std::to_string(module.literal(first, 2)) : "";
+    const InterfaceVariable bound = classifyVariable(module, variable);
+    switch (bound.role) {
+    case VariableRole::PushConstants: return "the push constants";
+    case VariableRole::IncomingRayPayload: return "the incoming ray payload";
+    case VariableRole::IncomingCallableData: return "the incoming callable data";
+    case VariableRole::HitAttributes: return "the hit attributes";
+    case VariableRole::ShaderRecord: return "the shader record";
+    case VariableRole::TaskPayload: return "the task payload";
+    case VariableRole::Input:
+    case VariableRole::Output: break;
+    default: return bound.binding ? fmt::format("set {}, binding {}", bound.set, *bound.binding) : "";
     }
-    std::string slot = direction + "location " + number(Decoration::Location);
-    if (number(Decoration::Component) != "0") slot += ", component " + number(Decoration::Component);
-    return number(Decoration::Index) != "0" ? slot + ", index 1" : slot;
+    const std::string_view direction = bound.role == VariableRole::Input ? "input" : "output";
+    if (bound.builtIn) return fmt::format("{} {}", direction, nameOf(*bound.builtIn));
+    if (!bound.location) return {};
+    return fmt::format("{} location {}{}{}", direction, *bound.location,
+                       bound.component != 0 ? fmt::format(", component {}", bound.component) : "",
+                       bound.blendIndex != 0 ? ", index 1" : "");
 }
 
 /// What the source calls a resource. One without an instance name goes by its block, or by its only member.
@@ -59,16 +59,16 @@ std::vector<std::string> namesOf(const Module& module, Id variable, bool withBlo
 std::set<std::string> memberNamesOf(const Module& module, Id variable) {
     std::set<std::string> names;
     for (Id type = innermostPointee(module, variable); module.op(type) == OpTypeStruct;) {
-        for (Id link = module[type].names; link != Id::None; link = module[link].names)
-            if (module.op(link) == OpMemberName) names.insert(module.string(link, 1));
-        type = module.count(type) == 1 ? module.arg(type, 0) : Id::None;
+        for (uint32_t i = 0; i < module.count(type); ++i) names.insert(memberName(module, type, i));
+        type = module.count(type) == 1 ? elementType(module, type) : Id::None;
     }
     std::erase_if(names, [](const std::string& name) { return name.empty() || name.starts_with("__"); });
     return names;
 }
 
 /// A stripped module may mean anything. Equal names aren't enough for blocks: Slang calls one `globalParams`.
-bool mayBeNamesakes(const Module& module, Id a, Id b) {
+bool mayBeNamesakes(const Module& module, const Declarations& declarations, Id a, Id b) {
+    if (!declarations.differenceInMemory(pointeeOf(module, a), pointeeOf(module, b)).empty()) return false;
     const auto some = memberNamesOf(module, a);
     const auto others = memberNamesOf(module, b);
     if (!std::includes(some.begin(), some.end(), others.begin(), others.end()) &&
@@ -81,15 +81,11 @@ bool mayBeNamesakes(const Module& module, Id a, Id b) {
            std::find_first_of(left.begin(), left.end(), right.begin(), right.end()) != left.end();
 }
 
-bool isStorageBuffer(const Module& module, Id variable) {
-    return storageClassOf(module, variable) == StorageClass::StorageBuffer ||
-           hasDecoration(module, innermostPointee(module, variable), Decoration::BufferBlock);
-}
-
 class InterfaceChecker {
 public:
     InterfaceChecker(Module& target, std::span<const LinkInput> all)
-        : module(target), inputs(all), graph(target), shapes(target, TypeShapes::Likeness::InMemory) {}
+        : module(target), inputs(all), graph(target), declarations(target),
+          shapes(target, TypeShapes::Likeness::InMemory) {}
 
     void run() {
         checkSpecConstants();
@@ -110,14 +106,14 @@ private:
     [[noreturn]] void refuseClash(Id first, Id second, const std::string& slot) const {
         const auto describe = [&](Id each) { return variableName(module, each) + " of " + inputPathOf(module, each); };
         throw Refusal(Diagnostic{
-            .rule = "binding-clash",
+            .rule = std::string(nameOf(RuleId::BindingClash)),
             .location = locate(module, first),
             .message = describe(first) + " and " + describe(second) + " differ, but both use " + slot,
             .notes = {{locate(module, second), variableName(module, second) + " is declared here"}},
             .fix = isVariable(module.op(first)) && builtInWithin(module, first)
                        ? "declare the built-in, or gl_PerVertex, alike in both: with the same members and qualifiers"
                        : "give one of them another number; or, if they are one thing, declare both with the same name "
-                         "and type"});
+                         "and type, and their members in the same order"});
     }
 
     void checkSpecConstants() const {
@@ -135,11 +131,13 @@ private:
         for (const Id other : earlier) {
             if (inputOf(module, other) == inputOf(module, variable)) continue;
             // Only descriptors may be declared twice, as with different qualifiers.
-            if (!hasDecoration(module, variable, Decoration::Binding) || !mayBeNamesakes(module, other, variable) ||
-                isStorageBuffer(module, other) != isStorageBuffer(module, variable) ||
+            if (!hasDecoration(module, variable, Decoration::Binding) ||
+                !mayBeNamesakes(module, declarations, other, variable) ||
+                descriptorKindOf(module, other) != descriptorKindOf(module, variable) ||
                 shapes[pointeeOf(module, other)] != shapes[pointeeOf(module, variable)])
                 refuseClash(other, variable, slot);
-            if (!isStorageBuffer(module, variable) && module.op(innermostPointee(module, variable)) != OpTypeImage)
+            if (descriptorKindOf(module, variable) != DescriptorKind::StorageBuffer &&
+                module.op(innermostPointee(module, variable)) != OpTypeImage)
                 continue;
             for (const Id alias : {other, variable}) {
                 removeDecoration(module, alias, Decoration::Restrict);
@@ -152,6 +150,7 @@ private:
     Module& module;
     std::span<const LinkInput> inputs;
     CallGraph graph;
+    Declarations declarations;
     TypeShapes shapes;
 };
 
@@ -180,7 +179,7 @@ void mergeSpecConstants(Module& module) {
     }
 }
 
-void mergeResources(Module& module, std::span<const LinkInput> inputs) {
+void mergeResources(Module& module, std::span<const LinkInput> inputs, const Declarations& declarations) {
     std::vector<Id> variables;
     for (const Id global : module.children(Id::Globals))
         if (module.op(global) == OpVariable) variables.push_back(global);
@@ -196,8 +195,8 @@ void mergeResources(Module& module, std::span<const LinkInput> inputs) {
         const bool isVarying = storageClassOf(module, variable) == StorageClass::Output ||
                                hasDecoration(module, variable, Decoration::Location);
         if (isVarying && !isFromLibrary) return false;
-        const bool fits =
-            isBuiltIn ? decoratedAlike || isFromLibrary : decoratedAlike && mayBeNamesakes(module, first, variable);
+        const bool fits = isBuiltIn ? decoratedAlike || isFromLibrary
+                                    : decoratedAlike && mayBeNamesakes(module, declarations, first, variable);
         return fits && types.unify(pointeeOf(module, first), pointeeOf(module, variable));
     };
     std::map<std::string, std::vector<Id>> slots;

@@ -2,6 +2,7 @@
 
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
+#include "ir/views.hpp"
 #include "passes/transform/link/link_input.hpp"
 
 #include <set>
@@ -20,7 +21,8 @@ Key contentKey(const Module& module, Id inst, Number&& number) {
         key.push_back(module.isIdAt(inst, i) ? number(module.arg(inst, i)) : module.literal(inst, i));
     if (op == OpTypeArray && elementCount(module, inst) != 0)
         key.insert(key.erase(key.end() - 1), {0, elementCount(module, inst)});
-    if (op == OpTypeImage) key[5] &= 1;
+    constexpr size_t depthInKey = 5; // Slang says "unknown" (2) where glslang says "no" (0).
+    if (op == OpTypeImage) key[depthInKey] &= 1;
     return key;
 }
 
@@ -30,8 +32,8 @@ void appendKey(Key& key, const Key& more) { key.insert(key.end(), more.begin(), 
 Key placementKey(const Module& module, Id type) {
     Key key(module.op(type) == OpTypeStruct ? module.count(type) : 0);
     for (Id link = module[type].decorations; link != Id::None; link = module[link].decorations)
-        if (module.op(link) == OpMemberDecorate && decorationKind(module, link) == spv::Decoration::Offset)
-            key.at(module.literal(link, 0)) = module.literal(link, 2);
+        if (const view::Decoration each{module, link}; each.isOfMember() && each.kind() == spv::Decoration::Offset)
+            key.at(each.member()) = each.value();
     key.push_back(decorationValue(module, type, spv::Decoration::ArrayStride).value_or(0));
     return key;
 }
@@ -61,10 +63,10 @@ TypeShapes::TypeShapes(const Module& module, Likeness likeness) {
         const Op op = module.op(type);
         if (!has(factsOf(op), Fact::Type) || isAddressType(module, type)) continue;
         if (likeness == Likeness::InMemory && op == OpTypeStruct && module.count(type) == 1) {
-            shapes[type] = number(module.arg(type, 0));
+            shapes[type] = number(elementType(module, type));
         } else if (likeness == Likeness::InMemory && op == OpTypeMatrix) {
-            enter(type,
-                  {static_cast<uint32_t>(op), elementCount(module, type) * elementCount(module, module.arg(type, 0))});
+            enter(type, {static_cast<uint32_t>(op),
+                         elementCount(module, type) * elementCount(module, elementType(module, type))});
         } else {
             Key key = contentKey(module, type, number);
             if (likeness == Likeness::Exact) appendKey(key, decorationKey(module, type));
@@ -137,20 +139,21 @@ void TypeMerger::finish() {
 
 std::string describeType(const Module& module, Id type) {
     std::string suffix;
-    if (module.op(type) == OpTypePointer && !isAddressType(module, type)) type = module.arg(type, 1);
-    for (; module.op(type) == OpTypeArray; type = module.arg(type, 0))
+    if (module.op(type) == OpTypePointer && !isAddressType(module, type))
+        type = view::PointerType{module, type}.pointee();
+    for (; module.op(type) == OpTypeArray; type = elementType(module, type))
         suffix += "[" + (elementCount(module, type) != 0 ? std::to_string(elementCount(module, type)) : "") + "]";
     std::string size;
-    for (; module.op(type) == OpTypeMatrix || module.op(type) == OpTypeVector; type = module.arg(type, 0))
-        size += (size.empty() ? "" : "x") + std::to_string(module.literal(type, 1));
+    for (; module.op(type) == OpTypeMatrix || module.op(type) == OpTypeVector; type = elementType(module, type))
+        size += (size.empty() ? "" : "x") + std::to_string(elementCount(module, type));
     const uint32_t width = bitWidth(module, type);
     switch (module.op(type)) {
     case OpTypeVoid: return "void";
     case OpTypeBool: return "bool" + size + suffix;
     case OpTypeFloat: return (width == 16 ? "half" : width == 64 ? "double" : "float") + size + suffix;
     case OpTypeInt:
-        return (module.literal(type, 1) != 0 ? "int" : "uint") + (width == 32 ? "" : std::to_string(width) + "_t") +
-               size + suffix;
+        return (view::IntType{module, type}.isSigned() ? "int" : "uint") +
+               (width == 32 ? "" : std::to_string(width) + "_t") + size + suffix;
     default: break;
     }
     const std::string name = nameOf(module, type);

@@ -4,6 +4,7 @@
 #include "frontend/glsl/limits.hpp"
 #include "frontend/glsl/preprocessed.hpp"
 #include "frontend/glsl/program.hpp"
+#include "frontend/stubs.hpp"
 #include "support/files.hpp"
 
 #include <fmt/format.h>
@@ -45,6 +46,13 @@ public:
                       {.file = request.path});
     }
 
+    /// Another text, as `run` has had the request's own preprocessed.
+    std::string preprocessAlike(const Request& other) const {
+        return preprocessGlsl(other, settings, latestStage,
+                              requestedTarget(request.options).value_or(vulkanTarget(newestDefaultVulkan)))
+            .text;
+    }
+
 private:
     /// Before the stage is known, the preprocessor runs as for a vertex shader, as it does in glslc.
     const Preprocessed& preprocessed() {
@@ -76,6 +84,7 @@ private:
     }
 
     Translation compileAs(Stage stage) {
+        latestStage = stage;
         Translation result;
         // A command line of glslc's gets glslc's limits, unless the shader needs the higher ones that are muster's.
         if (settings.writtenFor == GlslDefaults::Glslc) {
@@ -116,7 +125,15 @@ private:
     const Request& request;
     const GlslSettings settings;
     std::optional<Preprocessed> output;
+    Stage latestStage = Stage::Vertex;
 };
+
+Translation translateInGlslang(const Request& request) {
+    GlslTranslator first(request);
+    return translateGlslWithStubs(
+        request, [&](const Request& each) { return &each == &request ? first.run() : GlslTranslator(each).run(); },
+        [&](const Request& marked) { return first.preprocessAlike(marked); });
+}
 
 std::string linkedGlslangVersion() {
     const glslang::Version version = glslang::GetVersion();
@@ -140,13 +157,12 @@ std::string listAsGlslang(std::span<const uint32_t> words) {
 } // namespace
 
 extern "C" const GlslFrontEnd* muster_glsl_front_end() {
-    static constexpr GlslFrontEnd frontEnd{
-        .translate = [](const Request& request) { return GlslTranslator(request).run(); },
-        .version = linkedGlslangVersion,
-        .banner = linkedGlslangBanner,
-        .generatorVersion = glslang::GetSpirvGeneratorVersion,
-        .limits = listDefaultLimits,
-        .listing = listAsGlslang};
+    static constexpr GlslFrontEnd frontEnd{.translate = translateInGlslang,
+                                           .version = linkedGlslangVersion,
+                                           .banner = linkedGlslangBanner,
+                                           .generatorVersion = glslang::GetSpirvGeneratorVersion,
+                                           .limits = listDefaultLimits,
+                                           .listing = listAsGlslang};
     return &frontEnd;
 }
 

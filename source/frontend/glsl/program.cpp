@@ -3,7 +3,6 @@
 #include "diagnostics/refusal.hpp"
 #include "frontend/glsl/emitted_module.hpp"
 #include "frontend/glsl/log.hpp"
-#include "frontend/glsl/parameter_directions.hpp"
 #include "frontend/glsl/reflection.hpp"
 #include "frontend/library.hpp"
 #include "support/files.hpp"
@@ -128,8 +127,8 @@ Translation compileGlsl(const Request& request, const GlslSettings& settings, St
         program.addShader(&file.shader);
     }
     if (succeeded && settings.links && settings.lastStep != Parse) {
-        succeeded = program.link(static_cast<EShMessages>(settings.messages | (isLibrary ? EShMsgAST : 0U))) &&
-                    (!settings.isForVulkan || program.mapIO());
+        succeeded =
+            program.link(static_cast<EShMessages>(settings.messages)) && (!settings.isForVulkan || program.mapIO());
         const size_t firstOfLink = result.diagnostics.size();
         parseGlslangLog(program.getInfoLog(), request.path, result.diagnostics);
         for (Diagnostic& each : std::span(result.diagnostics).subspan(firstOfLink))
@@ -150,7 +149,6 @@ Translation compileGlsl(const Request& request, const GlslSettings& settings, St
                                          : *files[0].shader.getIntermediate(),
                           result.words, &logger, &spirv);
     dropMisplacedNonWritable(result.words);
-    if (isLibrary) markInputParameters(program.getInfoDebugLog(), result.words);
     parseGlslangLog(logger.getAllMessages(), request.path, result.diagnostics);
     return result;
 }

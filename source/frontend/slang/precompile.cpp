@@ -34,28 +34,35 @@ SlangPointer<slang::ISession> createLibrarySession(const SlangSession& global, I
 
 } // namespace
 
-SlangPointer<ISlangBlob> precompileModule(const Request& request, const SlangSession& global, ISlangFileSystem& files,
-                                          std::span<const char* const> arguments, std::string& log) {
+bool precompileModule(const Request& request, const SlangSession& global, ISlangFileSystem& files,
+                      std::span<const char* const> arguments, std::string& log, ISlangBlob** code) {
     const auto session = createLibrarySession(global, files, arguments);
     if (!session) {
         log += "Slang doesn't take these flags\n";
-        return nullptr;
+        return false;
     }
     ISlangBlob* messages = nullptr;
     slang::IModule* module =
         session->loadModuleFromSourceString("muster_library", request.path.c_str(), request.text().c_str(), &messages);
     appendMessages(log, messages);
 
+    if (module == nullptr || code == nullptr) return module != nullptr;
+
     using Service = slang::IModulePrecompileService_Experimental;
     void* queried = nullptr;
-    if (module == nullptr || SLANG_FAILED(module->queryInterface(Service::getTypeGuid(), &queried))) return nullptr;
+    if (SLANG_FAILED(module->queryInterface(Service::getTypeGuid(), &queried))) return false;
     const SlangPointer<Service> service(static_cast<Service*>(queried));
-    ISlangBlob* code = nullptr;
+    // Unlike the rest of Slang's API, this call lets Slang's internal errors out.
     messages = nullptr;
-    if (SLANG_SUCCEEDED(service->precompileForTarget(SLANG_SPIRV, &messages)))
-        service->getPrecompiledTargetCode(SLANG_SPIRV, &code);
+    try {
+        if (SLANG_SUCCEEDED(service->precompileForTarget(SLANG_SPIRV, &messages)))
+            service->getPrecompiledTargetCode(SLANG_SPIRV, code);
+    } catch (...) {
+        log += "Slang cannot compile this as a library. It may use a __stage_switch in a module that has no source, "
+               "such as a .slang-module or Slang's own 'glsl'\n";
+    }
     appendMessages(log, messages);
-    return SlangPointer<ISlangBlob>(code);
+    return *code != nullptr;
 }
 
 } // namespace muster::frontend

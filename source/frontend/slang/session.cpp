@@ -13,13 +13,6 @@ namespace {
 
 constexpr const char* slangFix = "install Slang, and set MUSTER_SLANG_LIBRARY to the path of its libslang-compiler";
 
-template <class Function>
-Function* slangFunction(const char* name) {
-    static const os::SharedLibrary library(slangLibraryPath(), slangFix);
-    if (auto* function = library.function<Function>(name)) return function;
-    throw Refusal("missing-library", slangLibraryPath() + " is not Slang 2025 or later", slangFix);
-}
-
 struct IdleSessions {
     std::mutex mutex;
     std::vector<slang::IGlobalSession*> byGlslModule[2];
@@ -32,6 +25,12 @@ IdleSessions& idleSessions() {
 
 } // namespace
 
+void* slangSymbol(const char* name) {
+    static const os::SharedLibrary library(slangLibraryPath(), slangFix);
+    if (auto* symbol = library.function<void>(name)) return symbol;
+    throw Refusal(RuleId::MissingLibrary, slangLibraryPath() + " is too old a Slang: it lacks " + name, slangFix);
+}
+
 SlangSession::SlangSession(bool withGlslModule) : hasGlslModule(withGlslModule) {
     const std::scoped_lock lock(idleSessions().mutex);
     if (auto& idle = idleSessions().byGlslModule[hasGlslModule]; !idle.empty()) {
@@ -43,7 +42,7 @@ SlangSession::SlangSession(bool withGlslModule) : hasGlslModule(withGlslModule) 
     description.enableGLSL = hasGlslModule;
     const auto create = slangFunction<decltype(slang_createGlobalSession2)>("slang_createGlobalSession2");
     if (SLANG_FAILED(create(&description, &session)))
-        throw Refusal("missing-library", "Slang failed to start from " + slangLibraryPath(), slangFix);
+        throw Refusal(RuleId::MissingLibrary, "Slang failed to start from " + slangLibraryPath(), slangFix);
 }
 
 SlangSession::~SlangSession() {
