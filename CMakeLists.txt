@@ -29,7 +29,6 @@ foreach(folder source/support source/diagnostics source/ir passes source/fronten
         source/driver source/c_api)
     muster_add_folder(${folder})
 endforeach()
-target_link_libraries(muster_support PUBLIC muster_diagnostics)
 if(MUSTER_WITH_GLSLANG)
     add_dependencies(muster muster_glsl)
 endif()

@@ -1,29 +1,5 @@
+// For `throw Refusal(RuleId::Usage, message, fix, location)`.
 #pragma once
 
 #include "diagnostics/rules.hpp"
-
-#include <exception>
-#include <string>
-#include <utility>
-
-namespace muster {
-
-/// Thrown for input that muster won't compile. The API's entry points turn it into `Status::BadInput`; any other
-/// exception is muster's own fault.
-class Refusal : public std::exception {
-public:
-    explicit Refusal(Diagnostic cause) : diagnostic(std::move(cause)) {}
-    Refusal(RuleId rule, std::string message, std::string fix, Location location = {})
-        : diagnostic(diagnose(rule, std::move(message), std::move(fix), std::move(location))) {}
-    Refusal(std::string rule, std::string message, std::string fix, Location location = {})
-        : diagnostic{.rule = std::move(rule),
-                     .location = std::move(location),
-                     .message = std::move(message),
-                     .fix = std::move(fix)} {}
-
-    const char* what() const noexcept override { return diagnostic.message.c_str(); }
-
-    Diagnostic diagnostic;
-};
-
-} // namespace muster
+#include "support/refusal.hpp"

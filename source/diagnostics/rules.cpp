@@ -122,6 +122,14 @@ them will do. A GPU would hang, and the driver would reset it.
 
 Check the loop's condition and its counter. If the loop waits for another invocation, check that this one can get to
 its store: Vulkan doesn't promise that one invocation makes progress while another spins.)"},
+    {RuleId::UndefinedValue, "undefined-value", Severity::Warning, "An undefined value decides a result",
+     R"(On the reference device, an undefined value reached a buffer, an image, a branch or an address. Such values come from
+the root of a negative number, a shuffle from an inactive invocation, or a local variable that was never set. Each GPU
+gives something else for them. Keep the operands in their domain, or don't use the result where they aren't.)"},
+    {RuleId::UnreachableCode, "unreachable-code", Severity::Error,
+     "An invocation reaches code that is marked unreachable",
+     "Anything may happen after OpUnreachable. Usually a function lacks a return on that path, or a switch lacks a "
+     "case."},
     {RuleId::UninitializedLocal, "uninitialized-local", Severity::Warning,
      "A local variable is used in arithmetic before it is set",
      R"(A local variable starts with any value. Many drivers happen to give 0, so the mistake shows only on the others.

@@ -22,6 +22,8 @@ enum class RuleId : uint8_t {
     SubgroupSize,
     Unproved,
     EndlessLoop,
+    UndefinedValue,
+    UnreachableCode,
     UninitializedLocal,
     DivergentDerivative,
     MissingNonUniform,

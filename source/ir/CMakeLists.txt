@@ -5,4 +5,4 @@ add_custom_command(OUTPUT "${tables}"
     DEPENDS generate_grammar.py opcode_facts.txt "${MUSTER_SPIRV_GRAMMAR_DIR}/spirv.core.grammar.json"
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
     VERBATIM)
-muster_library(muster_ir PUBLIC SPIRV-Headers::SPIRV-Headers PRIVATE muster_support SOURCES "${tables}")
+muster_library(muster_ir PUBLIC SPIRV-Headers::SPIRV-Headers PRIVATE muster_diagnostics muster_support SOURCES "${tables}")

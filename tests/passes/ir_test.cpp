@@ -4,7 +4,7 @@
 #include "ir/reader.hpp"
 #include "ir/verifier.hpp"
 #include "ir/writer.hpp"
-#include "passes/transform/fold/scalar_evaluation.hpp"
+#include "passes/execute/scalar_evaluation.hpp"
 #include "support/files.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/spirv_tools.hpp"

@@ -129,7 +129,7 @@ private:
         if (storage == StorageClass::Workgroup) return initializerOf(variable) != Id::None;
         if (storage == StorageClass::Private) return false;
         if (storage == StorageClass::Input) return preserved.interface || actsWithoutLoad(module, variable);
-        return !isResource(storage) || preserved.interface;
+        return !isResource(storage) || preserved.interface || preserved.bindings;
     }
 
     void updateInterface(Id entryPoint, const CallGraph& graph) {

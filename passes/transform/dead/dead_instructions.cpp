@@ -1,188 +1,49 @@
 #include "passes/transform/dead/remove_dead_code.hpp"
 
-#include "ir/builder.hpp"
-#include "ir/call_graph.hpp"
-#include "ir/cfg.hpp"
-#include "ir/decorations.hpp"
-#include "ir/effects.hpp"
+#include "ir/views.hpp"
+#include "passes/analysis/liveness/live_instructions.hpp"
 #include "passes/transform/cfg/prune_blocks.hpp"
 
 namespace muster {
 namespace {
 
-/// Marks what has an effect and all that it depends on. A construct is live if its merge instruction is; a store to a
-/// variable that only the shader sees is live once something else uses that variable.
-class DeadInstructionRemover {
-public:
-    DeadInstructionRemover(Module& target, bool seesAll)
-        : module(target), effects(target), live(target.size()), seesAllFunctions(seesAll) {}
+bool describesLiveValues(const Module& module, const IdSet& live, Id description) {
+    bool allLive = true;
+    module.forEachArg(description, [&](Id arg) {
+        allLive &= module.isAlive(arg) && (module.op(module.parent(arg)) != OpLabel || live.contains(arg));
+    });
+    return allLive;
+}
 
-    void run(std::span<const Id> functions) {
-        findLive(functions);
-        for (const Cfg& cfg : graphs) sweep(cfg);
-    }
-
-    const IdSet& findLive(std::span<const Id> functions) {
-        for (const Id function : functions) {
-            if (module.entryBlock(function) == Id::None) continue;
-            graphOf[function] = static_cast<uint32_t>(graphs.size());
-            graphs.emplace_back(module, function);
+/// The header of a dead construct branches straight to its merge block, and pruning then removes what was between.
+void sweepFunction(Module& module, const IdSet& live, const Cfg& cfg) {
+    const Id function = module.parent(cfg[0].label);
+    bool changesEdges = false;
+    for (const Id label : module.blocks(function)) {
+        changesEdges |= cfg.number(label) == Cfg::none;
+        const Id merge = module.mergeInstruction(label);
+        if (merge != Id::None && !live.contains(merge)) {
+            module.rewrite(module.terminator(label), OpBranch, {view::Merge{module, merge}.mergeBlock()});
+            changesEdges = true;
         }
-        for (const Cfg& cfg : graphs) markRoots(cfg);
-        // Operands mostly have lower ids than their users, so going down reads the module in order, and once.
-        for (cursor = static_cast<uint32_t>(module.size()); cursor-- > 0;) {
-            if (!live.contains(static_cast<Id>(cursor))) continue;
-            propagate(static_cast<Id>(cursor));
-            while (!pending.empty()) {
-                const Id inst = pending.back();
-                pending.pop_back();
-                propagate(inst);
-            }
-        }
-        return live;
-    }
-
-private:
-    struct WaitingStore {
-        Id store;
-        uint32_t next;
-    };
-
-    void mark(Id inst) {
-        if (live.insert(inst) && indexOf(inst) > cursor) pending.push_back(inst);
-    }
-
-    bool isSeenOnlyByShader(Id variable) const {
-        if (module.op(variable) != OpVariable || hasDecoration(module, variable, spv::Decoration::LinkageAttributes))
-            return false;
-        const spv::StorageClass storage = storageClassOf(module, variable);
-        if (!seesAllFunctions) return storage == spv::StorageClass::Function;
-        // Workgroup blocks overlay each other.
-        if (storage == spv::StorageClass::Workgroup)
-            return !hasDecoration(module, innermostPointee(module, variable), spv::Decoration::Block);
-        return storage == spv::StorageClass::Function || storage == spv::StorageClass::Private;
-    }
-
-    /// A loop that does nothing but read coherent memory waits for another workgroup.
-    bool mayWait(Id inst) const {
-        return effects.isCoherentRead(inst) && !isHandleType(module, module.type(inst)) &&
-               !(isPointer(module, module.arg(inst, 0)) &&
-                 storageClassOf(module, module.arg(inst, 0)) == spv::StorageClass::Workgroup);
-    }
-
-    void markRoot(Id inst) {
-        if (module.op(inst) == OpStore && !effects.isVolatileAccess(inst)) {
-            const Id variable = basePointer(module, module.arg(inst, 0));
-            if (isSeenOnlyByShader(variable)) {
-                waiting.push_back({inst, firstWaiting[variable]});
-                firstWaiting[variable] = static_cast<uint32_t>(waiting.size() - 1);
-                return;
-            }
-        }
-        mark(inst);
-    }
-
-    void markRoots(const Cfg& cfg) {
-        markBranchesIn(cfg, 0, cfg.size());
-        for (uint32_t block = 0; block < cfg.size(); ++block) {
-            const Id label = cfg[block].label;
-            for (const Id inst : module.children(label))
-                if (effects.hasSideEffects(inst) || (cfg[block].loop != Cfg::none && mayWait(inst))) markRoot(inst);
-            if (!cfg[block].reachable) continue;
-            if (cfg.successors(block).empty()) mark(module.terminator(label));
-            if (cfg[block].isHeader() && !cfg[cfg[block].merge].reachable) mark(module.mergeInstruction(label));
+        for (const Id inst : module.children(label)) {
+            if (live.contains(inst) || module.next(inst) == Id::None) continue;
+            if (!isDebugInfo(module, inst) || !describesLiveValues(module, live, inst)) module.erase(inst);
         }
     }
+    if (changesEdges) pruneBlocks(module, function);
+}
 
-    /// The terminators in a range of blocks, without those of the constructs in it.
-    void markBranchesIn(const Cfg& cfg, uint32_t from, uint32_t until) {
-        for (uint32_t block = from; block < until;) {
-            if (!cfg[block].isHeader()) mark(module.terminator(cfg[block].label));
-            block = cfg[block].isHeader() ? cfg[block].merge : block + 1;
-        }
-    }
-
-    void markEdgesInto(const Cfg& cfg, uint32_t block) {
-        if (!edgesAreLive.insert(cfg[block].label)) return;
-        for (const uint32_t from : cfg.predecessors(block))
-            if (cfg[from].reachable) mark(module.terminator(cfg[from].label));
-    }
-
-    void propagate(Id inst) {
-        if (module.op(inst) == OpVariable)
-            for (uint32_t i = firstWaiting.get(inst); i != 0; i = waiting[i].next) mark(waiting[i].store);
-        const Id label = module.parent(inst);
-        if (module.op(label) != OpLabel) {
-            if (module.op(inst) == OpVariable) module.forEachArg(inst, [&](Id initializer) { mark(initializer); });
-            return;
-        }
-        module.forEachArg(inst, [&](Id arg) { mark(arg); });
-        const Cfg& cfg = graphs[graphOf.get(module.parent(label))];
-        const uint32_t block = cfg.number(label);
-        if (block == Cfg::none) return;
-        const Cfg::Block& here = cfg[block];
-        const Op op = module.op(inst);
-        if (op == OpPhi) markEdgesInto(cfg, block);
-        if (op == OpSelectionMerge || op == OpLoopMerge) {
-            mark(module.terminator(label));
-            markBranchesIn(cfg, block + 1, here.merge);
-            markEdgesInto(cfg, here.merge);
-            if (here.isLoopHeader()) markEdgesInto(cfg, here.continueTarget);
-        } else if (here.isLoopHeader() || (here.isHeader() && module.next(inst) == Id::None)) {
-            mark(module.mergeInstruction(label));
-        }
-        if (here.construct != Cfg::none) mark(module.mergeInstruction(cfg[here.construct].label));
-    }
-
-    bool describesLiveValues(Id description) const {
-        bool allLive = true;
-        module.forEachArg(description, [&](Id arg) {
-            allLive &= module.isAlive(arg) && (module.op(module.parent(arg)) != OpLabel || live.contains(arg));
-        });
-        return allLive;
-    }
-
-    void sweep(const Cfg& cfg) {
-        const Id function = module.parent(cfg[0].label);
-        bool changesEdges = false;
-        for (const Id label : module.blocks(function)) {
-            changesEdges |= cfg.number(label) == Cfg::none;
-            const Id merge = module.mergeInstruction(label);
-            if (merge != Id::None && !live.contains(merge)) {
-                module.rewrite(module.terminator(label), OpBranch, {module.arg(merge, 0)});
-                changesEdges = true;
-            }
-            for (const Id inst : module.children(label)) {
-                if (live.contains(inst) || module.next(inst) == Id::None) continue;
-                if (!isDebugInfo(module, inst) || !describesLiveValues(inst)) module.erase(inst);
-            }
-        }
-        if (changesEdges) pruneBlocks(module, function);
-    }
-
-    Module& module;
-    const Effects effects;
-    IdSet live;
-    bool seesAllFunctions;
-    IdSet edgesAreLive;
-    uint32_t cursor = UINT32_MAX;
-    std::vector<Id> pending; ///< Marked after the cursor had passed them.
-    std::vector<Cfg> graphs;
-    IdMap<uint32_t> graphOf;
-    IdMap<uint32_t> firstWaiting;
-    std::vector<WaitingStore> waiting{1};
-};
+void keepOnly(Module& module, const LiveCode& live) {
+    for (const Cfg& cfg : live.graphs) sweepFunction(module, live.instructions, cfg);
+}
 
 } // namespace
 
-void removeDeadInstructions(Module& module) { DeadInstructionRemover(module, true).run(definedFunctions(module)); }
+void removeDeadInstructions(Module& module) { keepOnly(module, findLiveCode(module)); }
 
 void removeDeadInstructions(Module& module, std::span<const Id> functions) {
-    DeadInstructionRemover(module, false).run(functions);
-}
-
-IdSet findLiveInstructions(Module& module) {
-    return DeadInstructionRemover(module, true).findLive(definedFunctions(module));
+    keepOnly(module, findLiveCode(module, functions));
 }
 
 } // namespace muster

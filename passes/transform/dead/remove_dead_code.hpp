@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ir/module.hpp"
+#include "passes/analysis/liveness/live_instructions.hpp"
 
 namespace muster {
 
@@ -14,8 +15,6 @@ struct Preserved {
 /// Removes the instructions, selections and loops of each function that have no effect.
 void removeDeadInstructions(Module& module);
 void removeDeadInstructions(Module& module, std::span<const Id> functions);
-/// Those that `removeDeadInstructions` would keep as they are. It changes nothing.
-IdSet findLiveInstructions(Module& module);
 
 /// Removes the functions that no entry point or export reaches.
 void removeDeadFunctions(Module& module);

@@ -2,7 +2,7 @@
 
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
-#include "passes/transform/fold/scalar_evaluation.hpp"
+#include "passes/execute/scalar_evaluation.hpp"
 
 #include <array>
 
