@@ -79,6 +79,8 @@ class NoCommand(Differential):
         self.assertIn("uint_32", assembly("compile draw_buffers.frag"))
         self.write("wide.frag", "#version 450\nlayout(location = 0) out vec4 c;\nvoid main() { float a[gl_MaxDrawBuffers - 20]; }")
         self.assertIn("Fragment", assembly("wide.frag"))
+        self.muster("-V", "-c", "plain.frag", "unused.frag")
+        self.assertLessEqual({"plain.frag.spv", "unused.frag.spv"}, set(self.files()))
         both = "-fshader-stage=vert -fentry-point=VSMain -ftexture-binding-base 10 -fvk-t-shift 16 0 registers.hlsl -w"
         self.assertIn("Binding 16", assembly(both))
 

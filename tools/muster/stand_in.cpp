@@ -85,7 +85,7 @@ bool anyUnit(const Invocation& invocation, const std::function<bool(const driver
 
 /// What `muster compile` makes of a line.
 struct CompileReading {
-    bool isComplete = false; ///< It knows every flag, finds every input and has somewhere to write.
+    bool isComplete = false; ///< It knows every flag, and has somewhere to write.
     Arguments inputs;
 };
 
@@ -100,11 +100,13 @@ CompileReading readAsCompile(const Arguments& arguments) {
         CompileReading reading{.inputs = {separator + (separator == words.end() ? 0 : 1), words.end()}};
         if (has("-h --help")) return {.isComplete = true};
         parseArguments(command, arguments);
-        const auto isInput = [](const std::string& path) {
-            return path == "-" || isFolder(path) || (isFile(path) && !path.ends_with(".conf"));
+        // It would take glslang's limits, and the sets that follow a shift of bindings, for shaders.
+        const auto isGlslangsValue = [](const std::string& word) {
+            return word.ends_with(".conf") ||
+                   (word.find_first_not_of("0123456789") == std::string::npos && !isFile(word) && !isFolder(word));
         };
         reading.isComplete = has("-o --output --out-dir -c --dependencies-only asm spirv-asm spirv-assembly") &&
-                             std::ranges::all_of(reading.inputs, isInput);
+                             std::ranges::none_of(reading.inputs, isGlslangsValue);
         return reading;
     } catch (const Refusal&) {
         return {};
@@ -123,8 +125,8 @@ bool needsSlangc(const Arguments& arguments, const CompileReading& reading) {
 bool needsGlslang(const Arguments& arguments, const CompileReading& reading) {
     std::set<Stage> stages;
     for (const std::string& path : reading.inputs) stages.insert(frontend::stageOfPath(path));
-    return isWrittenFor(OtherTool::Glslang, arguments) && stages.size() < reading.inputs.size() &&
-           !stages.contains(Stage::Unknown);
+    return isWrittenFor(OtherTool::Glslang, arguments) && std::ranges::count(arguments, "-o") > 0 &&
+           stages.size() < reading.inputs.size() && !stages.contains(Stage::Unknown);
 }
 
 /// HLSL means something else to glslang than to Slang. It goes to glslang if the line is glslc's or glslang's from end

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <spirv-tools/libspirv.h>
 
+#include <algorithm>
 #include <optional>
 #include <sstream>
 
@@ -133,7 +134,8 @@ private:
     void readConfiguration(const std::string& path) {
         if (isInConfiguration)
             refuseCommandLine("-Oconfig can't stand in a configuration file", "put its flags in its place");
-        const std::string text = asUtf8(readFile(path), path);
+        std::string text = asUtf8(readFile(path), path);
+        std::ranges::replace(text, '\r', '\n');
         std::vector<std::string> words;
         for (const std::string_view line : split(text, '\n')) {
             std::istringstream stream{std::string(line.starts_with('#') ? "" : line)};

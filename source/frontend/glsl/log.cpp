@@ -3,7 +3,9 @@
 #include "frontend/languages.hpp"
 #include "support/text.hpp"
 
+#include <algorithm>
 #include <charconv>
+#include <optional>
 
 namespace muster::frontend {
 namespace {
@@ -26,12 +28,14 @@ std::optional<Location> takeLocation(std::string_view& message) {
 
 } // namespace
 
-void parseGlslangLog(std::string_view log, const std::string& path, std::vector<Diagnostic>& diagnostics) {
+void parseGlslangLog(std::string_view log, const std::string& path, std::vector<Diagnostic>& diagnostics,
+                     bool withRunWarnings) {
     for (std::string_view line : split(log, '\n')) {
         line = trim(line);
         if (line.empty() || line.ends_with("No code generated.") || line.ends_with("compilation terminated")) continue;
         const std::string label = lowerCase(line.substr(0, line.find(": ")));
-        const bool warning = label == "warning" || label == "tbd functionality";
+        const bool warning =
+            label == "warning" || label == "tbd functionality" || (withRunWarnings && label.starts_with("warning, "));
         if (!warning && !label.ends_with("error") && label != "missing functionality" && label != "unimplemented") {
             if (!diagnostics.empty()) diagnostics.back().message.append(" ").append(line);
             continue;

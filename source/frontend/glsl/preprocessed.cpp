@@ -69,8 +69,9 @@ bool declaresVoidFunction(std::string_view preprocessed, std::string_view name) 
 
 std::string asGlslcPrints(std::string_view preprocessed, const std::string& path, bool hasIncludes, int forcedVersion) {
     // Each macro of the preamble has left an empty line, and then comes the preamble's #extension.
-    const size_t preambleEnd = preprocessed.find(includeExtensionLine) + includeExtensionLine.size();
-    std::string body(preprocessed.substr(std::min(preambleEnd, preprocessed.size())));
+    if (const size_t at = preprocessed.find(includeExtensionLine); at != std::string_view::npos)
+        preprocessed.remove_prefix(at + includeExtensionLine.size());
+    std::string body(preprocessed);
     if (!hasIncludes) return body;
 
     // Included text comes between #line directives with file names, which need that extension, after #version.

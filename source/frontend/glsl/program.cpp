@@ -49,6 +49,9 @@ public:
         if (!settings.isForVulkan) return;
         shader.setEnvInput(request.language == Language::Hlsl ? glslang::EShSourceHlsl : glslang::EShSourceGlsl,
                            shader.getStage(), glslang::EShClientVulkan, 100);
+        // The other tools leave Vulkan's version as it was given, even below what the SPIR-V needs, and -g records it.
+        if (settings.defaults != GlslDefaults::Muster)
+            target.vulkan = requestedTarget({.targetEnv = request.options.targetEnv}).value_or(target).vulkan;
         shader.setEnvClient(glslang::EShClientVulkan,
                             static_cast<glslang::EShTargetClientVersion>(1 << 22 | target.vulkan << 12));
         shader.setEnvTarget(glslang::EShTargetSpv,
@@ -122,7 +125,8 @@ Translation compileGlsl(const Request& request, const GlslSettings& settings, St
     for (const ProgramFile& source : sources) {
         ShaderFile& file = files.emplace_back(request, settings, source, target);
         succeeded &= file.parse();
-        parseGlslangLog(file.shader.getInfoLog(), source.path, result.diagnostics);
+        parseGlslangLog(file.shader.getInfoLog(), source.path, result.diagnostics,
+                        settings.defaults == GlslDefaults::Glslc);
         listing += file.shader.getInfoDebugLog();
         program.addShader(&file.shader);
     }
