@@ -34,16 +34,20 @@ struct Setup {
     /// them are still accesses, but nothing is known of their values: such a race is never `EqualValues` or
     /// `ValueUnused`, and such a load is never an `UninitializedRead`. Only the constructor reads it.
     const IdSet* slice = nullptr;
+    /// Results that must be the same in all the invocations that compute them together, or the run ends.
+    const IdSet* uniformValues = nullptr;
 };
 
-/// An access to shared memory or a payload, or a workgroup barrier, which has `AccessMode::None`.
+/// An access to memory that isn't an invocation's own, or a workgroup barrier, which has `AccessMode::None`.
 struct TraceEntry {
     Id inst = Id::None;
     AccessMode mode = AccessMode::None;
     Size3 workgroup{};
     uint32_t localIndex = 0;
-    Id variable = Id::None;
-    uint64_t offset = 0; ///< Of one scalar, in bytes.
+    MemoryKind memory = MemoryKind::Shared;
+    Id variable = Id::None; ///< None behind a device address.
+    uint32_t element = 0;   ///< Of an array of descriptors, or which device address.
+    uint64_t offset = 0;    ///< Of one scalar or texel, in bytes.
     uint32_t bytes = 0;
     bool releasesShared = false; ///< Of a barrier: whether it orders the accesses to shared memory.
 };
@@ -64,8 +68,8 @@ struct Dispatch {
     /// A step is about one operation on one scalar in one invocation, and takes about a nanosecond. A run that finds
     /// a store racing with an earlier load is repeated once, with the same budget, to see where the loaded value goes.
     uint64_t maxSteps = UINT64_MAX;
-    uint64_t maxStepsPerWorkgroup = uint64_t{1} << 32;
-    bool findsRaces = true;
+    uint64_t maxStepsPerWorkgroup = uint64_t{1} << 32; ///< From the end of one workgroup to that of the next.
+    bool findsRaces = true;                            ///< And reads of shared memory that nothing has written.
     std::function<void(const TraceEntry&)> trace{};
 };
 
@@ -74,6 +78,7 @@ enum class Ending : uint8_t {
     OutOfSteps,  ///< In a loop, there is an `EndlessLoop` fault too.
     OutOfMemory, ///< The invocations' own variables, or the made-up inputs, would take too much.
     Lacking,     ///< The run reached `stoppedAt`, an instruction that the executor lacks.
+    NotUniform,  ///< `stoppedAt`, one of `Setup::uniformValues`, differed between invocations.
     Unbound,     ///< The run used the variable `stoppedAt`, to which nothing is bound.
 };
 

@@ -52,7 +52,7 @@ struct Place {
     Id type = Id::None;          ///< Where `path` starts: the variable's type, or the block at the device address.
     uint32_t element = 0;        ///< Of an array of descriptors, or which device address.
     uint64_t offset = 0;         ///< In bytes.
-    std::vector<uint32_t> path;  ///< The indices of an access chain. For an image, `element` if it is in an array.
+    std::vector<uint32_t> path;  ///< The indices of an access chain from the variable, with the descriptor's.
     std::vector<uint32_t> texel; ///< The coordinates, in an image.
 };
 

@@ -1,8 +1,9 @@
 // libFuzzer's entry points. MUSTER_FUZZ_TARGET names what they fuzz. A refusal is fine; any other exception is a
 // finding.
 #include "device/script/script.hpp"
-#include "diagnostics/baseline.hpp"
+#include "diagnostics/policy.hpp"
 #include "diagnostics/refusal.hpp"
+#include "driver/baseline.hpp"
 #include "driver/project/manifest.hpp"
 #include "inspect/inspect.hpp"
 #include "ir/reader.hpp"
@@ -66,9 +67,12 @@ void fuzzAmber(std::string_view text) {
 void fuzzManifest(std::string_view text) { project::parseManifest(text, "muster.toml"); }
 
 void fuzzBaseline(std::string_view text) {
+    driver::Job job{.units = {{.inputs = {{.path = "blur.comp"}}}}};
+    driver::Baseline("baseline.json", text).applyTo(job);
     const Diagnostic finding{.notes = {{.location = {.file = "../shaders/blur.comp"}}},
                              .fingerprint = "0123456789abcdef"};
-    for (const std::string& entry : parseBaseline("baseline.json", text)) accepts(entry, finding);
+    Result result{.diagnostics = {finding}};
+    applyPolicy(job.units[0].options, {}, result);
 }
 
 struct Target {

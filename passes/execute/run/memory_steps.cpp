@@ -1,0 +1,209 @@
+// Loads, stores and atomics.
+#include "ir/types.hpp"
+#include "passes/execute/run/workgroup.hpp"
+
+namespace muster::execute {
+
+void Workgroup::beginAccess(const Step& step) {
+    consume(step, step.in[0], Use::Address);
+    races.begin(stampOf(step, 0));
+    openedRegion = UINT64_MAX;
+}
+
+const View& Workgroup::boundView(uint64_t pointer) {
+    const View& view = run.memory.view(pointer >> offsetBits);
+    if (view.variable != none && view.storage == nullptr && view.area == none)
+        throw Halt{Ending::Unbound, code.variables[view.variable].declared.variable};
+    return view;
+}
+
+void Workgroup::open(uint64_t pointer, bool isAddress) {
+    const View& view = pointer == spoiledPointer ? run.memory.view(0)
+                       : isAddress               ? run.memory.viewOfAddress(pointer)
+                                                 : boundView(pointer);
+    opened = {&view, view.area != none ? &areas[view.area] : view.storage, view.base};
+    openedRegion = pointer != spoiledPointer ? pointer >> offsetBits : UINT64_MAX;
+}
+
+/// Its storage is null if the access is dropped.
+inline Workgroup::Location Workgroup::locate(const Step& step, uint32_t lane, uint64_t pointer, const Field& field) {
+    if (pointer == spoiledPointer || (pointer == 0 && step.isCollective)) return {};
+    if (pointer >> offsetBits != openedRegion) open(pointer, step.isAddress);
+    const uint64_t offset = (pointer + field.offset) & offsetMask;
+    if (offset + field.bytes <= opened.view->size) [[likely]]
+        return {opened.view, opened.storage, opened.offset + offset};
+    const Stamp stamp = stampOf(step, lane);
+    faults.report({.kind = FaultKind::OutOfBounds,
+                   .bound = Fault::Bound::Bytes,
+                   .first = stamp,
+                   .second = stamp,
+                   .view = opened.view->number,
+                   .offset = offset,
+                   .index = signExtend(offset, offsetBits),
+                   .length = opened.view->size});
+    return {};
+}
+
+uint64_t Workgroup::readScalar(const Step& step, const Location& location, const Field& field) {
+    uint64_t value = 0;
+    if (location.storage->read(location.offset, field.bytes, value)) return value;
+    if (field.address == Field::Address::No) {
+        const bool isTexel = location.view->memory == MemoryKind::Image;
+        Question question =
+            questionOf(step, isTexel ? Question::Kind::Texel : Question::Kind::Scalar, field.type, *location.view);
+        question.offset = location.offset;
+        if (isTexel) question.component = static_cast<uint32_t>(location.offset % madeUpTexelBytes / field.bytes);
+        value = run.dispatch.makeUp(question) & widthMask(bitWidth(code.module, field.type));
+    } else if (field.address != Field::Address::Low) {
+        value = run.memory.addressAt(*location.storage, location.offset) >>
+                (field.address == Field::Address::High ? 32 : 0);
+    } else {
+        value = 0;
+    }
+    location.storage->writeMadeUp(location.offset, field.bytes, value, false);
+    location.storage->read(location.offset, field.bytes, value);
+    return value;
+}
+
+void Workgroup::trace(const Step& step, const Access& access) const {
+    if (run.foresight.isComplete) return;
+    const View& view = access.view;
+    run.dispatch.trace({.inst = step.inst,
+                        .mode = step.mode,
+                        .workgroup = workgroupId,
+                        .localIndex = access.lane,
+                        .memory = view.memory,
+                        .variable = view.variable != none ? code.variables[view.variable].declared.variable : Id::None,
+                        .element = view.element,
+                        .offset = access.offset - view.base,
+                        .bytes = access.bytes});
+}
+
+void Workgroup::sendSignal(const Step& step, const Access& access, bool continues) {
+    auto& signals = access.storage.signals;
+    if (!continues && !signals.empty()) signals.erase(access.offset);
+    if (step.semantics.released == 0 && !ordering.hasReleased(access.lane)) return;
+    constexpr size_t entryBytes = 192;
+    constexpr uint64_t clockSteps = 256;
+    run.spend(clockSteps);
+    const auto [entry, isNew] = signals.try_emplace(access.offset);
+    const size_t before = isNew ? 0 : entryBytes + entry->second.toDevice.bytes();
+    ordering.send(entry->second, access.lane, step.semantics);
+    if (access.view.area == none)
+        run.memory.noteBookkeeping(static_cast<int64_t>(entryBytes + entry->second.toDevice.bytes() - before));
+}
+
+void Workgroup::observeSignal(const Step& step, const Access& access) {
+    if (access.storage.signals.empty()) return;
+    const auto found = access.storage.signals.find(access.offset);
+    if (found != access.storage.signals.end()) ordering.observe(found->second, access.lane, step.semantics.acquired);
+}
+
+Taint Workgroup::noteRead(const Step& step, const Access& access) {
+    if (run.dispatch.trace) trace(step, access);
+    if (!access.storage.isWatched) return 0;
+    const Taint taint = races.read(access);
+    if (step.isPoll) observeSignal(step, access);
+    return taint;
+}
+
+void Workgroup::noteWrite(const Step& step, const Access& access, bool isEqual, Taint value) {
+    if (run.dispatch.trace) trace(step, access);
+    if (value != 0 && !access.storage.keepsTaints) faults.noteUse(value, stampOf(step, access.lane), Use::Stored);
+    if (!access.storage.isWatched) return;
+    races.write(access, isEqual && !step.isSkipped, value);
+    if (step.isCoherent && code.hasPolls) sendSignal(step, access, false);
+}
+
+void Workgroup::load(const Step& step) {
+    beginAccess(step);
+    const bool isUniform = registers.isUniform(step.in[0]);
+    for (uint32_t i = 0; i < step.count; ++i) {
+        const Field& field = code.fields[step.detail + i];
+        if (isUniform) {
+            const Location from = locate(step, active.front(), registers.get(step.in[0], 0), field);
+            registers.setUniform(step.result + i, from.storage != nullptr ? readScalar(step, from, field) : 0);
+            if (from.storage != nullptr && (from.storage->isWatched || run.dispatch.trace))
+                for (const uint32_t lane : active)
+                    taintLater(lane, noteRead(step, {*from.view, *from.storage, from.offset, field.bytes, lane}));
+        } else {
+            const uint64_t* pointers = registers.read(step.in[0]);
+            uint64_t* results = registers.write(step.result + i);
+            for (const uint32_t lane : active) {
+                const Location from = locate(step, lane, pointers[lane], field);
+                results[lane] = from.storage != nullptr ? readScalar(step, from, field) : 0;
+                if (from.storage != nullptr)
+                    taintLater(lane, noteRead(step, {*from.view, *from.storage, from.offset, field.bytes, lane}));
+            }
+        }
+        applyTaints(step.result + i);
+    }
+}
+
+void Workgroup::store(const Step& step) {
+    beginAccess(step);
+    const uint64_t* pointers = registers.read(step.in[0]);
+    for (uint32_t i = 0; i < step.count; ++i) {
+        const Field& field = code.fields[step.detail + i];
+        const uint64_t* values = registers.read(step.in[1] + i);
+        for (const uint32_t lane : active) {
+            const Location to = locate(step, lane, pointers[lane], field);
+            if (to.storage == nullptr) continue;
+            uint64_t before = 0;
+            const bool isEqual = to.storage->read(to.offset, field.bytes, before) && before == values[lane];
+            to.storage->write(to.offset, field.bytes, values[lane]);
+            noteWrite(step, {*to.view, *to.storage, to.offset, field.bytes, lane}, isEqual,
+                      registers.taintOf(step.in[1] + i, lane));
+        }
+    }
+}
+
+void Workgroup::atomic(const Step& step) {
+    beginAccess(step);
+    if (step.semantics.released != 0) ordering.advance();
+    for (uint32_t i = 0; i < step.count; ++i) {
+        const Field& field = code.fields[step.detail + i];
+        const Slot operandSlot = step.mode == AccessMode::AtomicRead ? zeroSlot : step.in[1] + (step.count > 1 ? i : 0);
+        uint64_t* results = registers.write(step.result + i);
+        for (const uint32_t lane : active) {
+            const Location at = locate(step, lane, registers.get(step.in[0], lane), field);
+            results[lane] = at.storage != nullptr ? readScalar(step, at, field) : 0;
+            if (at.storage == nullptr) continue;
+            const Access access{*at.view, *at.storage, at.offset, field.bytes, lane};
+            const bool writes = step.mode == AccessMode::AtomicWrite &&
+                                (!step.comparesFirst || results[lane] == registers.get(step.in[2], lane));
+            uint64_t value = registers.get(operandSlot, lane);
+            if (step.kernel != nullptr) applyOnce(step.kernel, step.format, {results[lane], value, 0, 0}, value);
+            if (writes) at.storage->write(at.offset, field.bytes, value);
+
+            const Taint operand =
+                faults.join(registers.taintOf(operandSlot, lane), registers.taintOf(step.in[2], lane));
+            if (operand != 0 && !at.storage->keepsTaints) faults.noteUse(operand, stampOf(step, lane), Use::Stored);
+            if (run.dispatch.trace) trace(step, access);
+            if (!at.storage->isWatched) continue;
+            taintLater(lane, step.mode == AccessMode::AtomicRead ? races.read(access) : races.update(access, operand));
+            const bool isStore = code.module.op(step.inst) == OpAtomicStore;
+            if (!isStore) observeSignal(step, access);
+            if (writes) sendSignal(step, access, !isStore);
+        }
+        applyTaints(step.result + i);
+    }
+}
+
+void Workgroup::arrayLength(const Step& step) {
+    const Indexing& array = code.indexings[step.detail];
+    const Id type = code.module.type(step.inst);
+    consume(step, step.in[0], Use::Address);
+    const auto lengthAt = [&](uint32_t lane) {
+        const View& view = boundView(registers.get(step.in[0], lane));
+        const bool isMadeUp = view.storage != nullptr && view.storage->isMadeUp;
+        const uint64_t length = isMadeUp
+                                    ? run.dispatch.makeUp(questionOf(step, Question::Kind::ArrayLength, type, view))
+                                    : (view.size - std::min(view.size, array.before)) / array.stride;
+        return length & widthMask(bitWidth(code.module, type));
+    };
+    if (registers.isUniform(step.in[0])) return registers.setUniform(step.result, lengthAt(0));
+    for (const uint32_t lane : active) registers.set(step.result, lane, lengthAt(lane), 0);
+}
+
+} // namespace muster::execute
