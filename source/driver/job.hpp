@@ -32,6 +32,8 @@ struct Output {
     std::string name{};
     Style style = Style::Muster;
     bool isPathImplied = false; ///< The user didn't spell the path out, so may not know that a file is there.
+    std::string embedding{};    ///< slangc's -source-embed-style.
+    std::optional<std::string> debugPath{}; ///< For slangc's -separate-debug-info. Empty: named as slangc names it.
 };
 
 /// The sources of one module, and where it goes.

@@ -30,6 +30,7 @@ bool holdsModule(std::string_view bytes) {
     // DXC puts the whole disassembly before its array.
     std::string text = lowerCase(bytes);
     std::erase_if(text, [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; });
+    if (text.find("_sizeinbytes=") != std::string::npos) return true; // slangc's, whose arrays have many styles.
     // The magic number, and the start of the version after it.
     return std::ranges::any_of(split("0x07230203,0x0001 0x03,0x02,0x23,0x07,0x00 3,2,35,7,0, 119734787,6", ' '),
                                [&](std::string_view start) { return text.find(start) != std::string::npos; });

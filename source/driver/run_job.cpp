@@ -1,6 +1,7 @@
 #include "driver/run_job.hpp"
 
 #include "diagnostics/refusal.hpp"
+#include "driver/dialects/slangc_outputs.hpp"
 #include "driver/folders.hpp"
 #include "driver/forms.hpp"
 #include "frontend/frontend.hpp"
@@ -58,6 +59,8 @@ void encodeOutputs(const Unit& unit, std::span<const uint32_t> words, const Side
                 throw Refusal(RuleId::Usage, fmt::format("the front end made no {} of this input", output.name),
                               "leave out the flag that asks for it", {.file = unit.inputs.front().path});
             files.push_back({output.path, made->second, Other});
+        } else if (output.style == Style::Slangc) {
+            for (auto& [path, bytes] : slangcFiles(words, output)) files.push_back({path, std::move(bytes), Module});
         } else if (output.form == Form::Assembly && output.isPathImplied && output.path != "-" &&
                    extension(unit.inputs.front().path) == ".spv") {
             files.push_back({output.path, encodeModule(words, output).append(disassemblySignature), SignedDisassembly});

@@ -2,12 +2,13 @@
 
 import ctypes
 import os
+import shutil
 import struct
 import unittest
 from pathlib import Path
 from typing import Any
 
-from harness import DEPENDENCY_DIR, EXAMPLES, SOURCE_DIR, Argument, CommandTest, slang_kernel
+from harness import DEPENDENCY_DIR, EXAMPLES, MUSTER, SOURCE_DIR, Argument, CommandTest, slang_kernel
 
 BUG = slang_kernel("if (id > data[0]) return;\nGroupMemoryBarrierWithGroupSync(); data[id + 1] = 1;")
 
@@ -45,6 +46,33 @@ class Plugin(CommandTest):
         self.write("bug.slang", BUG)
         self.slangc("bug.slang", "-Xspirv-opt", "--no-check")
         self.slangc("bug.slang", env={**os.environ, "MUSTER_FLAGS": "--no-check"})
+
+    def test_a_wrong_flag_is_shown(self) -> None:
+        self.write("a.slang", slang_kernel())
+        self.assertIn("--no-such-flag", self.slangc("a.slang", "-Xspirv-opt", "--no-such-flag", status=255))
+
+    def test_in_place_of_slangs_own_library(self) -> None:
+        """As in SlangPy, which can't be given another folder."""
+        [library] = (DEPENDENCY_DIR / "lib").glob("libslang-glslang-*.so")
+        own = self.write(f"slang/lib/{library.name}", "Slang's own")
+        for path in (DEPENDENCY_DIR / "lib").glob("libslang-*"):
+            if path != library:
+                shutil.copy(path, own.parent)
+        slangc = self.write("slang/bin/slangc", (DEPENDENCY_DIR / "bin/slangc").read_bytes())
+        slangc.chmod(0o755)
+        self.muster("plugin-dir", "--slangc", slangc, "--out-dir", own.parent)
+        self.assertEqual(self.read(f"slang/lib/{library.name}.original"), b"Slang's own")
+
+        validating = {**os.environ, "SLANG_RUN_SPIRV_VALIDATION": "1", "PATH": str(MUSTER.parent)}
+        grid = (EXAMPLES / "grid.slang", "-I", SOURCE_DIR / "shaders")
+        self.assertEqual(self.execute(slangc, *grid, "-target", "spirv-asm", env=validating).count("OpFwidth"), 2)
+        self.write("invalid.slang", slang_kernel("spirv_asm { %sum:$$float = OpIAdd $id $id };"))
+        self.assertIn("[invalid-spirv]", self.execute(slangc, "invalid.slang", "-O0", "-o", "out.spv", env=validating, status=255))
+        own.unlink()
+        shutil.copy(self.plugin / library.name, own)
+        self.write("bug.slang", BUG)
+        through_glsl = ("bug.slang", "-entry", "main", "-emit-spirv-via-glsl", "-o", "out.spv")
+        self.assertIn("[divergent-barrier]", self.execute(slangc, *through_glsl, env=validating, status=255))
 
     def test_older_slang_calls_version_1_2(self) -> None:
         self.tool("slangc", self.write("a.slang", slang_kernel()), "-target", "spirv", "-O0", "-o", "in.spv")

@@ -1,13 +1,20 @@
 #include "diagnostics/refusal.hpp"
+#include "driver/forms.hpp"
 #include "frontend/frontend.hpp"
+#include "pipeline/validation.hpp"
 #include "support/files.hpp"
 #include "support/os.hpp"
 #include "support/text.hpp"
 #include "tools/muster/command.hpp"
+#include "tools/muster/console.hpp"
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <memory>
+#include <span>
+#include <string>
+#include <vector>
 
 namespace muster::cli {
 namespace {
@@ -18,6 +25,7 @@ struct PluginSettings {
     std::string slangc;
     std::string version;
     std::string folder;
+    std::string service;
 };
 
 std::string versionOfSlangc(const std::string& slangc) {
@@ -30,8 +38,7 @@ std::string numericVersion(std::string_view said) {
     const std::string_view tag = trim(said).substr(trim(said).starts_with('v') ? 1 : 0);
     const std::string_view version = tag.substr(0, tag.find_first_not_of("0123456789."));
     if (version.find('.') != oldestSlangYear.size() || version < oldestSlangYear)
-        throw Refusal(
-            "unsupported-version",
+        throw Refusal(RuleId::UnsupportedVersion,
             fmt::format("cannot serve a Slang whose version is '{}'",
                         tag.substr(0, std::min<size_t>(tag.find('\n'), 60))),
             fmt::format(
@@ -52,8 +59,15 @@ std::string versionToServe(const PluginSettings& settings) {
 }
 
 void fillFolder(const std::string& folder, const std::string& version, const std::string& plugin) {
-    linkFile(joinPath(folder, fmt::format("libslang-glslang-{}.so", version)), plugin);
-    linkFile(joinPath(folder, "libslang-glslang.so"), plugin); // The name until late in 2025.
+    // The second is the name until late in 2025.
+    for (const std::string& name : {fmt::format("libslang-glslang-{}.so", version), std::string("libslang-glslang.so")}) {
+        const std::string path = joinPath(folder, name);
+        if (isFile(path) && !isLink(path)) { // The folder is Slang's own, and this is the library to stand in for.
+            writeFile(path + ".original", readFile(path));
+            removeFile(path);
+        }
+        linkFile(path, plugin);
+    }
 }
 
 std::string userCacheFolder() {
@@ -61,12 +75,47 @@ std::string userCacheFolder() {
     return cache.empty() ? joinPath(os::environmentVariable("HOME"), ".cache") : cache;
 }
 
+/// Each module follows its length in words.
+std::vector<Source> modulesIn(std::span<const uint32_t> words) {
+    std::vector<Source> modules;
+    while (!words.empty() && words[0] < words.size()) {
+        modules.push_back({.path = fmt::format("<module {}>", modules.size()),
+                           .contents = std::string(asBytes(words.subspan(1, words[0]))),
+                           .language = Language::Spirv});
+        words = words.subspan(1 + words[0]);
+    }
+    return modules;
+}
+
+/// What Slang asks of its optimizer's library besides optimizing. The plugin gives modules on standard input.
+Status servePlugin(const std::string& service) {
+    const std::string bytes = readStandardInput();
+    std::vector<uint32_t> words(bytes.size() / sizeof(uint32_t));
+    std::copy_n(bytes.data(), words.size() * sizeof(uint32_t), reinterpret_cast<char*>(words.data()));
+    if (service == "disassemble") {
+        writeFile("-", driver::encodeModule(words, {.form = driver::Form::Assembly}));
+    } else if (service == "validate") {
+        if (const auto error = inputValidationError(words, "<module>", ""))
+            throw Refusal(RuleId::InvalidSpirv, "Slang's SPIR-V is not valid: " + *error, "correct the shader, or its flags");
+    } else {
+        const std::vector<Source> modules = modulesIn(words);
+        if (modules.empty()) refuseUsage("there is no module to link", "leave this flag to the plugin");
+        const Options options{.level = Level::O0, .libraries = {modules.begin() + 1, modules.end()}, .check = false, .debugInfo = true};
+        const Result linked = compile(modules.front(), options);
+        Console().print(linked);
+        writeFile("-", asBytes(linked.spirv));
+        return linked.status;
+    }
+    return Status::Ok;
+}
+
 Status runPluginDir(const PluginSettings& settings) {
+    if (!settings.service.empty()) return servePlugin(settings.service);
     const std::string version = versionToServe(settings);
     const std::string name = "libmuster_slang_plugin.so";
     const std::string plugin = joinPath(privateLibraryFolder(), name);
     if (!isFile(plugin))
-        throw Refusal("missing-library", "the plugin is missing", "install muster again", {.file = plugin});
+        throw Refusal(RuleId::MissingLibrary, "the plugin is missing", "install muster again", {.file = plugin});
 
     std::string folder =
         settings.folder.empty() ? joinPath(privateLibraryFolder(), "slang-plugin") : canonicalPath(settings.folder);
@@ -93,7 +142,8 @@ Command pluginDirCommand() {
                        storeIn(settings->slangc)},
                       {"--slang-version", "VERSION", "The version to serve, for a program that uses Slang's API",
                        storeIn(settings->version)},
-                      {"--out-dir", "FOLDER", "Prepare this folder", storeIn(settings->folder)}},
+                      {"--out-dir", "FOLDER", "Prepare this folder. In Slang's own, its library is kept as NAME.original", storeIn(settings->folder)},
+{"--serve", "SERVICE", "", storeIn(settings->service)}},
             .run = [settings] { return runPluginDir(*settings); }};
 }
 

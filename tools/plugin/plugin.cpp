@@ -1,112 +1,167 @@
-// Stands in for libslang-glslang as Slang's SPIR-V optimizer.
+// Stands in for libslang-glslang, Slang's library for SPIR-V. It runs the muster command for all that Slang asks.
 #include "support/files.hpp"
 #include "support/os.hpp"
-#include "support/text.hpp"
 #include "tools/plugin/protocol.hpp"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
-#include <algorithm>
+#include <cstddef>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
 
 namespace muster::plugin {
 namespace {
 
-constexpr std::string_view pipedName = "<stdin>";
+using Json = nlohmann::json;
+
+/// The installation's, which a link to the plugin leads back to. For a copy of the plugin, the one on PATH.
+std::string musterCommand() {
+    const std::string installed = joinPath(folderOf(folderOf(folderOf(os::ownPath()))), "bin/muster");
+    return isFile(installed) ? installed : "muster";
+}
+
+/// For the module, since the findings take standard output.
+class TemporaryFolder {
+public:
+    TemporaryFolder() : path(std::filesystem::temp_directory_path() / "muster-XXXXXX") {
+        if (mkdtemp(path.data()) == nullptr) throw std::runtime_error("cannot create " + path + "; set TMPDIR");
+    }
+    ~TemporaryFolder() {
+        std::error_code ignored;
+        std::filesystem::remove_all(path, ignored);
+    }
+    TemporaryFolder(const TemporaryFolder&) = delete;
+    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+
+    std::string path;
+};
 
 /// Slang takes "ERROR: file:line: text" for an error, and any line that it can't parse so for a note.
-std::string errorLine(std::string_view file, std::string_view line, std::string_view text) {
-    return fmt::format("ERROR: {}:{}: {}\n", file, line, text);
-}
-
-std::string translateMessage(std::string_view message) {
-    constexpr std::string_view errorLabel = ": error: ";
-    const size_t label = std::min({message.find(errorLabel), message.find(": note: "), message.find(": warning: ")});
-    if (label == std::string_view::npos) return fmt::format("{}\n", message);
-    std::string_view place = message.substr(0, label);
-    const std::string_view text = message.substr(message.find(' ', label + 2) + 1);
-    const auto parts = split(place, ':');
-    const bool hasLine = parts.size() > 1 && parts[1].find_first_not_of("0123456789") == std::string_view::npos;
-    if (place.starts_with(pipedName)) place = trim(place.substr(std::min(place.size(), pipedName.size() + 1)));
-
-    const bool isError = message.substr(label).starts_with(errorLabel);
-    if (hasLine && isError) return errorLine(parts[0], parts[1], text);
-    if (hasLine) return fmt::format("{}({}): {}\n", parts[0], parts[1], text);
-    const std::string placed =
-        place.empty() || place == "muster" ? std::string(text) : fmt::format("{} ({})", text, place);
-    return isError ? errorLine("muster", "0", placed) : placed + "\n";
-}
-
-std::string translateMessages(const os::ProcessResult& result) {
-    std::string report;
-    for (const std::string_view line : split(result.errors, '\n'))
-        if (!line.empty() && line[0] != ' ') report += translateMessage(line); // The others are excerpts.
-    if (result.errors.find(", word ") != std::string::npos) report += "give slangc -g1 to see files and lines here\n";
-    if (report.find("ERROR: ") == std::string::npos)
-        report += errorLine("muster", "0", fmt::format("muster ended with exit code {}", result.exitCode));
-    return report;
-}
-
-int optimize(const CompileRequest& request) noexcept {
-    std::string report;
-    try {
-        if (request.action != optimizeAction)
-            throw std::runtime_error("muster serves as Slang's SPIR-V optimizer only; give its folder to "
-                                     "-spirv-opt-path, and to no other flag");
-        // -g keeps the debug information that Slang was asked for, and adds none.
-        std::vector<std::string> command{joinPath(folderOf(folderOf(folderOf(os::ownPath()))), "bin/muster"),
-                                         "compile",
-                                         "-",
-                                         "-x",
-                                         "spirv",
-                                         "-o",
-                                         "-",
-                                         "-g",
-                                         request.optimizationLevel == 0 ? "-O0" : "-O"};
-        if (request.size >= sizeof request)
-            command.insert(command.end(), request.flags, request.flags + request.flagCount);
-        const os::ProcessResult result = os::run(command, {request.inputBegin, request.inputEnd});
-        if (result.exitCode == 0) {
-            request.receiveOutput(result.output.data(), result.output.size(), request.outputUserData);
-            return 0;
-        }
-        report = translateMessages(result);
-    } catch (const std::exception& error) {
-        report = errorLine("muster", "0", error.what());
+std::string lineForSlang(bool isError, const Json& location, std::string text) {
+    if (location.contains("line")) {
+        const std::string file = location.value("file", "");
+        const int line = location.value("line", 0);
+        return isError ? fmt::format("ERROR: {}:{}: {}\n", file, line, text) : fmt::format("{}({}): {}\n", file, line, text);
     }
-    if (request.receiveDiagnostics)
-        request.receiveDiagnostics(report.data(), report.size(), request.diagnosticsUserData);
+    if (location.contains("function")) text += fmt::format(" (in {})", location.value("function", ""));
+    return (isError ? "ERROR: muster:0: " : "") + text + "\n";
+}
+
+std::string messagesForSlang(const os::ProcessResult& result) {
+    const Json report = Json::parse(result.output, nullptr, false);
+    std::string text = result.errors; // What went wrong before there was a report, such as a wrong flag.
+    bool hasError = false;
+    bool lacksLines = false;
+    for (const Json& each : report.is_object() ? report.at("diagnostics") : Json::array()) {
+        const bool isError = each.at("severity") == "error";
+        text += lineForSlang(isError, each.at("location"), fmt::format("{} [{}]", each.value("message", ""), each.value("rule", "")));
+        for (const Json& note : each.at("notes")) text += lineForSlang(false, note.at("location"), note.value("message", ""));
+        if (const std::string fix = each.value("fix", ""); !fix.empty()) text += "fix: " + fix + "\n";
+        hasError = hasError || isError;
+        lacksLines = lacksLines || each.at("location").contains("wordOffset");
+    }
+    if (lacksLines) text += "give slangc -g1 to see files and lines here\n";
+    return hasError ? text : text + lineForSlang(true, Json::object(), fmt::format("muster ended with exit code {}", result.exitCode));
+}
+
+std::string serve(const char* service, std::string_view input) {
+    const os::ProcessResult result = os::run(std::vector<std::string>{musterCommand(), "plugin-dir", "--serve", service}, input);
+    if (result.exitCode != 0) throw std::runtime_error(result.errors);
+    return result.output;
+}
+
+std::vector<std::string> compileFlags(const CompileRequest& request) {
+    std::vector<std::string> flags{request.optimizationLevel == 0 ? "-O0" : "-O"};
+    const bool namesEntryPoint = request.size > offsetof(CompileRequest, entryPointName) && request.entryPointName != nullptr;
+    if (request.action == Action::Optimize) {
+        flags.insert(flags.end(), {"-x", "spirv", "-g"}); // -g keeps what Slang was asked for, and adds nothing.
+    } else {
+        constexpr const char* stages[] = {"",     "vert", "tesc",  "tese",  "geom",  "frag",  "comp", "rgen",
+                                          "rint", "rahit", "rchit", "rmiss", "rcall", "mesh", "task"};
+        const auto stage = static_cast<size_t>(request.stage);
+        flags.insert(flags.end(), {"-x", "glsl", "--stage", stage < std::size(stages) ? stages[stage] : ""});
+        if (namesEntryPoint && *request.entryPointName != '\0') flags.insert(flags.end(), {"--entry", request.entryPointName});
+        if (request.spirvVersion[0] == 1) flags.push_back(fmt::format("--target-env=spv1.{}", request.spirvVersion[1]));
+    }
+    if (request.size >= sizeof request) flags.insert(flags.end(), request.flags, request.flags + request.flagCount);
+    return flags;
+}
+
+int answer(const CompileRequest& request) noexcept {
+    const auto give = [&](const std::string& bytes) {
+        request.receiveOutput(bytes.data(), bytes.size(), request.outputUserData);
+        return 0;
+    };
+    std::string messages;
+    try {
+        const std::string_view input(request.inputBegin, request.inputEnd);
+        if (request.action == Action::Disassemble) return give(serve("disassemble", input));
+        const TemporaryFolder folder;
+        const std::string output = joinPath(folder.path, "out.spv");
+        std::vector<std::string> command{musterCommand(), "compile", "-", "-o", output, "--format", "json"};
+        for (std::string& flag : compileFlags(request)) command.push_back(std::move(flag));
+        const os::ProcessResult result = os::run(command, input);
+        if (result.exitCode == 0) return give(readFile(output));
+        messages = messagesForSlang(result);
+    } catch (const std::exception& error) {
+        messages = lineForSlang(true, Json::object(), error.what());
+    }
+    if (request.receiveDiagnostics) request.receiveDiagnostics(messages.data(), messages.size(), request.diagnosticsUserData);
     return 1;
 }
 
-/// Slang also asks its optimizer to link, validate and disassemble. That goes on to the library that this one stands
-/// in for, which has our file name and lies beside the caller.
-template <class... Arguments>
-bool callOriginal(const void* caller, const char* name, Arguments... arguments) noexcept {
+/// For the calls that have no way to return a message.
+template <class Work>
+bool succeeds(const Work& work) noexcept {
     try {
-        const std::string ownName = fileName(os::pathOfCode(reinterpret_cast<void*>(&optimize)));
-        const os::SharedLibrary original(joinPath(folderOf(os::pathOfCode(caller)), ownName), "");
-        auto* function = original.function<bool(Arguments...)>(name);
-        return function && function(arguments...);
+        work();
+        return true;
     } catch (const std::exception& error) {
-        fmt::print(stderr, "muster: error: {} needs Slang's own library: {}\n", name, error.what());
+        std::fprintf(stderr, "%s\n", error.what());
         return false;
     }
 }
+
+std::string_view bytesOf(const uint32_t* words, int count) { return asBytes({words, static_cast<size_t>(count)}); }
 
 } // namespace
 
 extern "C" {
 
-int glslang_compile_1_1(const CompileRequest* request) { return optimize(*request); }
-int glslang_compile_1_2(const CompileRequest* request) { return optimize(*request); }
-int glslang_compile_1_3(const CompileRequest* request) { return optimize(*request); }
+int glslang_compile_1_1(const CompileRequest* request) { return answer(*request); }
+int glslang_compile_1_2(const CompileRequest* request) { return answer(*request); }
+int glslang_compile_1_3(const CompileRequest* request) { return answer(*request); }
 
-int glslang_linkSPIRV(void* request) { return callOriginal(__builtin_return_address(0), __func__, request); }
 bool glslang_validateSPIRV(const uint32_t* words, int count) {
-    return callOriginal(__builtin_return_address(0), __func__, words, count);
+    return succeeds([&] { serve("validate", bytesOf(words, count)); });
 }
+
 bool glslang_disassembleSPIRV(const uint32_t* words, int count) {
-    return callOriginal(__builtin_return_address(0), __func__, words, count);
+    return succeeds([&] { fmt::print(stderr, "{}", serve("disassemble", bytesOf(words, count))); });
+}
+
+bool glslang_disassembleSPIRVWithResult(const uint32_t* words, int count, char** text) {
+    return succeeds([&] { *text = strdup(serve("disassemble", bytesOf(words, count)).c_str()); });
+}
+void glslang_freeDisassembly(char* text) { std::free(text); }
+
+int glslang_linkSPIRV(LinkRequest* request) {
+    thread_local std::string linked;
+    return succeeds([&] {
+        std::string modules;
+        for (int i = 0; i < request->moduleCount; ++i)
+            modules.append(asBytes({&request->moduleSizes[i], 1})).append(asBytes({request->modules[i], request->moduleSizes[i]}));
+        linked = serve("link", modules);
+        request->result = reinterpret_cast<const uint32_t*>(linked.data());
+        request->resultSize = linked.size() / sizeof(uint32_t);
+    });
 }
 }
 

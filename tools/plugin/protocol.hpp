@@ -8,7 +8,7 @@ namespace muster::plugin {
 
 using Receiver = void (*)(const void* data, size_t size, void* userData);
 
-constexpr unsigned optimizeAction = 2;
+enum class Action : unsigned { CompileGlsl, Disassemble, Optimize };
 
 /// Versions 1.1 to 1.3; each adds fields at the end, and `size` says which are there.
 struct CompileRequest {
@@ -20,8 +20,8 @@ struct CompileRequest {
     void* diagnosticsUserData;
     Receiver receiveOutput;
     void* outputUserData;
-    int stage;
-    unsigned action;
+    int stage; ///< A SlangStage.
+    Action action;
     unsigned optimizationLevel;
     unsigned debugInfoType;
     const char* targetName;
@@ -29,6 +29,14 @@ struct CompileRequest {
     const char* entryPointName; ///< Since 1.2.
     const char* const* flags;   ///< Since 1.3: those of -Xspirv-opt.
     size_t flagCount;
+};
+
+struct LinkRequest {
+    const uint32_t** modules;
+    const uint32_t* moduleSizes; ///< In words.
+    int moduleCount;
+    const uint32_t* result; ///< Slang copies it, and never frees it.
+    size_t resultSize;
 };
 
 } // namespace muster::plugin

@@ -15,6 +15,7 @@ struct Dialect {
 constexpr std::array allDialects{
     Dialect{"glslc", parseGlslc, 1},
     Dialect{"glslang", parseGlslang, 1},
+    Dialect{"slangc", parseSlangc, 1},
     Dialect{"spirv-opt", parseSpirvOpt, 1},
 };
 

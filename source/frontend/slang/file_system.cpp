@@ -21,9 +21,11 @@ SlangResult SlangFileSystem::loadFile(const char* path, ISlangBlob** blob) noexc
     return text ? give(*text, blob) : SLANG_E_NOT_FOUND;
 }
 
-// Slang writes the identity into line information, so it is the path as first spelt and not an absolute one.
+// Slang writes the identity into line information, so it is the path as first spelt, which is the same on every
+// machine. Only the debug information of `muster slangc` has absolute paths, as slangc's has.
 SlangResult SlangFileSystem::getFileUniqueIdentity(const char* path, ISlangBlob** identity) noexcept {
     if (!find(path)) return SLANG_E_NOT_FOUND;
+    if (namesFilesAbsolutely && folderOf(path) != builtInFolder) return give(canonicalPath(path), identity);
     return give(firstSpellings.emplace(canonicalPath(path), path).first->second, identity);
 }
 

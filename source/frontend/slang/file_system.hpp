@@ -12,7 +12,7 @@ namespace muster::frontend {
 /// Shows `SourceFiles` to Slang. It must outlive the request that it is given to, so nothing counts references.
 class SlangFileSystem final : public ISlangFileSystemExt {
 public:
-    explicit SlangFileSystem(SourceFiles& served) : files(served) {}
+    SlangFileSystem(SourceFiles& served, bool absolute) : files(served), namesFilesAbsolutely(absolute) {}
 
     SlangResult loadFile(const char* path, ISlangBlob** blob) noexcept override;
     SlangResult getFileUniqueIdentity(const char* path, ISlangBlob** identity) noexcept override;
@@ -48,6 +48,7 @@ private:
     SlangResult give(std::string text, ISlangBlob** blob);
 
     SourceFiles& files;
+    bool namesFilesAbsolutely;
     std::list<Blob> blobs;
     std::map<std::string, std::string> firstSpellings; ///< By canonical path.
 };

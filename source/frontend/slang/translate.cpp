@@ -64,7 +64,7 @@ public:
         if (result.succeeded ? needsCloserLook() : isHlsl() || mayMention(request, "pack_matrix")) lookCloser(result);
 
         if (!result.words.empty()) repairSlangModule(result.words);
-        if (!result.words.empty() && options.preserveBindings) listUnusedResources(result.words);
+        if (!result.words.empty() && options.preserveBindings && !standsInForSlangc) listUnusedResources(result.words);
         if (result.succeeded && options.frontEnd.sideFile)
             for (auto& [name, bytes] : result.sideFiles) options.frontEnd.sideFile(name, std::move(bytes));
         Translation translation{.words = std::move(result.words)};
