@@ -1,6 +1,6 @@
 #include "diagnostics/refusal.hpp"
-#include "frontend/instruction_words.hpp"
 #include "frontend/languages.hpp"
+#include "frontend/raw_module.hpp"
 #include "frontend/target.hpp"
 #include "support/text.hpp"
 
@@ -15,6 +15,7 @@ namespace muster::frontend {
 namespace {
 
 constexpr uint32_t spirvMagic = 0x07230203;
+constexpr size_t headerWordCount = 5;
 constexpr unsigned newestMinor = 6;
 
 void setMinorVersion(std::vector<uint32_t>& words, unsigned minor) { words[1] = 0x10000 | minor << 8; }
@@ -31,9 +32,9 @@ std::optional<unsigned> statedMinorVersion(std::string_view text) {
 }
 
 /// Before SPIR-V 1.4 an entry point lists only its inputs and outputs.
-bool listsOtherVariables(std::span<const uint32_t> words) {
+bool listsOtherVariables(const RawModule& module) {
     std::set<uint32_t> listed;
-    for (const InstructionWords inst : declarationsOf(words)) {
+    for (const RawInstruction& inst : module.instructions) {
         if (inst.op == spv::Op::OpEntryPoint)
             for (size_t at = 3 + inst.stringAt(2).size() / 4; at < inst.operands.size(); ++at)
                 listed.insert(inst.at(at));
@@ -52,7 +53,7 @@ unsigned oldestFittingVersion(std::vector<uint32_t> words, bool needsLegalizing)
     options.SetBeforeHlslLegalization(needsLegalizing);
     options.SetFriendlyNames(false);
     std::optional<unsigned> plausible;
-    for (unsigned minor = listsOtherVariables(words) ? 4 : 0; minor <= newestMinor; ++minor) {
+    for (unsigned minor = listsOtherVariables(RawModule(words)) ? 4 : 0; minor <= newestMinor; ++minor) {
         setMinorVersion(words, minor);
         spv_const_binary_t binary{words.data(), words.size()};
         const spv_result_t verdict = spvValidateWithOptions(context.CContext(), options, &binary, nullptr);

@@ -1,7 +1,5 @@
 #include "frontend/glsl/emitted_module.hpp"
 
-#include "frontend/instruction_words.hpp"
-
 #include <algorithm>
 #include <set>
 #include <string_view>
@@ -9,14 +7,14 @@
 
 namespace muster::frontend {
 
-unsigned oldestSpirvFor(std::span<const uint32_t> words) {
+unsigned oldestSpirvFor(const RawModule& module) {
     constexpr std::pair<std::string_view, unsigned> extensions[] = {{"SPV_EXT_descriptor_heap", 2},
                                                                     {"SPV_KHR_vulkan_memory_model", 3},
                                                                     {"SPV_KHR_workgroup_memory_explicit_layout", 4},
                                                                     {"SPV_NV_shader_invocation_reorder", 4},
                                                                     {"SPV_KHR_ray_query", 4}};
     unsigned oldest = 0;
-    for (const InstructionWords inst : declarationsOf(words)) {
+    for (const RawInstruction& inst : module.instructions) {
         // This capability comes without a check where a shader only reads a subgroup's built-ins.
         if (inst.op == spv::Op::OpCapability && inst.at<spv::Capability>(0) == spv::Capability::GroupNonUniform)
             oldest = std::max(oldest, 3U);
@@ -26,23 +24,20 @@ unsigned oldestSpirvFor(std::span<const uint32_t> words) {
     return oldest;
 }
 
-void dropMisplacedNonWritable(std::vector<uint32_t>& words) {
+bool dropMisplacedNonWritable(RawModule& module) {
     using enum spv::StorageClass;
-    const std::vector<InstructionWords> declarations = declarationsOf(words);
     std::set<uint32_t> otherBlocks;
-    for (const InstructionWords inst : declarations) {
+    for (const RawInstruction& inst : module.instructions) {
         if (inst.op != spv::Op::OpVariable) continue;
         const auto storage = inst.at<spv::StorageClass>(2);
         if (storage == PushConstant || storage == ShaderRecordBufferKHR || storage == Workgroup)
             otherBlocks.insert(inst.at(1));
     }
-    std::vector<std::ptrdiff_t> starts;
-    for (const InstructionWords inst : declarations)
-        if (inst.op == spv::Op::OpDecorate && inst.at<spv::Decoration>(1) == spv::Decoration::NonWritable &&
-            otherBlocks.contains(inst.at(0)))
-            starts.push_back(inst.operands.data() - 1 - words.data());
-    for (; !starts.empty(); starts.pop_back())
-        words.erase(words.begin() + starts.back(), words.begin() + starts.back() + 3);
+    const size_t dropped = std::erase_if(module.instructions, [&](const RawInstruction& inst) {
+        return inst.op == spv::Op::OpDecorate && inst.at<spv::Decoration>(1) == spv::Decoration::NonWritable &&
+               otherBlocks.contains(inst.at(0));
+    });
+    return dropped > 0;
 }
 
 } // namespace muster::frontend

@@ -104,7 +104,7 @@ private:
         for (unsigned vulkan = stage > Stage::Compute ? 2 : 0;; ++vulkan) {
             const Target target = vulkanTarget(vulkan);
             Translation result = compileGlsl(request, chosen, stage, target);
-            const bool fits = !result.words.empty() && oldestSpirvFor(result.words) <= target.spirv;
+            const bool fits = !result.words.empty() && oldestSpirvFor(RawModule(result.words)) <= target.spirv;
             if (fits || result.needsNoModule || vulkan == newestDefaultVulkan) return result;
         }
     }

@@ -152,7 +152,7 @@ Translation compileGlsl(const Request& request, const GlslSettings& settings, St
     glslang::GlslangToSpv(settings.links ? *program.getIntermediate(glslangStage(stage))
                                          : *files[0].shader.getIntermediate(),
                           result.words, &logger, &spirv);
-    dropMisplacedNonWritable(result.words);
+    if (RawModule module(result.words); dropMisplacedNonWritable(module)) result.words = module.words();
     parseGlslangLog(logger.getAllMessages(), request.path, result.diagnostics);
     return result;
 }
