@@ -1,29 +1,26 @@
-// When the validator rejects the output: the faults that are the inputs', and not muster's.
+// When the validator rejects the output, either an input or muster is at fault. Inputs are validated on the way in, but
+// that can't see everything: Vulkan's rules apply to an open module only once it is closed, and the validator doesn't
+// compute constants. So the one question here is whether an input is valid once it is closed and its constants are
+// folded. The validator's words are passed on to the user, and never read.
 #pragma once
 
-#include <cstdint>
+#include "ir/module.hpp"
+
+#include <muster/muster.hpp>
+
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 
 namespace muster {
 
-/// The input's own fault, if the error about the output comes from there. Vulkan's rules for an open input
-/// are first checked in the output, and the validator can overlook a missing merge instruction or a computed constant.
-std::optional<std::string> causeInInput(const std::string& outputError, std::span<const uint32_t> words,
-                                        const std::string& path, const std::string& targetEnv);
+/// What is wrong with an input once it is closed for each of `stages`, or nothing. Throws `Refusal` if the fault is in
+/// the value that a stage gives to the input's constants.
+std::optional<std::string> faultOnceClosed(std::span<const uint32_t> words, const std::string& path,
+                                           const std::set<Stage>& stages, const std::string& targetEnv);
 
-/// A fault that an open input has however its stage tests fold. The validator stops at its first error, so such a fault
-/// can hide the one that reached the output.
-std::optional<std::string> faultThatNoStageExcuses(std::span<const uint32_t> words, const std::string& path,
-                                                   const std::string& targetEnv);
-
-/// Throws `Refusal` if the error about the output comes from the value that a stage gives to the input's constants.
-void refuseInvalidStageValues(std::span<const uint32_t> output, const std::string& outputError,
-                              std::span<const uint32_t> words, const std::string& path, const std::string& targetEnv);
-
-/// For the validator's error about a linked module. Throws `Refusal` if it is one that valid inputs can cause together,
-/// by a rule about a whole interface or module.
-void refuseClashOfInputs(const std::string& error);
+/// For inputs that are valid alone, and whose linked module is not.
+[[noreturn]] void refuseClashOfInputs(Module linked, const std::string& error, const std::string& targetEnv);
 
 } // namespace muster

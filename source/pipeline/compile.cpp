@@ -2,11 +2,15 @@
 #include "diagnostics/refusal.hpp"
 #include "frontend/frontend.hpp"
 #include "frontend/target.hpp"
+#include "ir/reader.hpp"
 #include "ir/writer.hpp"
+#include "passes/transform/legalize/resource_types.hpp"
 #include "pipeline/blame.hpp"
+#include "pipeline/open_modules.hpp"
 #include "pipeline/pass_list.hpp"
 #include "pipeline/validation.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
 namespace muster {
@@ -17,26 +21,27 @@ public:
     Compilation(const Options& chosen, Result& outcome, const Observer* onlooker)
         : options(chosen), result(outcome), runner(chosen, outcome), observer(onlooker) {}
 
-    void run(std::span<const Source> inputs, Goal goal) {
-        if (inputs.empty()) throw Refusal("usage", "there is no input", "name a shader to compile");
-        if (options.level == Level::Untouched && goal == Goal::Compile &&
+    void run(std::span<const Source> inputs, Stop stop) {
+        if (inputs.empty()) throw Refusal(RuleId::Usage, "there is no input", "name a shader to compile");
+        if (options.level == Level::Untouched && stop == Stop::Output &&
             (inputs.size() > 1 || !options.libraries.empty()))
-            throw Refusal("usage", "untouched output can't be linked", "use one input and no library, or -O0");
-        if (options.instrument && goal == Goal::Compile && (options.library || options.level == Level::Untouched))
-            throw Refusal(
-                "usage", options.library ? "a library can't be instrumented" : "untouched output can't be instrumented",
-                options.library ? "instrument the shaders that link it, which checks its code too"
-                                : "use -O0 or above");
+            throw Refusal(RuleId::Usage, "untouched output can't be linked", "use one input and no library, or -O0");
+        if (options.instrument && stop == Stop::Output && (options.library || options.level == Level::Untouched))
+            throw Refusal(RuleId::Usage,
+                          options.library ? "a library can't be instrumented"
+                                          : "untouched output can't be instrumented",
+                          options.library ? "instrument the shaders that link it, which checks its code too"
+                                          : "use -O0 or above");
+        sources = inputs;
         targetEnv = frontend::environmentToValidate(options);
         for (const Source& input : inputs)
             translate(input, options.library ? frontend::Role::Library : frontend::Role::Shader);
-        inputCount = inputs.size();
         for (const Source& library : options.libraries) translate(library, frontend::Role::Library);
         if (result.status != Status::Ok) return;
         for (const Unit& unit : units)
             if (options.validate && !unit.fromSource) runner.step("validate-input", [&] { requireValid(unit); });
         try {
-            transform(goal);
+            transform(stop);
         } catch (const PassFailure&) {
             // Inline assembly lets a front end emit anything.
             for (const Unit& unit : units)
@@ -66,30 +71,37 @@ private:
     }
 
     void requireValid(const Unit& unit) const {
-        const auto error = inputValidationError(unit.words, unit.path, targetEnv);
+        const Strictness strictness = options.legalize ? Strictness::BeforeLegalization : Strictness::Full;
+        const auto error = inputValidationError(unit.words, unit.path, targetEnv, strictness);
         if (!error) return;
         refuseKnownFaults(unit.words, unit.path);
-        refuseAsInvalid(unit, *error);
+        refuseAsInvalid(unit, *error, placeOfValidationError(unit.words, unit.path, targetEnv, strictness));
     }
 
-    [[noreturn]] static void refuseAsInvalid(const Unit& unit, const std::string& error) {
-        throw Refusal("invalid-spirv",
+    [[noreturn]] static void refuseAsInvalid(const Unit& unit, const std::string& error, const Location& place) {
+        throw Refusal(RuleId::InvalidSpirv,
                       (unit.fromSource ? "the front end's SPIR-V is not valid: " : "the module is not valid: ") + error,
-                      unit.fromSource
-                          ? "correct the shader's inline SPIR-V, or choose a --target-env that allows what it uses"
-                          : "correct the module, or choose a --target-env that allows what it uses",
-                      {.file = unit.path});
+                      unit.fromSource ? "write that part of the shader another way, or choose a --target-env that "
+                                        "allows what it uses"
+                                      : "correct the module, or choose a --target-env that allows what it uses",
+                      unit.fromSource ? place : Location{.file = unit.path});
+    }
+
+    /// The inputs after the fewest passes that make one module of them.
+    Module linkedOnly(const std::vector<SpecValue>& frozen) {
+        const Options plain{.level = Level::O0, .targetEnv = targetEnv, .check = false, .frozenSpecValues = frozen};
+        Module module;
+        Result ignored;
+        const std::vector<LinkInput> inputs = read(module);
+        runPasses(module, {sources, inputs, plain}, runner, ignored);
+        return module;
     }
 
     /// If freezing alone makes the module invalid, the shader couldn't run with those values.
     void requireValidSpecValues() {
-        const Options plain{
-            .level = Level::O0, .targetEnv = targetEnv, .check = false, .frozenSpecValues = options.frozenSpecValues};
-        Module module;
-        Result ignored;
-        runPasses(module, read(module), plain, Goal::Compile, runner, ignored);
-        if (const auto error = validationError(writeModule(module), targetEnv); error && !options.library)
-            throw Refusal("usage", "the frozen specialization constants make the module invalid: " + *error,
+        const auto error = validationError(writeModule(linkedOnly(options.frozenSpecValues)), targetEnv);
+        if (error && !options.library)
+            throw Refusal(RuleId::Usage, "the frozen specialization constants make the module invalid: " + *error,
                           "pass --spec values that the shader could run with");
     }
 
@@ -98,7 +110,7 @@ private:
         runner.step("read", [&] {
             using enum LinkInput::Role;
             for (const Unit& unit : units) {
-                const auto role = inputs.size() >= inputCount ? Library : options.library ? LibraryPart : Shader;
+                const auto role = inputs.size() >= sources.size() ? Library : options.library ? LibraryPart : Shader;
                 inputs.push_back(readLinkInput(module, unit.words, {unit.path, !unit.fromSource || options.debugInfo},
                                                role, unit.fromSource));
             }
@@ -106,37 +118,55 @@ private:
         return inputs;
     }
 
-    void transform(Goal goal) {
+    void transform(Stop stop) {
         Module module;
         const std::vector<LinkInput> inputs = read(module);
-        if (observer != nullptr) return observePasses(module, inputs, options, *observer, runner, result);
-        runPasses(module, inputs, options, goal, runner, result);
-        if (goal == Goal::Check || result.status != Status::Ok) return;
+        runPasses(module, {sources, inputs, options, stop, observer}, runner, result);
+        if (stop != Stop::Output || result.status != Status::Ok) return;
         std::vector<uint32_t> output;
         if (options.level == Level::Untouched)
             output = units.front().words;
         else
             runner.step("write", [&] { output = writeModule(module); });
-        if (options.validate)
-            runner.step("validate", [&] { validateOutput(output, module.first(Id::EntryPoints) == Id::None); });
+        if (options.validate) runner.step("validate", [&] { validateOutput(output, module); });
         result.spirv = std::move(output);
     }
 
-    void validateOutput(std::span<const uint32_t> output, bool isLibrary) const {
+    void validateOutput(std::span<const uint32_t> output, const Module& module) {
+        const bool isLibrary = module.first(Id::EntryPoints) == Id::None;
         const auto error = isLibrary ? inputValidationError(output, units.front().path, targetEnv)
                                      : validationError(output, targetEnv);
         if (!error) return;
         if (options.level == Level::Untouched)
-            throw Refusal("invalid-spirv", "the untouched module is not valid: " + *error,
+            throw Refusal(RuleId::InvalidSpirv, "the untouched module is not valid: " + *error,
                           "compile it at -O0 or above if it asks for its stage", {.file = units.front().path});
-        if (units.size() > 1) refuseClashOfInputs(*error);
-        for (const Unit& unit : units)
-            if (const auto own = causeInInput(*error, unit.words, unit.path, targetEnv)) refuseAsInvalid(unit, *own);
+        refuseWhatLegalizationLeft(module, *error);
         for (const Unit& unit : units) {
-            if (const auto own = faultThatNoStageExcuses(unit.words, unit.path, targetEnv)) refuseAsInvalid(unit, *own);
-            refuseInvalidStageValues(output, *error, unit.words, unit.path, targetEnv);
+            if (unit.fromSource) requireValid(unit);
+            if (const auto own = faultOnceClosed(unit.words, unit.path, stagesOf(module), targetEnv))
+                refuseAsInvalid(unit, *own, {.file = unit.path});
+        }
+        if (units.size() > 1 && !isLibrary) {
+            const Module linked = linkedOnly({});
+            if (const auto clash = validationError(writeModule(linked), targetEnv))
+                refuseClashOfInputs(linked, *clash, targetEnv);
         }
         throw std::logic_error("the validator rejects the output: " + *error);
+    }
+
+    /// The validator's first error about such an input is mostly one that legalization has mended.
+    void refuseWhatLegalizationLeft(const Module& module, const std::string& outputError) const {
+        for (const Unit& unit : units) {
+            Module input;
+            readModule(input, unit.words, {unit.path});
+            if (!options.legalize && !storesResources(input)) continue;
+            refuseIllegalResourceUse(module);
+            if (!inputValidationError(unit.words, unit.path, targetEnv)) continue;
+            Module withLines = module;
+            for (Input& each : withLines.inputs) each.keepsLines = true;
+            refuseAsInvalid(unit, "even after legalization, " + outputError,
+                            placeOfValidationError(writeModule(withLines), unit.path, targetEnv, Strictness::Full));
+        }
     }
 
     const Options& options;
@@ -144,11 +174,11 @@ private:
     PassRunner runner;
     const Observer* observer;
     std::string targetEnv;
-    std::vector<Unit> units;
-    size_t inputCount = 0; ///< The units after these are libraries.
+    std::span<const Source> sources;
+    std::vector<Unit> units; ///< Those of the sources, and then the libraries.
 };
 
-Result runCompilation(std::span<const Source> inputs, const Options& options, Goal goal,
+Result runCompilation(std::span<const Source> inputs, const Options& options, Stop stop,
                       const Observer* observer = nullptr) {
     Result result;
     const auto fail = [&](Status status, Diagnostic diagnostic) {
@@ -158,13 +188,12 @@ Result runCompilation(std::span<const Source> inputs, const Options& options, Go
     };
     const auto failInternally = [&](const std::string& pass, const std::string& message) {
         fail(Status::InternalError,
-             {.rule = "internal-error",
-              .message = "muster failed in '" + pass + "': " + message,
-              .fix = "this is muster's fault: report it to the project's issue tracker with the input, the flags and "
-                     "the output of 'muster --version'; a lower -O level may get past it"});
+             diagnose(RuleId::InternalError, "muster failed in '" + pass + "': " + message,
+                      "this is muster's fault: report it to the project's issue tracker with the input, the flags and "
+                      "the output of 'muster --version'; a lower -O level may get past it"));
     };
     try {
-        Compilation(options, result, observer).run(inputs, goal);
+        Compilation(options, result, observer).run(inputs, stop);
     } catch (const Refusal& refusal) {
         fail(Status::BadInput, refusal.diagnostic);
     } catch (const PassFailure& failure) {
@@ -178,15 +207,15 @@ Result runCompilation(std::span<const Source> inputs, const Options& options, Go
 } // namespace
 
 Result compile(std::span<const Source> inputs, const Options& options) {
-    return runCompilation(inputs, options, Goal::Compile);
+    return runCompilation(inputs, options, Stop::Output);
 }
 
 Result compile(const Source& input, const Options& options) { return compile(std::span(&input, 1), options); }
 
-Result check(const Source& input, const Options& options) { return runCompilation({&input, 1}, options, Goal::Check); }
+Result check(const Source& input, const Options& options) { return runCompilation({&input, 1}, options, Stop::Check); }
 
 Result observe(const Source& input, const Options& options, const Observer& observer) {
-    return runCompilation({&input, 1}, options, Goal::Check, &observer);
+    return runCompilation({&input, 1}, options, Stop::Plan, &observer);
 }
 
 } // namespace muster

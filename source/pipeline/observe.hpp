@@ -9,7 +9,7 @@ struct Observer {
     /// Linked and specialized, with its calls.
     std::function<void(const Module&)> specialized{};
     /// Inlined, in SSA form and without the branches that never run, but with its dead and foldable code; at -O,
-    /// optimized. `Result` has the barrier check's findings, which don't keep this from being called.
+    /// the code that is emitted. `Result` has the checks' findings, which don't keep this from being called.
     std::function<void(Module&, const Result&, PassRunner&)> flattened;
 };
 

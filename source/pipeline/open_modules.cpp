@@ -3,9 +3,10 @@
 #include "ir/builder.hpp"
 #include "ir/call_graph.hpp"
 #include "ir/decorations.hpp"
+#include "ir/markers.hpp"
 #include "ir/stage_rules.hpp"
 #include "ir/types.hpp"
-#include "passes/transform/stage/markers.hpp"
+#include "ir/views.hpp"
 
 namespace muster {
 
@@ -13,11 +14,19 @@ bool isOpen(const Module& module) {
     return !findMarkers(module, Marker::Stage).empty() || hasCapability(module, spv::Capability::Linkage);
 }
 
+Id addEmptyKernel(Module& module) {
+    const Id type = module.intern(OpTypeFunction, Id::None, {voidType(module)});
+    const Id kernel = module.create(OpFunction, voidType(module), {spv::FunctionControlMask::MaskNone, type});
+    module.append(Id::Functions, kernel);
+    const Id body = module.create(OpLabel);
+    module.append(kernel, body);
+    Builder::atEnd(module, body).emit(OpReturn);
+    return kernel;
+}
+
 void closeForVulkan(Module& module) {
     if (module.first(Id::EntryPoints) == Id::None) {
-        const Id type = module.intern(OpTypeFunction, Id::None, {voidType(module)});
-        const Id kernel = module.create(OpFunction, voidType(module), {spv::FunctionControlMask::MaskNone, type});
-        module.append(Id::Functions, kernel);
+        const Id kernel = addEmptyKernel(module);
         std::vector<Operand> operands{spv::ExecutionModel::GLCompute, kernel};
         appendString(operands, "main");
         module.append(Id::EntryPoints, module.create(OpEntryPoint, Id::None, operands));
@@ -35,7 +44,7 @@ void closeForVulkan(Module& module) {
         Builder::atEnd(module, body).emit(OpUnreachable);
     }
     for (const Id inst : module.children(Id::Capabilities))
-        if (module.literal<spv::Capability>(inst, 0) == spv::Capability::Linkage) module.erase(inst);
+        if (view::Capability{module, inst}.capability() == spv::Capability::Linkage) module.erase(inst);
 }
 
 std::set<Stage> stagesOf(const Module& module) {
@@ -53,8 +62,8 @@ Module closedFor(Stage stage, Module module) {
         if (!stays) module.erase(entryPoint);
     }
     for (const Id mode : module.children(Id::ExecutionModes)) {
-        const Id function = module.arg(mode, 0);
-        const StageSet allowed = stagesOfMode(module.literal<spv::ExecutionMode>(mode, 1));
+        const Id function = view::ExecutionMode{module, mode}.function();
+        const StageSet allowed = stagesOfMode(view::ExecutionMode{module, mode}.mode());
         const bool fits = ofThisStage.contains(function) && (allowed & static_cast<StageSet>(stage)) != 0;
         if (ofOtherStages.contains(function) && !fits) module.erase(mode);
     }

@@ -12,6 +12,9 @@ namespace muster {
 /// Whether it asks for its stage, or has imports or exports.
 bool isOpen(const Module& module);
 
+/// A function that could be an entry point, and does nothing.
+Id addEmptyKernel(Module& module);
+
 /// Vulkan takes no linkage and wants an entry point, so imports get empty bodies and a library gets an empty kernel.
 void closeForVulkan(Module& module);
 

@@ -1,5 +1,7 @@
+// The one list of passes. `Pipeline::run` reads from top to bottom; docs/architecture.md says why the order is so.
 #include "pipeline/pass_list.hpp"
 
+#include "diagnostics/policy.hpp"
 #include "frontend/target.hpp"
 #include "ir/call_graph.hpp"
 #include "ir/types.hpp"
@@ -9,13 +11,17 @@
 #include "passes/transform/dead/remove_dead_code.hpp"
 #include "passes/transform/debug/debug_scopes.hpp"
 #include "passes/transform/debug/strip_debug_info.hpp"
+#include "passes/transform/debug/strip_non_semantic.hpp"
 #include "passes/transform/fold/negative_indices.hpp"
 #include "passes/transform/fold/propagate_constants.hpp"
 #include "passes/transform/fold/spec_constants.hpp"
+#include "passes/transform/fold/spec_defaults.hpp"
 #include "passes/transform/fold/undefined_pointers.hpp"
 #include "passes/transform/inline/inline_calls.hpp"
 #include "passes/transform/inline/spread_non_uniform.hpp"
 #include "passes/transform/instrument/instrument.hpp"
+#include "passes/transform/legalize/legalize.hpp"
+#include "passes/transform/legalize/resource_types.hpp"
 #include "passes/transform/link/entry_needs.hpp"
 #include "passes/transform/link/link.hpp"
 #include "passes/transform/link/resources.hpp"
@@ -23,131 +29,231 @@
 #include "passes/transform/ssa/localize_handles.hpp"
 #include "passes/transform/ssa/promote_variables.hpp"
 #include "passes/transform/stage/specialize_stages.hpp"
+#include "passes/transform/stage/trim_capabilities.hpp"
 
 namespace muster {
 namespace {
 
-void linkAndSpecialize(Module& module, std::span<const LinkInput> inputs, const Options& options, PassRunner& runner) {
-    const auto target = frontend::requestedTarget(options);
-    runner.run("link", module, [&] { linkInputs(module, inputs, target ? 0x10000 | target->spirv << 8 : UINT32_MAX); });
-    runner.run("specialize", module, [&] {
-        const bool linked = inputs.size() > 1;
-        specializeStages(module,
-                         {linked, {options.preserveBindings, options.preserveInterface}, options.maxInstructions});
-        if (!linked) return;
-        checkInterfaces(module, inputs);
-        declareEntryNeeds(module, inputs);
-    });
-    if (!options.frozenSpecValues.empty())
-        runner.run("freeze", module, [&] { freezeSpecConstants(module, options.frozenSpecValues); });
-}
+class Pipeline {
+public:
+    Pipeline(Module& target, const PipelineRun& request, PassRunner& passRunner, Result& outcome)
+        : module(target), job(request), options(request.options), runner(passRunner), result(outcome) {}
 
-/// The form that the barrier check sees at every level. Nothing here merges or moves a load, which would hide a race.
-/// `unfolded` gets a copy from before constants are propagated.
-void flatten(Module& module, const Options& options, PassRunner& runner, Module* unfolded = nullptr) {
-    runner.run("inline", module, [&] {
-        inlineCalls(module, rootFunctions(module), options.maxInstructions);
-        removeDeadFunctions(module);
-    });
-    // Propagation makes indices constant, which lets a second round promote their arrays.
-    bool promoted = true;
-    for (int round = 0; round < 2; ++round) {
-        runner.run("promote", module, [&] { promoted = promoteVariables(module); });
-        if (round == 0 && unfolded != nullptr) *unfolded = module;
-        if (round == 0 || promoted) runner.run("propagate", module, propagateConstants);
+    void run() {
+        link();
+        specializeStages();
+        setSpecConstants();
+        if (job.stop == Stop::Plan && job.observer->specialized)
+            runner.step("call-graph", [&] { job.observer->specialized(module); });
+
+        const bool optimizes = options.level == Level::O2;
+        const bool legalizes = options.legalize || (!options.library && storesResources(module));
+        const bool inlines = options.level >= Level::O1 || options.instrument || legalizes;
+        // Without -O the plan shows what is dead or foldable, so it needs a copy from before that is removed.
+        Module unfolded;
+        const bool plansUnfolded = job.stop == Stop::Plan && !optimizes && !legalizes;
+        if (inlines || job.stop != Stop::Output) {
+            flatten(legalizes, plansUnfolded ? &unfolded : nullptr);
+            if (options.check || job.stop == Stop::Check) check();
+        } else if (options.check) {
+            Module copy = module;
+            Pipeline forCheck(copy, job, runner, result);
+            forCheck.flatten(false, nullptr);
+            forCheck.check();
+        }
+        if (job.stop == Stop::Check) return;
+        if (job.stop == Stop::Plan && !optimizes) {
+            if (plansUnfolded) runner.run("prune", unfolded, [&] { plan::pruneLike(unfolded, module); });
+            return job.observer->flattened(plansUnfolded ? unfolded : module, result, runner);
+        }
+        if (job.stop == Stop::Output && (result.status != Status::Ok || options.level == Level::Untouched)) return;
+
+        // After the checks, which have to see the decorations as the input has them.
+        if (inlines && hasCapability(module, spv::Capability::ShaderNonUniform))
+            pass("spread-non-uniform", spreadNonUniform);
+        if (!options.library) pass("remove-assertions", removeUniformAssertions);
+        if (options.instrument && job.stop == Stop::Output) addRuntimeChecks();
+        if (optimizes)
+            optimize();
+        else if (inlines)
+            removeDeadCode();
+        restoreValidForms(inlines);
+        if (job.stop == Stop::Plan) return job.observer->flattened(module, result, runner);
+
+        if (options.stripNonSemantic) pass("strip-non-semantic", stripNonSemantic);
+        if (options.strip) pass("strip", stripDebugInfo);
+        pass("dead-globals", [&] { removeDeadGlobals(module, preserved()); });
+        pass("debug-scopes", emitDebugScopes);
     }
-    if (hasCapability(module, spv::Capability::ShaderNonUniform))
-        runner.run("spread-non-uniform", module, spreadNonUniform);
-}
 
-void optimize(Module& module, const Options& options, PassRunner& runner) {
-    runner.run("fold-globals", module, foldGlobals);
-    runner.run("simplify", module, simplify);
-    runner.run("dead-instructions", module, removeDeadInstructions);
-    // Each round unrolls one level of a nest of loops.
-    constexpr int maxUnrollRounds = 8;
-    int rounds = 0;
-    for (bool unrolled = true; unrolled && rounds < maxUnrollRounds; rounds += unrolled ? 1 : 0) {
-        runner.run("unroll", module, [&] { unrolled = unrollLoops(module, options.maxInstructions); });
-        if (unrolled) runner.run("propagate", module, propagateConstants);
+private:
+    void pass(const char* name, const std::function<void()>& body) { runner.run(name, module, body); }
+    void pass(const char* name, void (*body)(Module&)) { runner.run(name, module, body); }
+
+    bool promote() {
+        bool changed = false;
+        pass("promote", [&] { changed = promoteVariables(module); });
+        return changed;
     }
-    bool promoted = false;
-    runner.run("promote", module, [&] { promoted = promoteVariables(module); });
-    if (promoted || rounds > 0) runner.run("simplify", module, simplify);
-    runner.run("array-copies", module, forwardArrayCopies);
-    runner.run("dead-components", module, removeDeadComponents);
-    runner.run("merge-blocks", module, mergeBlocks);
-    runner.run("convert-selections", module, convertSelections);
-    runner.run("simplify", module, simplify);
-    runner.run("dead-instructions", module, removeDeadInstructions);
-    runner.run("merge-blocks", module, mergeBlocks);
-}
+    bool unroll() {
+        bool changed = false;
+        pass("unroll", [&] { changed = unrollLoops(module, options.maxInstructions); });
+        return changed;
+    }
+    void propagate() { pass("propagate", propagateConstants); }
+    void removeDeadCode() { pass("dead-instructions", removeDeadInstructions); }
 
-void checkBarriers(const Module& module, const Options& options, PassRunner& runner, Result& result) {
-    runner.step("check", [&] { checkBarriers(module, options, result); });
-}
+    void link() {
+        const auto target = frontend::requestedTarget(options);
+        pass("link", [&] { linkInputs(module, job.inputs, target ? 0x10000 | target->spirv << 8 : UINT32_MAX); });
+    }
 
-/// Before the optimizer, which may move an operation out of the branch that guards it.
-void addRuntimeChecks(Module& module, const Options& options, PassRunner& runner) {
-    runner.run("dead-instructions", module, removeDeadInstructions);
-    runner.run("instrument", module, [&] { instrument(module, {options.reportBinding, options.assumptions}); });
-    runner.run("promote", module, [&] { promoteVariables(module); });
-    runner.run("propagate", module, propagateConstants);
-}
+    /// The runner sees these steps as one pass, because entry points and debug information name erased ids in between.
+    void specializeStages() {
+        const bool linked = job.inputs.size() > 1;
+        pass("specialize", [&] {
+            if (dependsOnStage(module, linked)) {
+                StageSpecializer stages(module, linked);
+                stages.copyPerStage();
+                // Only the entry points that still reach another stage's code lose their calls.
+                if (const std::vector<Id> roots = stages.followArguments(); !roots.empty()) {
+                    inlineCalls(module, roots, options.maxInstructions);
+                    foldKnownValues(module, roots, true);
+                    applyRewriteRules(module, roots);
+                    foldKnownValues(module, roots, true);
+                    removeDeadInstructions(module, roots);
+                    StageLimits(module).refuseOffenders();
+                }
+                dropLeftovers(module, stages.earlierUsage(), {options.preserveBindings, options.preserveInterface});
+                localizeHandles(module);
+                removeDeadGlobals(module, Preserved{});
+                trimCapabilities(module);
+            }
+            if (linked) checkInterfaces(module, job.inputs);
+            if (linked) declareEntryNeeds(module, job.inputs);
+        });
+    }
 
-/// Only -O counts as asking for the removal of what an application can see.
-Preserved preservedBy(const Options& options) {
-    if (options.level != Level::O2) return {};
-    return {options.preserveBindings, options.preserveInterface, options.preserveSpecConstants};
-}
+    void setSpecConstants() {
+        if (!options.specDefaults.empty())
+            pass("spec-defaults", [&] { setSpecDefaults(module, options.specDefaults); });
+        if (!options.frozenSpecValues.empty())
+            pass("freeze", [&] { freezeSpecConstants(module, options.frozenSpecValues); });
+        if (options.freezeSpecDefaults) pass("freeze-defaults", freezeSpecDefaults);
+    }
+
+    /// Makes the form that the checks see at every level. Nothing here merges or moves a load of memory that can
+    /// change, which would hide a race. `unfolded` gets a copy from before constants are propagated.
+    void flatten(bool legalizes, Module* unfolded) {
+        pass("inline", [&] {
+            inlineCalls(module, rootFunctions(module), options.maxInstructions,
+                        options.legalize ? ImageResults::Inline : ImageResults::KeepCall);
+            removeDeadFunctions(module);
+        });
+        if (legalizes) {
+            pass("retype-pointers", retypePointers);
+            pass("load-copied-operands", loadCopiedOperands);
+        }
+        promote();
+        if (unfolded != nullptr) *unfolded = module;
+        propagate();
+        // Propagation makes indices constant, which lets a second round promote their arrays.
+        if (promote()) propagate();
+        if (legalizes) legalize();
+    }
+
+    /// Folds and promotes until every resource comes straight from its variable. Unrolling is the last resort.
+    void legalize() {
+        constexpr int maxRounds = 32;
+        for (int round = 0; round < maxRounds; ++round) {
+            pass("retype-pointers", retypePointers);
+            pass("rewrite-rules", [&] { applyRewriteRules(module, definedFunctions(module)); });
+            pass("narrow-descriptor-loads", narrowDescriptorLoads);
+            bool needsMore = false;
+            pass("settle-image-offsets", [&] { needsMore = settleImageOffsets(module); });
+            if (findIllegalResourceUse(module) != Id::None) {
+                pass("array-copies", forwardArrayCopies);
+                removeDeadCode();
+                needsMore |= findIllegalResourceUse(module) != Id::None;
+            }
+            if (!needsMore && !indexesDescriptorStructs(module)) break;
+            bool changed = false;
+            pass("resource-choices", [&] { changed = pushDownResourceChoices(module); });
+            propagate();
+            changed |= promote();
+            if (!changed && round > 0 && !unroll()) break;
+            propagate();
+        }
+        pass("point-at-originals", pointAtOriginals);
+        if (!hasNestedDescriptors(module)) return;
+        removeDeadCode();
+        pass("flatten-descriptors", flattenDescriptors);
+    }
+
+    void check() {
+        runner.step("check", [&] {
+            checkBarriers(module, options, result);
+            applyPolicy(options, job.sources, result);
+        });
+    }
+
+    /// Before the optimizer, which may move an operation out of the branch that guards it.
+    void addRuntimeChecks() {
+        removeDeadCode();
+        pass("instrument", [&] { instrument(module, {options.reportBinding, options.assumptions}); });
+        promote();
+        propagate();
+    }
+
+    void optimize() {
+        pass("fold-globals", foldGlobals);
+        pass("simplify", simplify);
+        removeDeadCode();
+        // Each round unrolls one level of a nest of loops.
+        constexpr int maxUnrollRounds = 8;
+        int rounds = 0;
+        for (; rounds < maxUnrollRounds && unroll(); ++rounds) propagate();
+        if (promote() || rounds > 0) pass("simplify", simplify);
+        pass("array-copies", forwardArrayCopies);
+        pass("dead-components", removeDeadComponents);
+        pass("merge-blocks", mergeBlocks);
+        pass("convert-selections", convertSelections);
+        pass("simplify", simplify);
+        removeDeadCode();
+        pass("merge-blocks", mergeBlocks);
+    }
+
+    /// The passes may leave forms that mean the right thing, but that SPIR-V doesn't allow.
+    void restoreValidForms(bool inlined) {
+        if (inlined) {
+            pass("localize-handles", [&] {
+                if (localizeHandles(module)) removeDeadInstructions(module);
+            });
+        }
+        pass("negative-indices", hideNegativeIndices);
+        pass("undefined-pointers", hideUndefinedPointers);
+    }
+
+    /// Only -O counts as asking for the removal of what an application can see.
+    Preserved preserved() const {
+        if (options.level != Level::O2) return {};
+        return {.bindings = options.preserveBindings,
+                .interface = options.preserveInterface,
+                .specConstants = options.preserveSpecConstants,
+                .outputs = options.preserveInterface || !options.legalize};
+    }
+
+    Module& module;
+    const PipelineRun& job;
+    const Options& options;
+    PassRunner& runner;
+    Result& result;
+};
 
 } // namespace
 
-void runPasses(Module& module, std::span<const LinkInput> inputs, const Options& options, Goal goal, PassRunner& runner,
-               Result& result) {
-    linkAndSpecialize(module, inputs, options, runner);
-    const bool inlines = options.level >= Level::O1 || options.instrument;
-    if (goal == Goal::Check || inlines) {
-        flatten(module, options, runner);
-        if (goal == Goal::Check || options.check) checkBarriers(module, options, runner, result);
-    } else if (options.check) {
-        Module copy = module;
-        flatten(copy, options, runner);
-        checkBarriers(copy, options, runner, result);
-    }
-    if (goal == Goal::Check || result.status != Status::Ok || options.level == Level::Untouched) return;
-
-    if (!options.library) runner.run("remove-assertions", module, removeUniformAssertions);
-    if (options.instrument) addRuntimeChecks(module, options, runner);
-    if (options.level == Level::O2)
-        optimize(module, options, runner);
-    else if (inlines)
-        runner.run("dead-instructions", module, removeDeadInstructions);
-    if (inlines) {
-        runner.run("localize-handles", module, [&] {
-            if (localizeHandles(module)) removeDeadInstructions(module);
-        });
-    }
-    runner.run("negative-indices", module, hideNegativeIndices);
-    runner.run("undefined-pointers", module, hideUndefinedPointers);
-    if (options.strip) runner.run("strip", module, stripDebugInfo);
-    runner.run("dead-globals", module, [&] { removeDeadGlobals(module, preservedBy(options)); });
-    runner.run("debug-scopes", module, emitDebugScopes);
-}
-
-void observePasses(Module& module, std::span<const LinkInput> inputs, const Options& options, const Observer& observer,
-                   PassRunner& runner, Result& result) {
-    linkAndSpecialize(module, inputs, options, runner);
-    if (observer.specialized) runner.step("call-graph", [&] { observer.specialized(module); });
-    const bool optimizes = options.level == Level::O2;
-    Module unfolded;
-    flatten(module, options, runner, optimizes ? nullptr : &unfolded);
-    if (options.check) checkBarriers(module, options, runner, result);
-    if (optimizes)
-        optimize(module, options, runner);
-    else
-        runner.run("prune", unfolded, [&] { plan::pruneLike(unfolded, module); });
-    observer.flattened(optimizes ? module : unfolded, result, runner);
+void runPasses(Module& module, const PipelineRun& run, PassRunner& runner, Result& result) {
+    Pipeline(module, run, runner, result).run();
 }
 
 } // namespace muster

@@ -6,14 +6,22 @@
 
 namespace muster {
 
-enum class Goal : uint8_t { Compile, Check };
+/// How far a module goes down the list of passes.
+enum class Stop : uint8_t {
+    Check,  ///< To the checks, for `muster check`.
+    Plan,   ///< To the form that `muster inspect` describes. Findings don't end it.
+    Output, ///< To the end, unless there are findings.
+};
 
-/// Takes a module from what the reader made of the inputs to what the writer gets. Findings go to `result`, and end it.
-void runPasses(Module& module, std::span<const LinkInput> inputs, const Options& options, Goal goal, PassRunner& runner,
-               Result& result);
+struct PipelineRun {
+    std::span<const Source> sources;
+    std::span<const LinkInput> inputs;
+    const Options& options;
+    Stop stop = Stop::Output;
+    const Observer* observer = nullptr; ///< For `Stop::Plan`.
+};
 
-/// The same passes, as far as the form that the plan describes.
-void observePasses(Module& module, std::span<const LinkInput> inputs, const Options& options, const Observer& observer,
-                   PassRunner& runner, Result& result);
+/// Takes a module from what the reader made of the inputs to the stop. Findings and verdicts go to `result`.
+void runPasses(Module& module, const PipelineRun& run, PassRunner& runner, Result& result);
 
 } // namespace muster

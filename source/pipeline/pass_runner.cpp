@@ -8,7 +8,6 @@
 
 #include <chrono>
 #include <cstdlib>
-
 #include <stdexcept>
 
 namespace muster {
@@ -35,7 +34,7 @@ void PassRunner::step(const char* name, const std::function<void()>& body) {
     } catch (const Refusal&) {
         throw;
     } catch (const std::bad_alloc&) {
-        throw Refusal("limit", fmt::format("muster ran out of memory in '{}'", name),
+        throw Refusal(RuleId::Limit, fmt::format("muster ran out of memory in '{}'", name),
                       "split the shader, run fewer jobs with -j, or allow more memory");
     } catch (const std::exception& failure) {
         throw PassFailure{name, failure.what()};
@@ -45,6 +44,10 @@ void PassRunner::step(const char* name, const std::function<void()>& body) {
 }
 
 void PassRunner::run(const char* name, Module& module, const std::function<void()>& body) {
+    if (selected) {
+        if (selected->empty() || selected->front() != name) return;
+        selected = selected->subspan(1);
+    }
     step(name, body);
     static const char* const dumpFolder = std::getenv("MUSTER_DUMP");
     if (dumpFolder != nullptr)

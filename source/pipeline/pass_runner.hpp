@@ -4,6 +4,11 @@
 
 #include <muster/muster.hpp>
 
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+
 namespace muster {
 
 /// An exception other than a `Refusal` that left a pass.
@@ -25,7 +30,13 @@ public:
         run(name, module, [&] { pass(module); });
     }
 
+    /// For testing passes alone: from now on `run` skips every pass but these, and runs each once, in this order.
+    void runOnly(std::span<const std::string> names) { selected = names; }
+    /// Those of them that haven't come up yet.
+    std::span<const std::string> stillToRun() const { return selected.value_or(std::span<const std::string>()); }
+
 private:
+    std::optional<std::span<const std::string>> selected;
     std::vector<PassTime>* times;
     unsigned dumps = 0;
 };

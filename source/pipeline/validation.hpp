@@ -5,20 +5,28 @@
 #include <span>
 #include <string>
 
+#include <muster/diagnostic.hpp>
+
 namespace muster {
 
-class Module;
+enum class Strictness : uint8_t {
+    Full,
+    BeforeLegalization, ///< Resources may be values, and pointers may be passed in the wrong storage class.
+};
 
 /// What the Khronos validator says against a module for the target, or nothing. Without a target, any Vulkan will do.
-std::optional<std::string> validationError(std::span<const uint32_t> words, const std::string& targetEnv);
-
-/// The same without the module's entry points, in the universal environment.
-std::optional<std::string> validateAsLibrary(Module module);
+/// Throws the `limit` refusal if the module is past one of SPIR-V's limits.
+std::optional<std::string> validationError(std::span<const uint32_t> words, const std::string& targetEnv,
+                                           Strictness strictness = Strictness::Full);
 
 /// The same for an input. One with open stage queries or imports is not yet valid Vulkan, so its functions and its
 /// entry points are judged apart. Throws what the reader throws.
 std::optional<std::string> inputValidationError(std::span<const uint32_t> words, const std::string& path,
-                                                const std::string& targetEnv);
+                                                const std::string& targetEnv, Strictness strictness = Strictness::Full);
+
+/// The source line of the instruction that the validator rejects. Just the path if there is no such line.
+Location placeOfValidationError(std::span<const uint32_t> words, const std::string& path, const std::string& targetEnv,
+                                Strictness strictness);
 
 /// For an input that isn't valid: throws a refusal if its fault has a rule of its own, such as `stage-mismatch`.
 void refuseKnownFaults(std::span<const uint32_t> words, const std::string& path);

@@ -3,6 +3,8 @@
 #include "ir/call_graph.hpp"
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
+#include "ir/views.hpp"
+#include "passes/analysis/interface/interface.hpp"
 
 #include <utility>
 
@@ -11,23 +13,57 @@ namespace {
 
 using spv::StorageClass;
 
+/// muster doesn't know what a NonSemantic instruction of another set says, so it can't keep that true of code that has
+/// changed. One is dropped once it names something that is gone, a label, or what it can no longer refer to.
+void dropStaleNonSemantics(Module& module) {
+    bool hasAny = false;
+    for (const Id import : module.children(Id::Imports))
+        hasAny |= instructionSetOfImport(module, import) == InstructionSet::NonSemantic;
+    for (bool again = hasAny; std::exchange(again, false);) {
+        IdSet earlier;
+        const auto dropIfStale = [&](Id inst) {
+            if (instructionSetOf(module, inst) != InstructionSet::NonSemantic) return;
+            const bool isInFunction = module.op(module.parent(inst)) == OpLabel;
+            const bool mayLookAhead = module.op(inst) == OpExtInstWithForwardRefsKHR;
+            bool isStale = false;
+            module.forEachArg(inst, [&](Id arg) {
+                const Id home = module.parent(arg);
+                const bool isLocal = module.op(home) == OpLabel || module.op(home) == OpFunction;
+                const bool comesLater = home == Id::Trailer || (home == Id::Functions && !earlier.contains(arg));
+                isStale |= !module.isAlive(arg) || module.op(arg) == OpLabel ||
+                           (isInFunction ? comesLater && !mayLookAhead : isLocal);
+            });
+            if (isStale) module.erase(inst);
+            again |= isStale;
+        };
+        for (const Id inst : module.children(Id::Globals)) dropIfStale(inst);
+        for (const Id function : module.children(Id::Functions)) {
+            earlier.insert(function);
+            module.forEachInstruction(function, dropIfStale);
+        }
+        for (const Id inst : module.children(Id::Trailer)) dropIfStale(inst);
+    }
+}
+
 /// Debug information may describe a variable or a function, but doesn't keep it.
 void forgetErasedOperands(Module& module) {
+    dropStaleNonSemantics(module);
     for (const Id section : {Id::Globals, Id::Trailer}) {
         for (const Id inst : module.children(section)) {
-            if (!isExtended(module.op(inst))) continue;
-            for (uint32_t i = 2; i < module.count(inst); ++i) {
+            const view::ExtInst description{module, inst};
+            if (!description) continue;
+            for (uint32_t i = view::ExtInst::argumentsAt; i < module.count(inst); ++i) {
                 if (!module.isIdAt(inst, i) || module.isAlive(module.arg(inst, i))) continue;
-                const Id none = module.intern(OpExtInst, module.type(inst), {module.arg(inst, 0), DebugOp::InfoNone});
+                const Id none = module.intern(OpExtInst, description.type(), {description.set(), DebugOp::InfoNone});
                 module.setOperand(inst, i, none);
             }
         }
     }
 }
 
-bool isResource(StorageClass storage) {
-    return storage == StorageClass::UniformConstant || storage == StorageClass::Uniform ||
-           storage == StorageClass::StorageBuffer || storage == StorageClass::PushConstant;
+bool isBoundByApplication(const Module& module, Id variable) {
+    const VariableRole role = roleOfVariable(module, variable);
+    return role == VariableRole::Descriptor || role == VariableRole::PushConstants;
 }
 
 /// Merely declaring such an input makes a fragment shader run once per sample, or a geometry shader pass it on.
@@ -68,8 +104,8 @@ public:
             markOperands(inst);
         }
         for (const Id global : module.children(Id::Globals)) {
-            const Id subject = module.op(global) == OpTypeForwardPointer ? module.arg(global, 0) : global;
-            if (!live.contains(subject)) module.erase(global);
+            const view::ForwardPointer forward{module, global};
+            if (!live.contains(forward ? forward.pointerType() : global)) module.erase(global);
         }
         forgetErasedOperands(module);
         for (const Id description : descriptions) {
@@ -84,10 +120,7 @@ private:
         if (module.isGlobal(id) && live.insert(id)) pending.push_back(id);
     }
 
-    Id initializerOf(Id variable) const {
-        const uint32_t at = module.op(variable) == OpVariable ? 1 : 2;
-        return at < module.count(variable) ? module.arg(variable, at) : Id::None;
-    }
+    Id initializerOf(Id variable) const { return view::Variable{module, variable}.initializer(); }
 
     void markOperands(Id inst) {
         const bool describes = isDebugInfo(module, inst);
@@ -128,8 +161,9 @@ private:
         // Workgroup blocks overlay each other, so the initializer of one clears the others too.
         if (storage == StorageClass::Workgroup) return initializerOf(variable) != Id::None;
         if (storage == StorageClass::Private) return false;
+        if (storage == StorageClass::Output) return preserved.outputs;
         if (storage == StorageClass::Input) return preserved.interface || actsWithoutLoad(module, variable);
-        return !isResource(storage) || preserved.interface || preserved.bindings;
+        return !isBoundByApplication(module, variable) || preserved.interface || preserved.bindings;
     }
 
     void updateInterface(Id entryPoint, const CallGraph& graph) {
@@ -159,7 +193,7 @@ private:
         const Op op = module.op(global);
         if (isVariable(op))
             return isExported(module, global) || isNamedByLocation(module, global) ||
-                   (preserved.bindings && isResource(storageClassOf(module, global)));
+                   (preserved.bindings && isBoundByApplication(module, global));
         if (op == OpUndef || has(factsOf(op), Fact::Type)) return false;
         if (!has(factsOf(op), Fact::Constant | Fact::SpecConstant)) return true;
         return hasDecoration(module, global, spv::Decoration::BuiltIn) ||

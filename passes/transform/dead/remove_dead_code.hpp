@@ -10,6 +10,7 @@ struct Preserved {
     bool bindings = true;
     bool interface = true; ///< Inputs, and every variable but a private one that an entry point lists.
     bool specConstants = true;
+    bool outputs = true; ///< Even those that nothing writes, since the next stage may declare them.
 };
 
 /// Removes the instructions, selections and loops of each function that have no effect.

@@ -15,12 +15,13 @@ void hideUndefinedPointers(Module& module) {
     if (!hasAny) return;
     for (const Id function : module.children(Id::Functions)) {
         module.forEachInstruction(function, [&](Id inst) {
-            if (!has(factsOf(module.op(inst)), Fact::Reads | Fact::Writes)) return;
-            if (module.count(inst) == 0 || !module.isIdAt(inst, 0)) return;
-            const Id pointer = module.arg(inst, 0);
-            if (!isUndefinedPointer(pointer)) return;
-            const Id copy = Builder::before(module, inst).emit(OpCopyObject, module.type(pointer), {pointer});
-            module.setOperand(inst, 0, copy);
+            if (!has(factsOf(module.op(inst)), Fact::Reads | Fact::Writes) || module.op(inst) == OpFunctionCall) return;
+            for (uint32_t i = 0; i < module.count(inst); ++i) {
+                if (!module.isIdAt(inst, i) || !isUndefinedPointer(module.arg(inst, i))) continue;
+                const Id pointer = module.arg(inst, i);
+                module.setOperand(inst, i,
+                                  Builder::before(module, inst).emit(OpCopyObject, module.type(pointer), {pointer}));
+            }
         });
     }
 }

@@ -197,7 +197,7 @@ void prepareCallees(Module& module, const CallGraph& graph, std::span<const Id> 
 
 } // namespace
 
-void inlineCalls(Module& module, std::span<const Id> roots, uint64_t maxInstructions) {
+void inlineCalls(Module& module, std::span<const Id> roots, uint64_t maxInstructions, ImageResults imageResults) {
     for (const Id function : module.children(Id::Functions)) {
         pruneBlocks(module, function);
         moveOutOfLoopHeaders(module, function, [&](Id inst) { return module.op(inst) == OpFunctionCall; });
@@ -210,7 +210,7 @@ void inlineCalls(Module& module, std::span<const Id> roots, uint64_t maxInstruct
     IdSet kept;
     if (wrapAbortsInContinueConstructs(module, graph, graph.reachedFrom(roots), kept)) graph = CallGraph(module);
     std::vector<Id> reached = graph.reachedFrom(roots);
-    findKeptCalls(module, graph, reached, kept);
+    findKeptCalls(module, graph, reached, imageResults, kept);
 
     const std::vector<Id> expanded = functionsThatStay(module, graph, roots, kept);
     std::erase_if(reached, [&](Id function) { return module.entryBlock(function) == Id::None; });

@@ -26,20 +26,11 @@ bool passQualifiers(Module& module, Id call) {
     return true;
 }
 
-/// A call may pass one, but nothing may load through one.
-bool passesUndefinedPointer(const Module& module, Id call) {
-    for (uint32_t i = 1; i < module.count(call); ++i) {
-        const Id argument = module.arg(call, i);
-        if (isLogicalPointer(module, argument) && module.op(pointerBehind(module, argument)) == OpUndef) return true;
-    }
-    return false;
-}
-
 void refuseBarriersIn(const Module& module, const CallGraph& graph, Id function, const char* reason) {
     for (const Id inner : graph.reachedFrom({&function, 1})) {
         module.forEachInstruction(inner, [&](Id inst) {
             if (!has(factsOf(module.op(inst)), Fact::Collective)) return;
-            throw Refusal("unsupported-instruction",
+            throw Refusal(RuleId::UnsupportedInstruction,
                           "'" + functionName(module, function) + "' has a barrier, but can't be inlined, as " + reason,
                           "move the barrier to the caller", locate(module, inst));
         });
@@ -48,18 +39,19 @@ void refuseBarriersIn(const Module& module, const CallGraph& graph, Id function,
 
 } // namespace
 
-void findKeptCalls(Module& module, const CallGraph& graph, std::span<const Id> calleesFirst, IdSet& kept) {
+void findKeptCalls(Module& module, const CallGraph& graph, std::span<const Id> calleesFirst, ImageResults imageResults,
+                   IdSet& kept) {
     const auto keep = [&](Id function, const char* reason) {
         if (kept.insert(function)) refuseBarriersIn(module, graph, function, reason);
     };
     for (const Id function : calleesFirst) {
         if (module.entryBlock(function) == Id::None) continue;
-        if (!canMakeSingleReturn(module, function)) keep(function, "its returns choose between images");
+        if (imageResults == ImageResults::KeepCall && !canMakeSingleReturn(module, function))
+            keep(function, "its returns choose between images");
         for (const CallGraph::Edge& edge : graph.edges(function)) {
             if (module.op(edge.site) != OpFunctionCall) continue;
             if (!passQualifiers(module, edge.site))
                 keep(edge.callee, "it takes a computed pointer as volatile or coherent");
-            if (passesUndefinedPointer(module, edge.site)) keep(edge.callee, "it is given an undefined pointer");
         }
     }
 }

@@ -3,15 +3,11 @@
 #include "diagnostics/refusal.hpp"
 #include "ir/location.hpp"
 #include "ir/types.hpp"
-#include "passes/transform/inline/inline_calls.hpp"
-#include "passes/transform/optimize/optimize.hpp"
-#include "passes/transform/ssa/localize_handles.hpp"
-#include "passes/transform/stage/leftovers.hpp"
+#include "ir/views.hpp"
 #include "passes/transform/stage/markers.hpp"
-#include "passes/transform/stage/stage_copies.hpp"
-#include "passes/transform/stage/trim_capabilities.hpp"
 #include "passes/transform/stage/workgroup_size.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace muster {
@@ -20,7 +16,7 @@ namespace {
 void checkStageMarkers(const Module& module, std::span<const Id> markers) {
     for (const Id marker : markers) {
         if (module.op(module.type(marker)) != OpTypeInt || bitWidth(module, module.type(marker)) != 32)
-            throw Refusal("signature-mismatch",
+            throw Refusal(RuleId::SignatureMismatch,
                           "specialization constant 1398030663 is the stage, but is no 32-bit integer",
                           "declare it as a uint, or give this constant another id", locate(module, marker));
     }
@@ -38,133 +34,103 @@ bool lowerDependentWorkgroupSize(Module& module, std::span<const Id> dependents)
     return true;
 }
 
-class Specializer {
-public:
-    Specializer(Module& target, const Specialization& chosen)
-        : module(target), settings(chosen), graph(target), before(target, graph) {}
-
-    void run(std::vector<Id> markers) {
-        if (settings.linked) addInputsThatDiffer(markers);
-        if (!markers.empty()) copyPerStage(markers);
-        removeStageOnlyCode();
-        dropLeftovers(module, before, settings.preserved);
-        localizeHandles(module);
-        removeDeadGlobals(module, Preserved{});
-        trimCapabilities(module);
-    }
-
-private:
-    /// An integer input is Flat in the fragment stage alone, and some are Volatile in the ray tracing stages alone.
-    void addInputsThatDiffer(std::vector<Id>& roots) const {
-        IdMap<Stage> kindOfUser;
-        IdSet added;
-        for (const Id entryPoint : module.children(Id::EntryPoints)) {
-            const Id function = entryFunction(module, entryPoint);
-            const Stage stage = stageOfEntry(module, entryPoint);
-            const Stage kind = isRayTracing(stage)        ? Stage::RayGeneration
-                               : stage == Stage::Fragment ? stage
-                                                          : Stage::Vertex;
-            const Usage usage(module, graph.reachedFrom({&function, 1}));
-            for (const Id input : usage.integerInputs) {
-                const Stage earlier = std::exchange(kindOfUser[input], kind);
-                if (earlier != Stage::Unknown && earlier != kind && added.insert(input)) roots.push_back(input);
-            }
-        }
-    }
-
-    void copyPerStage(std::span<const Id> markers) {
-        dependents = globalsMadeFrom(module, markers);
-        if (lowerDependentWorkgroupSize(module, dependents)) dependents = globalsMadeFrom(module, markers);
-        const StageSet present = findStages();
-        findAskingFunctions();
-        for (StageSet rest = present; rest != 0; rest &= rest - 1) {
-            StageCopies& copies = stages.emplace_back(module, static_cast<Stage>(rest & -rest));
-            copies.copyGlobals(dependents);
-            copies.copyFunctions(graph, asking, sharedEntryFunctions);
-            for (const Id global : dependents)
-                if (isVariable(module.op(global))) before.variables.insert(copies.copyOf(global));
-        }
-        eraseOriginals();
-        if (hasDependentMode) settleLocalSizes(module);
-    }
-
-    StageSet findStages() {
-        StageSet present = 0;
-        IdMap<Stage> stageOfFunction;
-        for (const Id entryPoint : module.children(Id::EntryPoints)) {
-            const Id function = entryFunction(module, entryPoint);
-            const Stage stage = stageOfEntry(module, entryPoint);
-            present |= static_cast<StageSet>(stage);
-            if (const Stage other = std::exchange(stageOfFunction[function], stage);
-                other != Stage::Unknown && other != stage) {
-                sharedEntryFunctions.insert(function);
-                asking.insert(function);
-            }
-        }
-        return present;
-    }
-
-    void findAskingFunctions() {
-        for (const Id global : dependents) asking.insert(global);
-        for (const Id mode : module.children(Id::ExecutionModes)) {
-            for (uint32_t i = 2; i < module.count(mode); ++i) {
-                if (!module.isIdAt(mode, i) || !asking.contains(module.arg(mode, i))) continue;
-                asking.insert(module.arg(mode, 0));
-                hasDependentMode = true;
-            }
-        }
-        for (const Id function : graph.calleesFirst())
-            if (findMention(module, function, asking) != Id::None) asking.insert(function);
-    }
-
-    void eraseOriginals() {
-        for (const Id mode : module.children(Id::ExecutionModes))
-            if (asking.contains(module.arg(mode, 0))) module.erase(mode);
-        for (const Id function : graph.calleesFirst())
-            if (asking.contains(function)) module.erase(function);
-        forgetDescriptionsOf(module, asking);
-        // Only debug information still mentions these, and some of it needs a constant there.
-        for (const Id global : dependents) module.replace(global, stages.front().copyOf(global));
-    }
-
-    /// Tries ever harder, so that a shader that needs no inlining keeps its calls.
-    void removeStageOnlyCode() {
-        const StageLimits copied(module);
-        if (copied.offenders().empty()) return;
-        for (StageCopies& copies : stages) copies.followArguments(copied);
-
-        const StageLimits followed(module);
-        if (followed.offenders().empty()) return;
-        std::vector<Id> roots;
-        for (const Id entryPoint : followed.offenders()) roots.push_back(entryFunction(module, entryPoint));
-        std::sort(roots.begin(), roots.end());
-        roots.erase(std::unique(roots.begin(), roots.end()), roots.end());
-        inlineCalls(module, roots, settings.maxInstructions);
-        foldKnownValues(module, roots, true);
-        applyRewriteRules(module, roots);
-        foldKnownValues(module, roots, true);
-        removeDeadInstructions(module, roots);
-        StageLimits(module).refuseOffenders();
-    }
-
-    Module& module;
-    const Specialization& settings;
-    CallGraph graph;
-    EarlierUsage before;
-    std::vector<Id> dependents;
-    IdSet asking; ///< The dependent globals, and the functions that need a copy per stage.
-    IdSet sharedEntryFunctions;
-    bool hasDependentMode = false;
-    std::vector<StageCopies> stages;
-};
-
 } // namespace
 
-void specializeStages(Module& module, const Specialization& settings) {
-    const std::vector<Id> markers = findMarkers(module, Marker::Stage);
-    if ((markers.empty() && !settings.linked) || module.first(Id::EntryPoints) == Id::None) return;
+bool dependsOnStage(const Module& module, bool linked) {
+    return module.first(Id::EntryPoints) != Id::None && (linked || !findMarkers(module, Marker::Stage).empty());
+}
+
+StageSpecializer::StageSpecializer(Module& target, bool linked)
+    : module(target), isLinked(linked), graph(target), before(target, graph) {}
+
+/// An integer input is Flat in the fragment stage alone, and some are Volatile in the ray tracing stages alone.
+void StageSpecializer::addInputsThatDiffer(std::vector<Id>& roots) const {
+    IdMap<Stage> kindOfUser;
+    IdSet added;
+    for (const Id entryPoint : module.children(Id::EntryPoints)) {
+        const Id function = entryFunction(module, entryPoint);
+        const Stage stage = stageOfEntry(module, entryPoint);
+        const Stage kind = isRayTracing(stage)        ? Stage::RayGeneration
+                           : stage == Stage::Fragment ? stage
+                                                      : Stage::Vertex;
+        const Usage usage(module, graph.reachedFrom({&function, 1}));
+        for (const Id input : usage.integerInputs) {
+            const Stage earlier = std::exchange(kindOfUser[input], kind);
+            if (earlier != Stage::Unknown && earlier != kind && added.insert(input)) roots.push_back(input);
+        }
+    }
+}
+
+void StageSpecializer::copyPerStage() {
+    std::vector<Id> markers = findMarkers(module, Marker::Stage);
     checkStageMarkers(module, markers);
-    Specializer(module, settings).run(markers);
+    if (isLinked) addInputsThatDiffer(markers);
+    if (markers.empty()) return;
+    dependents = globalsMadeFrom(module, markers);
+    if (lowerDependentWorkgroupSize(module, dependents)) dependents = globalsMadeFrom(module, markers);
+    const StageSet present = findStages();
+    findAskingFunctions();
+    for (StageSet rest = present; rest != 0; rest &= rest - 1) {
+        StageCopies& copies = stages.emplace_back(module, static_cast<Stage>(rest & -rest));
+        copies.copyGlobals(dependents);
+        copies.copyFunctions(graph, asking, sharedEntryFunctions);
+        for (const Id global : dependents)
+            if (isVariable(module.op(global))) before.variables.insert(copies.copyOf(global));
+    }
+    eraseOriginals();
+    if (hasDependentMode) settleLocalSizes(module);
+}
+
+StageSet StageSpecializer::findStages() {
+    StageSet present = 0;
+    IdMap<Stage> stageOfFunction;
+    for (const Id entryPoint : module.children(Id::EntryPoints)) {
+        const Id function = entryFunction(module, entryPoint);
+        const Stage stage = stageOfEntry(module, entryPoint);
+        present |= static_cast<StageSet>(stage);
+        if (const Stage other = std::exchange(stageOfFunction[function], stage);
+            other != Stage::Unknown && other != stage) {
+            sharedEntryFunctions.insert(function);
+            asking.insert(function);
+        }
+    }
+    return present;
+}
+
+void StageSpecializer::findAskingFunctions() {
+    for (const Id global : dependents) asking.insert(global);
+    for (const Id mode : module.children(Id::ExecutionModes)) {
+        for (uint32_t i = view::ExecutionMode::parametersAt; i < module.count(mode); ++i) {
+            if (!module.isIdAt(mode, i) || !asking.contains(module.arg(mode, i))) continue;
+            asking.insert(view::ExecutionMode{module, mode}.function());
+            hasDependentMode = true;
+        }
+    }
+    for (const Id function : graph.calleesFirst())
+        if (findMention(module, function, asking) != Id::None) asking.insert(function);
+}
+
+void StageSpecializer::eraseOriginals() {
+    for (const Id mode : module.children(Id::ExecutionModes))
+        if (asking.contains(view::ExecutionMode{module, mode}.function())) module.erase(mode);
+    for (const Id function : graph.calleesFirst())
+        if (asking.contains(function)) module.erase(function);
+    forgetDescriptionsOf(module, asking);
+    // Only debug information still mentions these, and some of it needs a constant there.
+    for (const Id global : dependents) module.replace(global, stages.front().copyOf(global));
+}
+
+std::vector<Id> StageSpecializer::followArguments() {
+    const StageLimits copied(module);
+    if (copied.offenders().empty()) return {};
+    for (StageCopies& copies : stages) copies.followArguments(copied);
+
+    const StageLimits followed(module);
+    std::vector<Id> roots;
+    for (const Id entryPoint : followed.offenders()) roots.push_back(entryFunction(module, entryPoint));
+    std::sort(roots.begin(), roots.end());
+    roots.erase(std::unique(roots.begin(), roots.end()), roots.end());
+    return roots;
 }
 
 } // namespace muster

@@ -23,7 +23,10 @@ StageLimits::StageLimits(const Module& source)
 StageSet StageLimits::stagesOf(Id inst) const {
     if (isDebugInfo(module, inst)) return everyStage;
     StageSet allowed = stagesOfInstruction(module, inst);
-    module.forEachArg(inst, [&](Id arg) { allowed &= limits.get(arg); });
+    // A NonSemantic instruction may name a function, but doesn't run it.
+    module.forEachArg(inst, [&](Id arg) {
+        if (module.op(arg) != OpFunction || !isExtended(module.op(inst))) allowed &= limits.get(arg);
+    });
     return allowed;
 }
 
@@ -52,7 +55,7 @@ void StageLimits::refuseOffenders() const {
     const bool isInstruction = culprit == path.back();
     const StageSet allowed = isInstruction ? stagesOfInstruction(module, culprit) : limits.get(culprit);
     const Stage stage = stageOfEntry(module, entryPoint);
-    Diagnostic mismatch{.rule = "stage-mismatch", .location = locate(module, path.back())};
+    Diagnostic mismatch = diagnose(RuleId::StageMismatch, {}, {}, locate(module, path.back()));
     mismatch.message = (isInstruction ? std::string(opcodeName(module, culprit)) : describeVariable(module, culprit)) +
                        " is only for " + describeStages(allowed) + ", but entry point '" +
                        entryName(module, entryPoint) + "' of " + describeStages(static_cast<StageSet>(stage)) +

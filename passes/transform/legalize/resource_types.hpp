@@ -1,0 +1,23 @@
+// Vulkan lets a shader reach a resource only straight from its variable. HLSL treats resources as values, which go
+// into locals, structs and arrays, and its front ends leave it to an optimizer to trace each use back to the variable.
+// That is called legalization.
+#pragma once
+
+#include "ir/module.hpp"
+
+namespace muster {
+
+/// The types that no local variable may hold: images, samplers, acceleration structures, pointers in a module without
+/// variable pointers, and the structs and arrays that have one of those in them.
+IdSet findResourceTypes(const Module& module);
+
+/// Whether some function stores a resource to a variable.
+bool storesResources(const Module& module);
+
+/// The first instruction that stores a resource, puts one into a composite or chooses between two; or None.
+Id findIllegalResourceUse(const Module& module);
+
+/// Throws `invalid-spirv`, at its line, if there is such an instruction.
+void refuseIllegalResourceUse(const Module& module);
+
+} // namespace muster
