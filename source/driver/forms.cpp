@@ -100,7 +100,9 @@ std::string dependencyRules(const Depfile& depfile, std::span<const std::string>
     std::set<std::string_view> seen;
     for (const std::string& dependency : dependencies)
         if (seen.insert(dependency).second)
-            prerequisites += " " + escapedForMake(depfile.style == Style::Slangc ? canonicalPath(dependency) : dependency, " #:;|\t");
+            prerequisites +=
+                " " +
+                escapedForMake(depfile.style == Style::Slangc ? canonicalPath(dependency) : dependency, " #:;|\t");
     std::string rules;
     for (const std::string& target : depfile.targets)
         rules += escapedForMake(target, " #:;") + ":" + prerequisites + "\n";

@@ -38,7 +38,8 @@ std::string numericVersion(std::string_view said) {
     const std::string_view tag = trim(said).substr(trim(said).starts_with('v') ? 1 : 0);
     const std::string_view version = tag.substr(0, tag.find_first_not_of("0123456789."));
     if (version.find('.') != oldestSlangYear.size() || version < oldestSlangYear)
-        throw Refusal(RuleId::UnsupportedVersion,
+        throw Refusal(
+            RuleId::UnsupportedVersion,
             fmt::format("cannot serve a Slang whose version is '{}'",
                         tag.substr(0, std::min<size_t>(tag.find('\n'), 60))),
             fmt::format(
@@ -60,7 +61,8 @@ std::string versionToServe(const PluginSettings& settings) {
 
 void fillFolder(const std::string& folder, const std::string& version, const std::string& plugin) {
     // The second is the name until late in 2025.
-    for (const std::string& name : {fmt::format("libslang-glslang-{}.so", version), std::string("libslang-glslang.so")}) {
+    for (const std::string& name :
+         {fmt::format("libslang-glslang-{}.so", version), std::string("libslang-glslang.so")}) {
         const std::string path = joinPath(folder, name);
         if (isFile(path) && !isLink(path)) { // The folder is Slang's own, and this is the library to stand in for.
             writeFile(path + ".original", readFile(path));
@@ -96,11 +98,13 @@ Status servePlugin(const std::string& service) {
         writeFile("-", driver::encodeModule(words, {.form = driver::Form::Assembly}));
     } else if (service == "validate") {
         if (const auto error = inputValidationError(words, "<module>", ""))
-            throw Refusal(RuleId::InvalidSpirv, "Slang's SPIR-V is not valid: " + *error, "correct the shader, or its flags");
+            throw Refusal(RuleId::InvalidSpirv, "Slang's SPIR-V is not valid: " + *error,
+                          "correct the shader, or its flags");
     } else {
         const std::vector<Source> modules = modulesIn(words);
         if (modules.empty()) refuseUsage("there is no module to link", "leave this flag to the plugin");
-        const Options options{.level = Level::O0, .libraries = {modules.begin() + 1, modules.end()}, .check = false, .debugInfo = true};
+        const Options options{
+            .level = Level::O0, .libraries = {modules.begin() + 1, modules.end()}, .check = false, .debugInfo = true};
         const Result linked = compile(modules.front(), options);
         Console().print(linked);
         writeFile("-", asBytes(linked.spirv));
@@ -134,17 +138,20 @@ Status runPluginDir(const PluginSettings& settings) {
 
 Command pluginDirCommand() {
     const auto settings = std::make_shared<PluginSettings>();
-    return {.name = "plugin-dir",
-            .summary = "Print a folder for slangc's -spirv-opt-path, so that muster runs inside slangc",
-            .examples = "slangc grid.slang -target spirv -spirv-opt-path \"$(muster plugin-dir)\" -o grid.spv\n"
-                        "muster plugin-dir --slangc /opt/slang/bin/slangc",
-            .flags = {{"--slangc", "PATH", "The slangc to serve (default: the one on PATH, or else muster's own Slang)",
-                       storeIn(settings->slangc)},
-                      {"--slang-version", "VERSION", "The version to serve, for a program that uses Slang's API",
-                       storeIn(settings->version)},
-                      {"--out-dir", "FOLDER", "Prepare this folder. In Slang's own, its library is kept as NAME.original", storeIn(settings->folder)},
-{"--serve", "SERVICE", "", storeIn(settings->service)}},
-            .run = [settings] { return runPluginDir(*settings); }};
+    return {
+        .name = "plugin-dir",
+        .summary = "Print a folder for slangc's -spirv-opt-path, so that muster runs inside slangc",
+        .examples = "slangc grid.slang -target spirv -spirv-opt-path \"$(muster plugin-dir)\" -o grid.spv\n"
+                    "muster plugin-dir --slangc /opt/slang/bin/slangc",
+        .flags = {{"--slangc", "PATH", "The slangc to serve (default: the one on PATH, or else muster's own Slang)",
+                   storeIn(settings->slangc)},
+                  {"--slang-version", "VERSION", "The version to serve, for a program that uses Slang's API",
+                   storeIn(settings->version)},
+                  {"--out-dir", "FOLDER", "Prepare this folder. In Slang's own, its library is kept as NAME.original",
+                   storeIn(settings->folder)},
+                  {"--serve", "SERVICE", "For the plugin itself: validate, disassemble or link standard input",
+                   storeIn(settings->service)}},
+        .run = [settings] { return runPluginDir(*settings); }};
 }
 
 } // namespace muster::cli

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdio>
 #include <cstdlib>
@@ -48,7 +49,8 @@ std::string lineForSlang(bool isError, const Json& location, std::string text) {
     if (location.contains("line")) {
         const std::string file = location.value("file", "");
         const int line = location.value("line", 0);
-        return isError ? fmt::format("ERROR: {}:{}: {}\n", file, line, text) : fmt::format("{}({}): {}\n", file, line, text);
+        return isError ? fmt::format("ERROR: {}:{}: {}\n", file, line, text)
+                       : fmt::format("{}({}): {}\n", file, line, text);
     }
     if (location.contains("function")) text += fmt::format(" (in {})", location.value("function", ""));
     return (isError ? "ERROR: muster:0: " : "") + text + "\n";
@@ -56,38 +58,47 @@ std::string lineForSlang(bool isError, const Json& location, std::string text) {
 
 std::string messagesForSlang(const os::ProcessResult& result) {
     const Json report = Json::parse(result.output, nullptr, false);
-    std::string text = result.errors; // What went wrong before there was a report, such as a wrong flag.
+    std::string text;
     bool hasError = false;
     bool lacksLines = false;
     for (const Json& each : report.is_object() ? report.at("diagnostics") : Json::array()) {
         const bool isError = each.at("severity") == "error";
-        text += lineForSlang(isError, each.at("location"), fmt::format("{} [{}]", each.value("message", ""), each.value("rule", "")));
-        for (const Json& note : each.at("notes")) text += lineForSlang(false, note.at("location"), note.value("message", ""));
+        text += lineForSlang(isError, each.at("location"),
+                             fmt::format("{} [{}]", each.value("message", ""), each.value("rule", "")));
+        for (const Json& note : each.at("notes"))
+            text += lineForSlang(false, note.at("location"), note.value("message", ""));
         if (const std::string fix = each.value("fix", ""); !fix.empty()) text += "fix: " + fix + "\n";
         hasError = hasError || isError;
         lacksLines = lacksLines || each.at("location").contains("wordOffset");
     }
     if (lacksLines) text += "give slangc -g1 to see files and lines here\n";
-    return hasError ? text : text + lineForSlang(true, Json::object(), fmt::format("muster ended with exit code {}", result.exitCode));
+    if (hasError) return text;
+    // It has gone wrong before there was a report, as for a wrong flag.
+    std::string cause = fmt::format("muster ended with exit code {}: {}", result.exitCode, result.errors);
+    std::ranges::replace(cause, '\n', ' ');
+    return text + lineForSlang(true, Json::object(), cause);
 }
 
 std::string serve(const char* service, std::string_view input) {
-    const os::ProcessResult result = os::run(std::vector<std::string>{musterCommand(), "plugin-dir", "--serve", service}, input);
+    const os::ProcessResult result =
+        os::run(std::vector<std::string>{musterCommand(), "plugin-dir", "--serve", service}, input);
     if (result.exitCode != 0) throw std::runtime_error(result.errors);
     return result.output;
 }
 
 std::vector<std::string> compileFlags(const CompileRequest& request) {
     std::vector<std::string> flags{request.optimizationLevel == 0 ? "-O0" : "-O"};
-    const bool namesEntryPoint = request.size > offsetof(CompileRequest, entryPointName) && request.entryPointName != nullptr;
+    const bool namesEntryPoint =
+        request.size > offsetof(CompileRequest, entryPointName) && request.entryPointName != nullptr;
     if (request.action == Action::Optimize) {
         flags.insert(flags.end(), {"-x", "spirv", "-g"}); // -g keeps what Slang was asked for, and adds nothing.
     } else {
-        constexpr const char* stages[] = {"",     "vert", "tesc",  "tese",  "geom",  "frag",  "comp", "rgen",
+        constexpr const char* stages[] = {"",     "vert",  "tesc",  "tese",  "geom",  "frag", "comp", "rgen",
                                           "rint", "rahit", "rchit", "rmiss", "rcall", "mesh", "task"};
         const auto stage = static_cast<size_t>(request.stage);
         flags.insert(flags.end(), {"-x", "glsl", "--stage", stage < std::size(stages) ? stages[stage] : ""});
-        if (namesEntryPoint && *request.entryPointName != '\0') flags.insert(flags.end(), {"--entry", request.entryPointName});
+        if (namesEntryPoint && *request.entryPointName != '\0')
+            flags.insert(flags.end(), {"--entry", request.entryPointName});
         if (request.spirvVersion[0] == 1) flags.push_back(fmt::format("--target-env=spv1.{}", request.spirvVersion[1]));
     }
     if (request.size >= sizeof request) flags.insert(flags.end(), request.flags, request.flags + request.flagCount);
@@ -113,7 +124,8 @@ int answer(const CompileRequest& request) noexcept {
     } catch (const std::exception& error) {
         messages = lineForSlang(true, Json::object(), error.what());
     }
-    if (request.receiveDiagnostics) request.receiveDiagnostics(messages.data(), messages.size(), request.diagnosticsUserData);
+    if (request.receiveDiagnostics)
+        request.receiveDiagnostics(messages.data(), messages.size(), request.diagnosticsUserData);
     return 1;
 }
 
@@ -157,7 +169,8 @@ int glslang_linkSPIRV(LinkRequest* request) {
     return succeeds([&] {
         std::string modules;
         for (int i = 0; i < request->moduleCount; ++i)
-            modules.append(asBytes({&request->moduleSizes[i], 1})).append(asBytes({request->modules[i], request->moduleSizes[i]}));
+            modules.append(asBytes({&request->moduleSizes[i], 1}))
+                .append(asBytes({request->modules[i], request->moduleSizes[i]}));
         linked = serve("link", modules);
         request->result = reinterpret_cast<const uint32_t*>(linked.data());
         request->resultSize = linked.size() / sizeof(uint32_t);

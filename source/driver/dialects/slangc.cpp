@@ -21,14 +21,18 @@ namespace {
 constexpr std::string_view keepSlangc = "run slangc itself for that";
 constexpr std::string_view slangcStdinName = "<stdin>";
 
-bool namesSlangModule(const std::string& path) { return path.ends_with(".slang-module") || path.ends_with(".slang-lib"); }
+bool namesSlangModule(const std::string& path) {
+    return path.ends_with(".slang-module") || path.ends_with(".slang-lib");
+}
 
 class SlangcLine {
 public:
     Invocation read(std::span<const std::string> arguments) {
         table = {.tool = "slangc", .flags = flags(), .operand = [this](const std::string& path) { addInput(path); }};
         table.read(arguments);
-        Invocation invocation{.text = answer, .exitCodes = {0, 255, 255, 3}, .exitCodesOfRules = {{std::string(nameOf(RuleId::Usage)), 1}}};
+        Invocation invocation{.text = answer,
+                              .exitCodes = {0, 255, 255, 3},
+                              .exitCodesOfRules = {{std::string(nameOf(RuleId::Usage)), 1}}};
         if (asksForHelp) return invocation;
         if (unit.inputs.empty() && !job.otherDependencies.empty())
             unit.inputs = {{.path = job.otherDependencies.front(), .language = Language::Slang}};
@@ -70,9 +74,20 @@ private:
             {"-v -version", [this](FlagUse&) { answer = frontend::slangVersion() + "\n"; }},
 
             // Inputs
-            {"--", [this](FlagUse& use) { while (!use.rest().empty()) addInput(use.take()); }},
-            {"-lang", [this](FlagUse& use) { handOver(use, 1); language = use.words()[1]; }},
-            {"-r", [this](FlagUse& use) { handOver(use, 1); if (isFile(use.words()[1])) job.otherDependencies.push_back(use.words()[1]); }},
+            {"--",
+             [this](FlagUse& use) {
+                 while (!use.rest().empty()) addInput(use.take());
+             }},
+            {"-lang",
+             [this](FlagUse& use) {
+                 handOver(use, 1);
+                 language = use.words()[1];
+             }},
+            {"-r",
+             [this](FlagUse& use) {
+                 handOver(use, 1);
+                 if (isFile(use.words()[1])) job.otherDependencies.push_back(use.words()[1]);
+             }},
             {"-D*", [this](FlagUse& use) { define(use.value()); }},
             {"-I*", [this](FlagUse& use) { unit.options.frontEnd.includeDirectories.push_back(use.value()); }},
 
@@ -80,14 +95,22 @@ private:
             {"-o", [this](FlagUse& use) { outputPaths.push_back(use.take()); }},
             {"-target", [this](FlagUse& use) { addTarget(use.take()); }},
             {"-depfile", store(depfilePath)},
-            {"-reflection-json", [this](FlagUse& use) { handOver(use, 1); reflectionPath = use.words()[1]; }},
+            {"-reflection-json",
+             [this](FlagUse& use) {
+                 handOver(use, 1);
+                 reflectionPath = use.words()[1];
+             }},
             {"-source-embed-style", [this](FlagUse& use) { chooseEmbedding(use); }},
             {"-source-embed-name", store(module.name)},
             {"-source-embed-language", [](FlagUse& use) { use.choice(use.take(), "c C cpp c++ C++ cxx"); }},
             {"-separate-debug-info", [this](FlagUse&) { separatesDebugInfo = true; }},
             {"-separate-debug-info-output", store(module.debugPath)},
             {"-coverage-manifest-output", store(coveragePath)},
-            {"-E -output-preprocessor", [this](FlagUse&) { handed().emplace_back("-E"); preprocesses = true; }},
+            {"-E -output-preprocessor",
+             [this](FlagUse&) {
+                 handed().emplace_back("-E");
+                 preprocesses = true;
+             }},
             {"-no-codegen -skip-codegen", [this](FlagUse&) { skipsCode = true; }},
             {"-embed-downstream-ir", toSlangAndSet(embedsSpirv)},
 
@@ -104,15 +127,21 @@ private:
             {"-diagnostic-color -file-system -help-style", [](FlagUse& use) { use.take(); }},
 
             // What concerns Slang alone
-            {"-profile", [this](FlagUse& use) { handOver(use, 1); profile = use.words()[1]; }},
+            {"-profile",
+             [this](FlagUse& use) {
+                 handOver(use, 1);
+                 profile = use.words()[1];
+             }},
             {"-specialize", [this](FlagUse& use) { specialize(use); }},
             {"-trace-coverage -trace-function-coverage -trace-branch-coverage", toSlangAndSet(tracesCoverage)},
             {"-trace-coverage-binding", toSlangAndSet(tracesCoverage, 2)},
             {"-matrix-layout-column-major -matrix-layout-row-major -force-glsl-scalar-layout -fvk-use-scalar-layout "
-             "-fvk-use-dx-layout -fvk-use-c-layout -fvk-use-gl-layout", toLibrariesToo(0)},
+             "-fvk-use-dx-layout -fvk-use-c-layout -fvk-use-gl-layout",
+             toLibrariesToo(0)},
             {"-fp-mode -floating-point-mode -denorm-mode-fp16 -denorm-mode-fp32 -denorm-mode-fp64", toLibrariesToo(1)},
             {"-fvk-b-shift -fvk-s-shift -fvk-t-shift -fvk-u-shift -fvk-bind-globals", toLibrariesToo(2)},
-            {"-W* -allow-glsl -default-image-format-unknown -disable-dynamic-dispatch -disable-non-essential-validations "
+            {"-W* -allow-glsl -default-image-format-unknown -disable-dynamic-dispatch "
+             "-disable-non-essential-validations "
              "-disable-short-circuit -disable-source-map -disable-specialization -dump-ir -dump-ir-ids "
              "-dump-warning-diagnostics -emit-cpu-via-cpp -emit-cpu-via-llvm -emit-ir -emit-spirv-directly "
              "-emit-spirv-via-glsl -enable-effect-annotations -enable-experimental-dynamic-dispatch "
@@ -124,24 +153,32 @@ private:
              "-report-downstream-time -report-dynamic-dispatch-sites -report-perf-benchmark "
              "-restrictive-capability-check -spirv-unified-descriptor-heap-stride -trace-coverage-boolean "
              "-track-liveness -unscoped-enum -validate-ir -validate-ir-detailed -validate-uniformity -verbose-paths "
-             "-verify-debug-serial-ir -whole-program -zero-initialize", toSlang(0)},
+             "-verify-debug-serial-ir -whole-program -zero-initialize",
+             toSlang(0)},
             {"-entry -stage -capability -conformance -module-name -std -line-directive-mode -warnings-as-errors "
              "-warnings-disable -bindless-space-index -spirv-resource-heap-stride -spirv-sampler-heap-stride "
              "-trace-coverage-reserved-space -trace-coverage-counter-width -dump-ir-before -dump-ir-after "
-             "-ir-compression -llvm-target-triple -llvm-cpu -llvm-features -dxc-path -fxc-path -glslang-path -nvrtc-path "
-             "-metal-path -clang-path -gcc-path -llvm-path -tint-path -spirv-dis-path -spirv-link-path", toSlang(1)},
+             "-ir-compression -llvm-target-triple -llvm-cpu -llvm-features -dxc-path -fxc-path -glslang-path "
+             "-nvrtc-path "
+             "-metal-path -clang-path -gcc-path -llvm-path -tint-path -spirv-dis-path -spirv-link-path",
+             toSlang(1)},
             {"-default-downstream-compiler", toSlang(2)},
 
-            refused("-pass-through", "it has another compiler do Slang's work", "use 'muster glslang' or 'muster glslc' for GLSL"),
+            refused("-pass-through", "it has another compiler do Slang's work",
+                    "use 'muster glslang' or 'muster glslc' for GLSL"),
             refused("-spirv-core-grammar", "muster reads SPIR-V by the grammar that it was built with",
                     "build muster with the SPIRV-Headers that have this grammar"),
-            refused("-dump-ast -dump-intermediates -dump-intermediate-prefix -dump-repro -dump-repro-on-error -extract-repro "
+            refused("-dump-ast -dump-intermediates -dump-intermediate-prefix -dump-repro -dump-repro-on-error "
+                    "-extract-repro "
                     "-load-repro -load-repro-directory -repro-file-system -repro-fallback-directory -doc -archive-type "
                     "-compile-core-module -load-core-module -save-core-module -save-core-module-bin-source "
                     "-save-glsl-module-bin-source",
-                    "it serves the debugging or building of Slang itself, with files that muster can't keep track of", keepSlangc),
-            refused("-dump-module -get-module-info -get-supported-module-versions -dxc-version -fxc-version -glslang-version "
-                    "-nvrtc-version -metal-version -clang-version -gcc-version -llvm-version -tint-version -spirv-opt-version "
+                    "it serves the debugging or building of Slang itself, with files that muster can't keep track of",
+                    keepSlangc),
+            refused("-dump-module -get-module-info -get-supported-module-versions -dxc-version -fxc-version "
+                    "-glslang-version "
+                    "-nvrtc-version -metal-version -clang-version -gcc-version -llvm-version -tint-version "
+                    "-spirv-opt-version "
                     "-spirv-dis-version -spirv-link-version",
                     "it asks about Slang's modules or tools, and compiles nothing", keepSlangc),
             refused("-serial-ir -heterogeneous", "slangc lists it, but no longer takes it", "leave it out"),
@@ -156,10 +193,13 @@ private:
 
     /// The unit's one source stands for them all in messages. Slang reads the others through it.
     void addInput(const std::string& path) {
-        if (path == "-" && language.empty()) refuseCommandLine("standard input has no extension to tell its language", "give -lang slang");
+        if (path == "-" && language.empty())
+            refuseCommandLine("standard input has no extension to tell its language", "give -lang slang");
         const bool isHlsl = language.empty() ? extension(path) == ".hlsl" : language == "hlsl";
-        if (path == "-" && !unit.inputs.empty()) refuseCommandLine("standard input must be the first input", "put - before the files");
-        Source source{.path = path.starts_with('-') && path != "-" ? "./" + path : path, .language = isHlsl ? Language::Hlsl : Language::Slang};
+        if (path == "-" && !unit.inputs.empty())
+            refuseCommandLine("standard input must be the first input", "put - before the files");
+        Source source{.path = path.starts_with('-') && path != "-" ? "./" + path : path,
+                      .language = isHlsl ? Language::Hlsl : Language::Slang};
         handed().push_back(path == "-" ? std::string(slangcStdinName) : source.path);
         if (namesSlangModule(path))
             job.otherDependencies.push_back(path);
@@ -186,7 +226,8 @@ private:
 
     void addTarget(const std::string& name) {
         if (name != "spirv" && name != "spirv-asm" && name != "spirv-assembly")
-            refuseCommandLine(fmt::format("'-target {}' is not supported: muster makes SPIR-V alone", name), std::string(keepSlangc));
+            refuseCommandLine(fmt::format("'-target {}' is not supported: muster makes SPIR-V alone", name),
+                              std::string(keepSlangc));
         const Form form = name == "spirv" ? Form::Binary : Form::Assembly;
         if (std::ranges::find(targets, form) == targets.end()) targets.push_back(form);
     }
@@ -198,14 +239,16 @@ private:
 
     /// Each level above 0 runs spirv-opt with inlining and the removal of what is unused.
     void chooseLevel(FlagUse& use) {
-        const size_t level = use.attached().empty() ? 2 : use.choice(use.attached(), "0 none 1 default 2 high 3 maximal");
+        const size_t level =
+            use.attached().empty() ? 2 : use.choice(use.attached(), "0 none 1 default 2 high 3 maximal");
         unit.options.level = level < 2 ? Level::O0 : Level::O2;
     }
 
     void chooseDebugInfo(FlagUse& use) {
         constexpr size_t levelNames = 8;
-        const size_t chosen = use.choice(use.attached().empty() ? "2" : use.attached(),
-                                         "0 none 1 minimal 2 standard 3 maximal default-format c7 pdb stabs coff dwarf");
+        const size_t chosen =
+            use.choice(use.attached().empty() ? "2" : use.attached(),
+                       "0 none 1 minimal 2 standard 3 maximal default-format c7 pdb stabs coff dwarf");
         if (chosen < levelNames) debugLevel = chosen / 2; // A format is for other targets.
     }
 
@@ -213,7 +256,8 @@ private:
     void passDownstream(FlagUse& use) {
         const bool isList = use.attached().ends_with("...");
         if (!isList) use.take();
-        while (isList && !use.rest().empty() && use.take() != "-X.") {}
+        while (isList && !use.rest().empty() && use.take() != "-X.") {
+        }
         if (!use.attached().starts_with("spirv-opt")) return handOver(use, 0);
         for (const std::string& word : use.words().subspan(1))
             if (word != "-X.") optimizerFlags.push_back(word);
@@ -254,19 +298,24 @@ private:
             module.path = path;
             module.form = formOfOutput(path);
             if (std::ranges::find(unit.outputs, module.form, &Output::form) != unit.outputs.end())
-                refuseCommandLine("two outputs are named for one target", "run muster once for each entry point's file");
+                refuseCommandLine("two outputs are named for one target",
+                                  "run muster once for each entry point's file");
             unit.outputs.push_back(module);
             if (module.form == Form::Assembly) unit.outputs.back().debugPath.reset();
         }
         if (module.debugPath == "" && outputPaths.front() == "-")
-            refuseCommandLine("standard output has no name to give the file of debug information", "give -separate-debug-info-output FILE");
-        if (tracesCoverage && !coveragePath && outputPaths.front() != "-") coveragePath = outputPaths.front() + ".coverage-manifest.json";
+            refuseCommandLine("standard output has no name to give the file of debug information",
+                              "give -separate-debug-info-output FILE");
+        if (tracesCoverage && !coveragePath && outputPaths.front() != "-")
+            coveragePath = outputPaths.front() + ".coverage-manifest.json";
         if (coveragePath) addSideFile(*coveragePath, frontend::slangCoverageName);
     }
 
     void planOutputs() {
-        if (includesSource && debugLevel == 0) refuseCommandLine("-debug-info-include-source needs debug information", "add -g1");
-        if (module.debugPath && !separatesDebugInfo) refuseCommandLine("-separate-debug-info-output needs -separate-debug-info", "add it");
+        if (includesSource && debugLevel == 0)
+            refuseCommandLine("-debug-info-include-source needs debug information", "add -g1");
+        if (module.debugPath && !separatesDebugInfo)
+            refuseCommandLine("-separate-debug-info-output needs -separate-debug-info", "add it");
         if (separatesDebugInfo && !module.debugPath) module.debugPath = "";
         if (!optimizerFlags.empty()) applyOptimizerFlags();
         unit.options.debugInfo = debugLevel != 0;
@@ -295,7 +344,8 @@ private:
         if (unit.goal == Unit::Goal::FrontEndOnly) unit.options.level = Level::Untouched;
         if (reflectionPath) addSideFile(*reflectionPath, frontend::slangReflectionName);
         if (depfilePath && !preprocesses && !skipsCode)
-            job.depfiles = {{.path = *depfilePath == "-" ? "./-" : *depfilePath, .targets = outputPaths, .style = Style::Slangc}};
+            job.depfiles = {
+                {.path = *depfilePath == "-" ? "./-" : *depfilePath, .targets = outputPaths, .style = Style::Slangc}};
     }
 
     FlagTable table;

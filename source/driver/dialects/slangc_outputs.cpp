@@ -23,11 +23,13 @@ using frontend::RawModule;
 constexpr std::string_view debugInfoSetName = "NonSemantic.Shader.DebugInfo.100";
 
 std::string embedAsNumbers(std::string_view bytes, const std::string& name, size_t width) {
-    std::string text = fmt::format("const {} {}[] = \n{{", width == 1 ? "unsigned char" : fmt::format("uint{}_t", 8 * width), name);
+    std::string text =
+        fmt::format("const {} {}[] = \n{{", width == 1 ? "unsigned char" : fmt::format("uint{}_t", 8 * width), name);
     for (size_t at = 0; at < bytes.size(); at += width) {
         uint64_t number = 0;
         std::memcpy(&number, &bytes[at], std::min(width, bytes.size() - at));
-        fmt::format_to(std::back_inserter(text), "{}{:#0{}x},", at % (8 * width) == 0 ? "\n    " : " ", number, 2 * width + 2);
+        fmt::format_to(std::back_inserter(text), "{}{:#0{}x},", at % (8 * width) == 0 ? "\n    " : " ", number,
+                       2 * width + 2);
     }
     return text + "\n};\n\n";
 }
@@ -45,15 +47,18 @@ std::string embedAsString(std::string_view bytes, const std::string& name) {
     return text + "\"\n;\n";
 }
 
-std::pair<std::string, std::string> fileOfModule(std::span<const uint32_t> words, std::string path, const Output& output) {
+std::pair<std::string, std::string> fileOfModule(std::span<const uint32_t> words, std::string path,
+                                                 const Output& output) {
     const std::string bytes = encodeModule(words, output);
     if (output.embedding.empty()) return {path, bytes};
 
     const std::set<std::string> headerExtensions{".h", ".hpp", ".hxx", ".h++", ".hh"};
     if (path != "-" && !headerExtensions.contains(extension(path))) path += ".h";
     const std::string name = output.name.empty() ? "data" : output.name;
-    const bool isNumbers = output.embedding.starts_with('u') || (output.embedding != "binary-text" && output.form == Form::Binary);
-    const size_t width = output.embedding.starts_with('u') ? std::stoul(output.embedding.substr(1)) / 8 : sizeof(uint32_t);
+    const bool isNumbers =
+        output.embedding.starts_with('u') || (output.embedding != "binary-text" && output.form == Form::Binary);
+    const size_t width =
+        output.embedding.starts_with('u') ? std::stoul(output.embedding.substr(1)) / 8 : sizeof(uint32_t);
     return {path, (isNumbers ? embedAsNumbers(bytes, name, width) : embedAsString(bytes, name)) +
                       fmt::format("const size_t {}_sizeInBytes = {};\n\n", name, bytes.size())};
 }
@@ -79,7 +84,8 @@ void addBuildIdentifier(RawModule& module, const std::string& identifier) {
     const uint32_t voidType = findOrDeclare(module, {OpTypeVoid, {0}}, 0);
     const uint32_t uintType = findOrDeclare(module, {OpTypeInt, {0, 32, 0}}, 0);
     const uint32_t noFlags = findOrDeclare(module, {OpConstant, {uintType, 0, 0}}, 1);
-    module.declare({OpExtInst, {voidType, module.newId(), set, NonSemanticShaderDebugInfo100DebugBuildIdentifier, text, noFlags}});
+    module.declare(
+        {OpExtInst, {voidType, module.newId(), set, NonSemanticShaderDebugInfo100DebugBuildIdentifier, text, noFlags}});
 }
 
 /// Every id stays as it is, so that the two files describe each other.
@@ -88,18 +94,23 @@ void stripKeepingIds(RawModule& module) {
     constexpr size_t setAt = 2, numberAt = 3, argumentsAt = 4;
     std::set<uint32_t> debugSets;
     std::set<uint32_t> usedStrings; // Such as the format of a printf.
-    const auto isExtended = [](const RawInstruction& each) { return each.op == OpExtInst || each.op == OpExtInstWithForwardRefsKHR; };
+    const auto isExtended = [](const RawInstruction& each) {
+        return each.op == OpExtInst || each.op == OpExtInstWithForwardRefsKHR;
+    };
     const auto describes = [&](const RawInstruction& each) {
         return isExtended(each) && debugSets.contains(each.at(setAt)) &&
                each.at(numberAt) != NonSemanticShaderDebugInfo100DebugBuildIdentifier;
     };
     for (const RawInstruction& each : module.instructions) {
         if (each.op == OpExtInstImport && each.stringAt(1) == debugInfoSetName) debugSets.insert(each.at(0));
-        if (isExtended(each) && !describes(each)) usedStrings.insert(each.operands.begin() + argumentsAt, each.operands.end());
+        if (isExtended(each) && !describes(each))
+            usedStrings.insert(each.operands.begin() + argumentsAt, each.operands.end());
     }
-    const std::set<spv::Op> debugOpcodes{OpSource, OpSourceContinued, OpName, OpMemberName, OpModuleProcessed, OpLine, OpNoLine};
+    const std::set<spv::Op> debugOpcodes{OpSource, OpSourceContinued, OpName, OpMemberName, OpModuleProcessed,
+                                         OpLine,   OpNoLine};
     std::erase_if(module.instructions, [&](const RawInstruction& each) {
-        return describes(each) || debugOpcodes.contains(each.op) || (each.op == OpString && !usedStrings.contains(each.at(0)));
+        return describes(each) || debugOpcodes.contains(each.op) ||
+               (each.op == OpString && !usedStrings.contains(each.at(0)));
     });
 }
 

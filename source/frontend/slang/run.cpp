@@ -72,7 +72,8 @@ std::string coverageManifestOf(slang::ICompileRequest& compiler, bool isWholePro
 class SlangRunner {
 public:
     SlangRunner(const Request& asked, const std::vector<std::string>& words, bool withGlslModule)
-        : request(asked), session(withGlslModule), files(asked.files, asked.options.debugInfo && !asked.options.frontEnd.slangcArguments.empty()) {
+        : request(asked), session(withGlslModule),
+          files(asked.files, asked.options.debugInfo && !asked.options.frontEnd.slangcArguments.empty()) {
         result.usedGlslModule = withGlslModule;
         for (size_t i = 0; i < words.size(); ++i) {
             if (words[i] == "-reflection-json") { // Slang would write this file itself.
