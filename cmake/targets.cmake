@@ -34,8 +34,9 @@ function(muster_configure_target target)
 endfunction()
 
 function(muster_populate_target target)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PUBLIC;PRIVATE;SOURCES;EXCLUDE")
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "FOLDER" "PUBLIC;PRIVATE;SOURCES;EXCLUDE")
+    cmake_path(APPEND CMAKE_CURRENT_SOURCE_DIR ${arg_FOLDER} *.cpp OUTPUT_VARIABLE everySource)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" "${everySource}")
     foreach(pattern IN LISTS arg_EXCLUDE)
         list(FILTER sources EXCLUDE REGEX "${pattern}")
     endforeach()
@@ -44,7 +45,8 @@ function(muster_populate_target target)
     muster_configure_target(${target})
 endfunction()
 
-# muster_library(NAME [PUBLIC libraries...] [PRIVATE libraries...] [SOURCES generated...] [EXCLUDE regexes...])
+# muster_library(NAME [FOLDER subfolder] [PUBLIC libraries...] [PRIVATE libraries...] [SOURCES generated...]
+#                [EXCLUDE regexes...])
 function(muster_library name)
     add_library(${name} STATIC)
     muster_populate_target(${name} ${ARGN})
@@ -55,6 +57,22 @@ function(muster_module name)
     add_library(${name} MODULE)
     muster_populate_target(${name} ${ARGN})
     set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "$<1:${muster_BINARY_DIR}/lib/muster>")
+endfunction()
+
+# Every build of TARGET first checks the includes against the floor plan.
+function(muster_enforce_floor_plan target)
+    add_custom_target(muster_floor_plan
+        COMMAND Python3::Interpreter -B "${muster_SOURCE_DIR}/cmake/floor_plan.py" "${muster_SOURCE_DIR}" VERBATIM)
+    add_dependencies(${target} muster_floor_plan)
+endfunction()
+
+# For code that no profile shows: -O1 compiles much sooner than -O2.
+function(muster_optimize_lightly)
+    foreach(target IN LISTS ARGN)
+        if(TARGET ${target} AND NOT MSVC)
+            target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+        endif()
+    endforeach()
 endfunction()
 
 # muster_export_only(TARGET PATTERN...): hides every other symbol, so that none can clash with the host program's.

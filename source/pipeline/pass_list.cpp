@@ -181,7 +181,10 @@ private:
             pass("resource-choices", [&] { changed = pushDownResourceChoices(module); });
             propagate();
             changed |= promote();
-            if (!changed && round > 0 && !unroll()) break;
+            if (!changed && round > 0) {
+                pass("merge-blocks", mergeBlocks);
+                if (!unroll()) break;
+            }
             propagate();
         }
         pass("point-at-originals", pointAtOriginals);

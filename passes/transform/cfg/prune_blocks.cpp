@@ -2,7 +2,7 @@
 
 #include "ir/builder.hpp"
 #include "ir/cfg.hpp"
-#include "passes/transform/ssa/forward_value.hpp"
+#include "ir/forward_value.hpp"
 
 #include <utility>
 

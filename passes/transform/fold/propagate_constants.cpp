@@ -2,10 +2,10 @@
 
 #include "ir/call_graph.hpp"
 #include "ir/cfg.hpp"
+#include "ir/forward_value.hpp"
 #include "ir/types.hpp"
 #include "passes/transform/cfg/prune_blocks.hpp"
 #include "passes/transform/fold/constant_folder.hpp"
-#include "passes/transform/ssa/forward_value.hpp"
 
 #include <functional>
 #include <queue>

@@ -29,6 +29,11 @@ Id firstInstructionThat(const Module& module, Predicate&& holds) {
     return Id::None;
 }
 
+Id firstResourceStore(const Module& module, const IdSet& resourceTypes) {
+    return firstInstructionThat(
+        module, [&](Id inst) { return module.type(inst) == Id::None && misusesResource(module, resourceTypes, inst); });
+}
+
 } // namespace
 
 IdSet findResourceTypes(const Module& module) {
@@ -59,14 +64,13 @@ bool storesResources(const Module& module) {
         hasPlaceForOne |= pointer && resourceTypes.contains(pointer.pointee()) &&
                           pointer.storageClass() != spv::StorageClass::UniformConstant;
     }
-    const auto storesOne = [&](Id inst) {
-        return module.type(inst) == Id::None && misusesResource(module, resourceTypes, inst);
-    };
-    return hasPlaceForOne && firstInstructionThat(module, storesOne) != Id::None;
+    return hasPlaceForOne && firstResourceStore(module, resourceTypes) != Id::None;
 }
 
 Id findIllegalResourceUse(const Module& module) {
     const IdSet resourceTypes = findResourceTypes(module);
+    const Id store = firstResourceStore(module, resourceTypes);
+    if (store != Id::None) return store;
     return firstInstructionThat(module, [&](Id inst) { return misusesResource(module, resourceTypes, inst); });
 }
 

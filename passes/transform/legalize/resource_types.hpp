@@ -14,7 +14,8 @@ IdSet findResourceTypes(const Module& module);
 /// Whether some function stores a resource to a variable.
 bool storesResources(const Module& module);
 
-/// The first instruction that stores a resource, puts one into a composite or chooses between two; or None.
+/// A store of a resource or, failing that, an instruction that puts one into a composite or chooses between two. None
+/// if there is neither.
 Id findIllegalResourceUse(const Module& module);
 
 /// Throws `invalid-spirv`, at its line, if there is such an instruction.

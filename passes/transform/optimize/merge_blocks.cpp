@@ -2,9 +2,9 @@
 #include "ir/call_graph.hpp"
 #include "ir/decorations.hpp"
 #include "ir/effects.hpp"
+#include "ir/forward_value.hpp"
 #include "passes/transform/cfg/prune_blocks.hpp"
 #include "passes/transform/optimize/optimize.hpp"
-#include "passes/transform/ssa/forward_value.hpp"
 
 namespace muster {
 namespace {

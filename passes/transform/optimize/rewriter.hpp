@@ -1,8 +1,8 @@
 #pragma once
 
+#include "ir/forward_value.hpp"
 #include "ir/types.hpp"
 #include "passes/transform/fold/constant_folder.hpp"
-#include "passes/transform/ssa/forward_value.hpp"
 
 namespace muster {
 

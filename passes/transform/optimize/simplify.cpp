@@ -1,11 +1,11 @@
 #include "ir/call_graph.hpp"
 #include "ir/decorations.hpp"
+#include "ir/forward_value.hpp"
 #include "passes/transform/cfg/prune_blocks.hpp"
 #include "passes/transform/optimize/memory_writes.hpp"
 #include "passes/transform/optimize/optimize.hpp"
 #include "passes/transform/optimize/rewriter.hpp"
 #include "passes/transform/optimize/value_table.hpp"
-#include "passes/transform/ssa/forward_value.hpp"
 
 namespace muster {
 namespace {

@@ -3,8 +3,8 @@
 #include "ir/builder.hpp"
 #include "ir/call_graph.hpp"
 #include "ir/decorations.hpp"
+#include "ir/forward_value.hpp"
 #include "passes/transform/cfg/prune_blocks.hpp"
-#include "passes/transform/ssa/forward_value.hpp"
 #include "passes/transform/ssa/ssa_builder.hpp"
 #include "passes/transform/ssa/variable_parts.hpp"
 

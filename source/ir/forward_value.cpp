@@ -1,4 +1,4 @@
-#include "passes/transform/ssa/forward_value.hpp"
+#include "ir/forward_value.hpp"
 
 #include "ir/decorations.hpp"
 
