@@ -71,11 +71,11 @@ class Module:
                 facts.add(f"imports {operands[0]}")
             elif op == "OpString" and "\n" in operands[0]:
                 facts.add(f"embeds {operands[0]}")
-            elif op == "OpVariable" and self.is_visible(each.result):
+            elif op == "OpVariable" and operands[1] not in {*OWN_STORAGE, "Input", "Output"}:  # Those count if listed.
                 facts.add(self.describe(each.result))
             elif op == "OpStore" and self.by_id[operands[1]].op.startswith("OpConstant") and self.stores_visibly(each):
                 facts.add(f"stores {self.describe(operands[1])}")
-            elif op == "OpDecorate" and operands[1] in ("SpecId", "LinkageAttributes", "BuiltIn"):
+            elif op == "OpDecorate" and operands[1] in ("SpecId", "LinkageAttributes") or operands[1:] == ["BuiltIn", "WorkgroupSize"]:
                 facts.add(f"{self.describe(operands[0])} has {' '.join(operands[1:])}")
             elif op in ("OpName", "OpLine"):
                 facts.add(f"has {op}")
