@@ -10,6 +10,8 @@ endif()
 
 install(TARGETS muster_command muster_shared EXPORT muster RUNTIME_DEPENDENCY_SET needed
         RUNTIME DESTINATION bin LIBRARY DESTINATION lib INCLUDES DESTINATION include)
+get_target_property(standIns muster_command MUSTER_STAND_INS)
+install(FILES ${standIns} DESTINATION bin)
 install(TARGETS ${modules} RUNTIME_DEPENDENCY_SET needed LIBRARY DESTINATION lib/muster)
 install(RUNTIME_DEPENDENCY_SET needed DESTINATION lib/muster
         PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread)\\.so" POST_EXCLUDE_REGEXES "^(/usr)?/lib")

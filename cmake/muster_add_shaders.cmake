@@ -4,7 +4,8 @@
 #                    [OUTPUTS_VARIABLE <variable>])
 #
 # Compiles each source before <target> is built, and makes the target if there is none. blur.comp gives
-# blur.comp.spv or, with EMBED, the header blur.comp.spv.h with the array blur_comp_spv.
+# blur.comp.spv or, with EMBED, the header blur.comp.spv.h with the array blur_comp_spv. If the target has that array
+# already, the later one is named after its path from the current build folder.
 
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.21)
@@ -69,9 +70,28 @@ function(muster_add_shaders target)
         endif()
         set_property(GLOBAL PROPERTY MUSTER_SOURCE_OF_${id} "${source}")
 
+        set(arrayFlags "")
+        string(MAKE_C_IDENTIFIER "${name}.spv" array)
+        get_property(taken GLOBAL PROPERTY MUSTER_ARRAYS_OF_${target})
+        if(arg_EMBED AND array IN_LIST taken)
+            cmake_path(RELATIVE_PATH output BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" OUTPUT_VARIABLE array)
+            cmake_path(REMOVE_EXTENSION array LAST_ONLY)
+            string(MAKE_C_IDENTIFIER "${array}" array)
+            if(array IN_LIST taken)
+                string(SHA1 suffix "${name}")
+                string(SUBSTRING "${suffix}" 0 8 suffix)
+                string(APPEND array "_${suffix}")
+            endif()
+            set(arrayFlags --variable-name "${array}")
+        endif()
+        if(arg_EMBED)
+            set_property(GLOBAL APPEND PROPERTY MUSTER_ARRAYS_OF_${target} "${array}")
+        endif()
+
         set(depfile "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/muster/${id}.d")
         add_custom_command(OUTPUT "${output}" DEPENDS "${source}" ${libraries} "${tool}" DEPFILE "${depfile}"
-                           COMMAND "${tool}" compile "${source}" -o "${output}" --depfile "${depfile}" "${flags}"
+                           COMMAND "${tool}" compile "${source}" -o "${output}" --depfile "${depfile}"
+                                   ${arrayFlags} "${flags}"
                            COMMENT "Compiling shader ${name}" VERBATIM COMMAND_EXPAND_LISTS)
         list(APPEND outputs "${output}")
     endforeach()

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 namespace muster {
@@ -108,12 +109,26 @@ Json sarifLocation(const Location& location) {
     return json;
 }
 
+Json sarifFix(const std::vector<SourceEdit>& edits) {
+    std::map<std::string, Json> replacements;
+    for (const SourceEdit& edit : edits) {
+        const Json place{
+            {"startLine", edit.line}, {"startColumn", edit.column}, {"endLine", edit.line}, {"endColumn", edit.column}};
+        replacements[edit.file].push_back({{"deletedRegion", place}, {"insertedContent", {{"text", edit.text}}}});
+    }
+    Json fix{{"description", sarifMessage("Insert a barrier between the accesses")}};
+    for (const auto& [file, list] : replacements)
+        fix["artifactChanges"].push_back({{"artifactLocation", {{"uri", uriOf(file)}}}, {"replacements", list}});
+    return fix;
+}
+
 Json sarifResult(const Diagnostic& diagnostic) {
     Json result{
         {"ruleId", diagnostic.rule},
         {"level", nameOf(diagnostic.severity)},
         {"message", sarifMessage(diagnostic.message + (diagnostic.fix.empty() ? "" : "\nfix: " + diagnostic.fix))},
         {"locations", Json::array({sarifLocation(diagnostic.location)})}};
+    if (diagnostic.rule.empty()) result.erase("ruleId");
     for (size_t i = 0; i < diagnostic.notes.size(); ++i) {
         Json related = sarifLocation(diagnostic.notes[i].location);
         related["id"] = i;
@@ -156,8 +171,10 @@ std::string renderSarif(const Report& report, std::string_view toolVersion) {
     Json results = Json::array();
     std::set<std::string> names;
     for (const Diagnostic& diagnostic : report.diagnostics) {
+        const auto fix = report.fixes.find(results.size());
         results.push_back(sarifResult(diagnostic));
-        names.insert(diagnostic.rule);
+        if (fix != report.fixes.end()) results.back()["fixes"].push_back(sarifFix(fix->second));
+        if (!diagnostic.rule.empty()) names.insert(diagnostic.rule);
     }
     Json rules = Json::array();
     for (const std::string& name : names) {
@@ -169,6 +186,7 @@ std::string renderSarif(const Report& report, std::string_view toolVersion) {
     }
     Json run{{"tool", {{"driver", {{"name", "muster"}, {"version", toolVersion}, {"rules", std::move(rules)}}}}},
              {"invocations", Json::array({{{"executionSuccessful", report.failedInputs == 0}}})},
+             {"columnKind", "utf16CodeUnits"},
              {"results", std::move(results)}};
     return dump(
         {{"$schema", "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"},

@@ -2,10 +2,14 @@
 #pragma once
 
 #include "diagnostics/policy.hpp"
+#include "diagnostics/source_edit.hpp"
 
 #include <muster/muster.hpp>
 
+#include <map>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace muster {
 
@@ -17,6 +21,7 @@ struct Report {
     };
     std::vector<Diagnostic> diagnostics{};
     std::vector<EntryPoint> entryPoints{};
+    std::map<size_t, std::vector<SourceEdit>> fixes{}; ///< By the position of their diagnostic.
     size_t failedInputs = 0;
     size_t skippedInputs = 0; ///< Files of folders that are no shaders, or have no entry point.
 

@@ -55,6 +55,10 @@ void TextRenderer::addSource(const std::string& path, std::string_view text) {
         lines.emplace_back(line.substr(0, line.find_last_not_of(" \t\r") + 1));
 }
 
+void TextRenderer::forgetFiles() {
+    std::erase_if(linesByFile, [](const auto& each) { return isFile(each.first); });
+}
+
 std::string TextRenderer::render(const Diagnostic& diagnostic) {
     const std::string rule = diagnostic.rule.empty() ? "" : fmt::format(" [{}]", diagnostic.rule);
     std::string text = renderMessage(diagnostic.location, diagnostic.severity, diagnostic.message + rule);

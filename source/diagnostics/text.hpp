@@ -21,6 +21,9 @@ public:
     /// For a source that isn't on disk.
     void addSource(const std::string& path, std::string_view text);
 
+    /// Those that were read from disk.
+    void forgetFiles();
+
     std::string render(const Diagnostic& diagnostic);
 
 private:

@@ -87,7 +87,7 @@ OverwriteGuard guardFor(std::span<const Job> jobs, std::span<const std::string> 
     for (const Job& job : jobs)
         for (const Unit& unit : job.units)
             for (const Source& input : unit.inputs)
-                if (jobs.size() > 1 && unit.goal != Unit::Goal::Check) guard.protect(input.path);
+                if (jobs.size() > 1 && !unit.outputs.empty()) guard.protect(input.path);
     return guard;
 }
 

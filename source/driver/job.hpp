@@ -43,6 +43,8 @@ struct Unit {
         Check,        ///< No module is made.
         FrontEndOnly, ///< For side files and dependencies; the front end need not give a module.
         Inspect,      ///< The view is the side file with no name.
+        Mend,         ///< Check, and find the barriers that end the races.
+        TryEdits,     ///< Fails unless `Job::editedFiles` add nothing but barriers, all reached uniformly.
     };
     std::vector<Source> inputs{};
     Options options{}; ///< Callbacks don't travel with a job.
@@ -58,6 +60,12 @@ struct Depfile {
     Style style = Style::Muster;
 };
 
+struct EditedFile {
+    std::string path{};
+    std::string hashBefore{};
+    std::string bytes{};
+};
+
 /// Units that stand or fall together: no file is written unless all of them succeed.
 struct Job {
     std::vector<Unit> units{};
@@ -66,6 +74,7 @@ struct Job {
     /// Found in a folder, where shared code lies too: a source with no entry point is passed over.
     bool isFromFolder = false;
     bool recordsFiles = false; ///< For the cache: tell exactly what was read and looked for.
+    std::vector<EditedFile> editedFiles{};
 };
 
 /// A whole command line.

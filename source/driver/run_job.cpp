@@ -2,6 +2,7 @@
 
 #include "diagnostics/refusal.hpp"
 #include "driver/dialects/slangc_outputs.hpp"
+#include "driver/fix/mend.hpp"
 #include "driver/folders.hpp"
 #include "driver/forms.hpp"
 #include "frontend/frontend.hpp"
@@ -39,8 +40,10 @@ Result runFrontEnds(const Unit& unit, const Options& options) {
     return result;
 }
 
-Result runUnit(const Unit& unit, const Options& options, SideFiles& sideFiles) {
+Result runUnit(const Job& job, const Unit& unit, const Options& options, SideFiles& sideFiles) {
     switch (unit.goal) {
+    case Unit::Goal::TryEdits: return {.status = toleratesEdits(unit, job.editedFiles) ? Status::Ok : Status::Findings};
+    case Unit::Goal::Mend:
     case Unit::Goal::Check: return check(unit.inputs.front(), options);
     case Unit::Goal::FrontEndOnly: return runFrontEnds(unit, options);
     case Unit::Goal::Inspect: return inspection::inspect(unit.inputs.front(), options, unit.view, sideFiles[""]);
@@ -101,11 +104,12 @@ bool runUnits(const Job& job, JobResult& outcome) {
                 return text;
             };
         }
-        Result result = runUnit(unit, options, sideFiles);
+        Result result = runUnit(job, unit, options, sideFiles);
         const std::vector<uint32_t> words = std::exchange(result.spirv, {});
         const Status tolerated = unit.goal == Unit::Goal::Inspect ? Status::Findings : Status::Ok;
         const bool failed = result.status > tolerated;
         mergeResult(outcome.result, std::move(result));
+        if (unit.goal == Unit::Goal::Mend) findMends(unit, outcome);
         if (failed) return false;
         encodeOutputs(unit, words, sideFiles, outcome.files);
     }

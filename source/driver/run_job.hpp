@@ -1,6 +1,7 @@
 // The work of one job. It reads files and writes none: whoever asked for it does that.
 #pragma once
 
+#include "diagnostics/source_edit.hpp"
 #include "driver/job.hpp"
 
 #include <cstdint>
@@ -34,11 +35,19 @@ struct FileState {
     std::string hash{}; ///< Empty if there was no such file.
 };
 
+/// The verified edits that end one race.
+struct Mend {
+    size_t diagnostic = 0; ///< Its position in the result.
+    std::vector<SourceEdit> edits{};
+};
+
 struct JobResult {
     Result result{};                 ///< Of all the units, without their modules.
     std::vector<OutputFile> files{}; ///< Empty if the job failed.
     std::vector<FileState> filesSeen{};
     bool isPassedOver = false;
+    std::vector<Mend> mends{};
+    std::vector<EditedFile> editedFiles{}; ///< With all the mends.
 };
 
 JobResult runJob(const Job& job);

@@ -1,7 +1,7 @@
 #include "support/files.hpp"
 
-#include "diagnostics/refusal.hpp"
 #include "support/os.hpp"
+#include "support/refusal.hpp"
 #include "support/text.hpp"
 
 #include <fmt/format.h>
@@ -29,8 +29,10 @@ std::string toText(const fs::path& path) {
     if (error == ENOENT) fix = "check the path's spelling, and the folder that muster runs in";
     if (error == EISDIR) fix = "name a file, not a folder";
     if (error == ENOSPC || error == EFBIG) fix = "free some space, or write to another disk";
-    throw Refusal("io", fmt::format("cannot {}: {}", action, std::generic_category().message(error)), fix,
-                  {.file = path});
+    throw Refusal({.rule = "io",
+                   .location = {.file = path},
+                   .message = fmt::format("cannot {}: {}", action, std::generic_category().message(error)),
+                   .fix = fix});
 }
 
 std::string readStream(std::FILE* stream, const std::string& path, size_t expectedSize) {
@@ -52,8 +54,10 @@ struct FileCloser {
 } // namespace
 
 void refuseOversizedInput(const std::string& path) {
-    throw Refusal("limit", fmt::format("this input is larger than {} MiB", maxInputBytes >> 20),
-                  "check that it is a shader, and split it if it is", {.file = path});
+    throw Refusal({.rule = "limit",
+                   .location = {.file = path},
+                   .message = fmt::format("this input is larger than {} MiB", maxInputBytes >> 20),
+                   .fix = "check that it is a shader, and split it if it is"});
 }
 
 std::string readFile(const std::string& path) {
@@ -101,6 +105,11 @@ bool isFile(const std::string& path) {
 bool isFolder(const std::string& path) {
     std::error_code missing;
     return fs::is_directory(toPath(path), missing);
+}
+
+bool isReadOnly(const std::string& path) {
+    std::error_code missing;
+    return (fs::status(toPath(path), missing).permissions() & fs::perms::owner_write) == fs::perms::none;
 }
 
 bool isLink(const std::string& path) {

@@ -27,6 +27,7 @@ bool writeFileIfChanged(const std::string& path, std::string_view bytes);
 
 bool isFile(const std::string& path);
 bool isFolder(const std::string& path);
+bool isReadOnly(const std::string& path); ///< By its permissions, as version control marks a file.
 bool isLink(const std::string& path);
 /// Does nothing if there is no such file.
 void removeFile(const std::string& path);

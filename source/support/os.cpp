@@ -1,8 +1,8 @@
 #include "support/os.hpp"
 
-#include "diagnostics/refusal.hpp"
 #include "support/child_process.hpp"
 #include "support/files.hpp"
+#include "support/refusal.hpp"
 
 #include <fmt/format.h>
 
@@ -51,8 +51,9 @@ struct Descriptor {
 
 int checked(int result, const char* action) {
     if (result < 0)
-        throw Refusal("io", fmt::format("cannot {}: {}", action, std::generic_category().message(errno)),
-                      "run fewer jobs at once (-j), or raise the limits on processes, memory and open files");
+        throw Refusal({.rule = "io",
+                       .message = fmt::format("cannot {}: {}", action, std::generic_category().message(errno)),
+                       .fix = "run fewer jobs at once (-j), or raise the limits on processes, memory and open files"});
     return result;
 }
 
@@ -114,7 +115,8 @@ std::string descriptorPath(int file) { return fmt::format("/proc/self/fd/{}", fi
 
 SharedLibrary::SharedLibrary(const std::string& name, const std::string& fix)
     : handle(dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL)) {
-    if (!handle) throw Refusal("missing-library", fmt::format("cannot load {}", dlerror()), fix);
+    if (!handle)
+        throw Refusal({.rule = "missing-library", .message = fmt::format("cannot load {}", dlerror()), .fix = fix});
 }
 
 void* SharedLibrary::symbol(const char* name) const { return dlsym(handle, name); }
@@ -244,8 +246,10 @@ ProcessResult run(std::span<const std::string> arguments, std::string_view input
     const int error = posix_spawnp(&id, pointers[0], &actions, nullptr, pointers.data(), environ);
     posix_spawn_file_actions_destroy(&actions);
     if (error != 0)
-        throw Refusal("io", fmt::format("cannot run '{}': {}", arguments[0], std::generic_category().message(error)),
-                      "install it, or give its full path");
+        throw Refusal(
+            {.rule = "io",
+             .message = fmt::format("cannot run '{}': {}", arguments[0], std::generic_category().message(error)),
+             .fix = "install it, or give its full path"});
 
     const int status = waitForExit(id);
     return {.exitCode = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),

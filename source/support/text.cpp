@@ -1,6 +1,6 @@
 #include "support/text.hpp"
 
-#include "diagnostics/refusal.hpp"
+#include "support/refusal.hpp"
 
 #include <fmt/format.h>
 #include <utf8.h>
@@ -79,6 +79,13 @@ std::string encodedLike(std::string_view original, std::string_view text) {
 }
 
 std::string validUtf8(std::string_view bytes) { return utf8::replace_invalid(bytes); }
+
+uint32_t countLineBreaks(std::string_view text) {
+    uint32_t count = 0;
+    for (size_t at = 0; at < text.size(); ++at)
+        count += text[at] == '\n' || (text[at] == '\r' && !text.substr(at).starts_with("\r\n")) ? 1 : 0;
+    return count;
+}
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
     std::vector<std::string_view> pieces;

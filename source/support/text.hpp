@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,6 +16,9 @@ std::string asUtf8(std::string_view bytes, const std::string& path = {});
 std::string encodedLike(std::string_view original, std::string_view text);
 /// With U+FFFD for what isn't UTF-8, as a path need not be.
 std::string validUtf8(std::string_view bytes);
+
+/// LF, CRLF and a lone CR each count once.
+uint32_t countLineBreaks(std::string_view text);
 
 /// The pieces between separators, empty ones included.
 std::vector<std::string_view> split(std::string_view text, char separator);

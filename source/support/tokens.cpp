@@ -1,5 +1,7 @@
 #include "support/tokens.hpp"
 
+#include "support/text.hpp"
+
 #include <algorithm>
 
 namespace muster {
@@ -55,7 +57,7 @@ std::vector<SourceToken> tokenizeSource(std::string_view text) {
             token.isInDirective = isInDirective;
             length = token.text.size();
         }
-        for (size_t at = 0; at < length; ++at) line += lineBreakLength(text.substr(at)) == 1 ? 1 : 0;
+        line += countLineBreaks(text.substr(0, length));
         text.remove_prefix(length);
     }
     return tokens;

@@ -112,6 +112,25 @@ class Statements(CommandTest):
         self.refused("usage", "24", "check", "a.comp", "--assume-subgroup-size", "24")
 
 
+class Silencing(CommandTest):
+    def test_a_comment_allows_a_finding_in_source_and_in_a_module(self) -> None:
+        self.write("src/a.comp", BUG.replace("barrier();", "barrier(); // muster: allow divergent-barrier\n"))
+        self.assertIn("1 finding allowed by a comment", self.muster("check", "src/a.comp"))
+        (result,) = json.loads(self.muster("check", "src", "--format", "sarif"))["runs"][0]["results"]
+        self.assertEqual(result["suppressions"], [{"kind": "inSource"}])
+        self.muster("compile", "a.comp", "-g", "-o", "a.spv", cwd=self.folder / "src")
+        self.assertEqual(self.muster("compile", "src/a.spv", "-o", "b.spv", "--depfile", "-"), "b.spv: src/a.spv src/a.comp\n")
+        self.write("src/a.comp", BUG)
+        self.muster("check", "src/a.spv", status=1)
+
+    def test_a_rule_can_be_turned_off(self) -> None:
+        self.write("a.comp", BUG)
+        self.assertEqual(self.muster("check", "-q", "a.comp", "--disable", "divergent-barrier"), "")
+        self.muster("check", "a.comp", "--disable", "racy-exit,data-race", status=1)
+        self.refused("usage", "did you mean 'data-race'", "check", "a.comp", "--disable", "data-races")
+        self.refused("usage", "one of: divergent-barrier", "check", "a.comp", "--disable", "invalid-spirv")
+
+
 class Baselines(CommandTest):
     def setUp(self) -> None:
         super().setUp()
@@ -154,6 +173,42 @@ class Baselines(CommandTest):
             with self.subTest(name):
                 output = self.muster("check", self.write(f"project/{name}", text), *self.flags, status=1)
                 self.assertEqual(output.count("[divergent-barrier]"), 1, output)
+
+    def assert_is_new(self, accepted: list[str], *new: list[str]) -> None:
+        self.muster("check", *accepted, "--write-baseline", "b.json")
+        self.muster("check", *accepted, "--baseline", "b.json")
+        for arguments in new:
+            self.muster("check", *arguments, "--baseline", "b.json", status=1)
+
+    def test_a_new_caller_of_an_include_is_new(self) -> None:
+        self.write("reduce.glsl", "void reduce(uint n) { for (uint i = 0; i < n; i++) barrier(); }")
+        self.write("old.comp", kernel("reduce(uint(float(gl_GlobalInvocationID.x) / 8.0));", '#include "reduce.glsl"'))
+        self.write("new.comp", kernel("reduce(gl_GlobalInvocationID.x);", '#include "reduce.glsl"'))
+        self.assert_is_new(["old.comp"], ["new.comp"], ["old.comp", "new.comp"])
+
+    def test_a_new_permutation_or_module_is_new(self) -> None:
+        self.write("a.comp", BUG)
+        self.assert_is_new(["a.comp", "-DA=1", "-DB"], ["a.comp", "-DA=2", "-DB"], ["a.comp"])
+        self.muster("check", "./a.comp", "-DB", "-DA=0", "-DA=1", "--baseline", "b.json")
+        for folder in ("one", "two"):
+            self.muster("compile", "a.comp", "--no-check", "-g", "-o", f"{folder}/a.spv")
+        (self.folder / "a.comp").unlink()
+        self.assert_is_new(["one/a.spv"], ["two/a.spv"])
+
+    def test_builds_write_it_for_their_permutations(self) -> None:
+        def permutations() -> list[list[str]]:
+            return [each["permutation"] for each in json.loads(self.read("b.json"))["findings"]]
+
+        self.write("a.comp", BUG)
+        manifest = 'version = 1\n[[shader]]\nsources = ["a.comp"]\noptions = ["--baseline", "b.json"]\npermutations = { N = [1, 2] }'
+        self.write("muster.toml", manifest)
+        self.muster("build", "--write-baseline")
+        self.muster("build")
+        self.write("muster.toml", manifest.replace("[1, 2]", "[1, 3]"))
+        self.assertIn("1 failed", self.muster("build", status=1))
+        self.muster("build", "--write-baseline")
+        self.muster("compile", "a.comp", "-DN=4", "-o", "a.spv", "--baseline", "b.json", "--write-baseline")
+        self.assertEqual(permutations(), [["N=1"], ["N=3"], ["N=4"]])
 
     def test_a_namesake_is_not_accepted_from_its_own_folder(self) -> None:
         other = self.write("project/sharpen/main.comp", BUG)

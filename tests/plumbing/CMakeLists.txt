@@ -1,1 +1,1 @@
-muster_tests(plumbing PRIVATE muster_support)
+muster_tests(plumbing PRIVATE muster_driver muster_diagnostics muster_support muster muster_workers)

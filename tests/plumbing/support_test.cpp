@@ -1,8 +1,8 @@
-#include "diagnostics/refusal.hpp"
 #include "support/files.hpp"
 #include "support/os.hpp"
+#include "support/refusal.hpp"
+#include "support/serialize.hpp"
 #include "support/text.hpp"
-#include "support/wire.hpp"
 #include "support/worker_pool.hpp"
 #include "tests/support/temporary_folder.hpp"
 
@@ -41,18 +41,18 @@ TEST(WorkerPool, AWorkerKeepsItsStateBetweenJobs) {
     EXPECT_EQ(history, "");
 }
 
-TEST(Wire, CarriesAResult) {
+TEST(Serializing, CarriesAResult) {
     const Result sent{.status = Status::Findings,
                       .spirv = {1, 2, 3},
                       .diagnostics = {{.rule = "r", .notes = {{.location = {.line = 7}, .message = "é"}}}}};
-    const std::string bytes = wire::pack(sent);
-    const auto received = wire::unpack<Result>(bytes);
+    const std::string bytes = toBytes(sent);
+    const auto received = fromBytes<Result>(bytes);
     EXPECT_EQ(received.status, Status::Findings);
     EXPECT_EQ(received.spirv, sent.spirv);
     EXPECT_EQ(received.diagnostics.at(0).notes.at(0).location.line, 7U);
     EXPECT_EQ(received.diagnostics.at(0).notes.at(0).message, "é");
-    EXPECT_THROW(wire::unpack<Result>(bytes.substr(0, bytes.size() - 1)), std::runtime_error);
-    EXPECT_EQ(wire::unpack<Source>(wire::pack(Source{.contents = "text"})).contents, "text");
+    EXPECT_THROW(fromBytes<Result>(bytes.substr(0, bytes.size() - 1)), std::runtime_error);
+    EXPECT_EQ(fromBytes<Source>(toBytes(Source{.contents = "text"})).contents, "text");
 }
 
 TEST(Files, WritesIntoNewFoldersAndLeavesNothingElse) {
@@ -73,6 +73,14 @@ TEST(Processes, PassStreamsAndExitCodes) {
     EXPECT_EQ(result.output, "input");
     EXPECT_EQ(result.errors, "oops\n");
     EXPECT_THROW(os::run(std::vector<std::string>{"/no/such/program"}), Refusal);
+}
+
+TEST(Files, PatternsMatchPlannedPaths) {
+    EXPECT_TRUE(matchesPath("spv/**/*.spv", "spv/a.spv"));
+    EXPECT_TRUE(matchesPath("./spv/**/*.spv", "spv/x/y/a.spv"));
+    EXPECT_TRUE(matchesPath("a[1].spv", "a[1].spv"));
+    EXPECT_FALSE(matchesPath("spv/*.spv", "spv/x/a.spv"));
+    EXPECT_FALSE(matchesPath("spv/**/b*", "spv/b/a"));
 }
 
 TEST(Text, SuggestsOnlyCloseNames) {

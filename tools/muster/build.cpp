@@ -56,7 +56,7 @@ Status buildAndReport(project::Build& build, const BuildSettings& settings, bool
         if (showsFullPaths && isFile(location.file)) location.file = canonicalPath(location.file);
     };
     const auto reportStep = [&](const Step& step, Result result) {
-        reporter.add(step.source, std::move(result), [&](Diagnostic& diagnostic) {
+        reporter.add(step.source, {.result = std::move(result)}, [&](Diagnostic& diagnostic) {
             if (!step.defines.empty())
                 diagnostic.notes.push_back({{.file = step.source}, "first seen while building " + step.output});
             widen(diagnostic.location);

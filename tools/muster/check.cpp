@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 namespace muster::cli {
 namespace {
@@ -13,6 +14,7 @@ struct CheckSettings : InputSettings {
     ReportFormat format = ReportFormat::Text;
     driver::Baseline::Use baselineUse = driver::Baseline::Use::Read;
     bool listsEntryPoints = false;
+    bool fixes = false;
     bool quiet = false;
 };
 
@@ -26,10 +28,15 @@ void findBaselineToWrite(CheckSettings& settings) {
 }
 
 Status runCheck(CheckSettings& settings) {
-    if (settings.baselineUse == driver::Baseline::Use::Write) findBaselineToWrite(settings);
+    const bool writesBaseline = settings.baselineUse == driver::Baseline::Use::Write;
+    if (writesBaseline && settings.fixes)
+        refuseUsage("--fix and --write-baseline exclude each other", "fix first, and then accept what is left");
+    if (writesBaseline) findBaselineToWrite(settings);
     Reporter reporter(settings.format);
-    const Status status = runAndReport(driver::checkJobs(operandsOf(settings), settings.options), settings,
-                                       settings.baselineUse, reporter);
+    driver::JobList list = driver::checkJobs(operandsOf(settings), settings.options);
+    if (settings.format == ReportFormat::Sarif && !settings.fixes)
+        for (driver::Job& job : list.jobs) job.units.front().goal = driver::Unit::Goal::Mend;
+    const Status status = runAndReport(std::move(list), settings, {settings.baselineUse, settings.fixes}, reporter);
     if (settings.format == ReportFormat::Text && !settings.quiet)
         writeFile("-", summaryOf(reporter.report, settings.listsEntryPoints));
     return status;
@@ -43,7 +50,7 @@ Command checkCommand() {
     Command command{
         .name = "check",
         .summary = "Find races, barriers that some invocations miss, and other faults",
-        .examples = "muster check blur.comp\n"
+        .examples = "muster check blur.comp\nmuster check shaders --fix\n"
                     "muster check build/spv --assume-spec 0=64 --format sarif > muster.sarif\n"
                     "muster check shaders --baseline baseline.json --write-baseline",
         .flags = {formatFlag(settings->format),
@@ -51,6 +58,8 @@ Command checkCommand() {
                   writeBaselineFlag(
                       settings->baselineUse,
                       "Write all findings to the baseline, or to a .json file that is named after this flag"),
+                  {"--fix", "", "Insert into the sources the barriers that are verified to end their races",
+                   setTo(settings->fixes, true)},
                   {"--verbose", "", "List each entry point's verdicts, assumptions and unproved accesses",
                    setTo(settings->listsEntryPoints, true)},
                   {"-q,--quiet", "", "Print no summary", setTo(settings->quiet, true)}},

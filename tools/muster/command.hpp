@@ -32,6 +32,7 @@ Command explainCommand();
 Command inspectCommand();
 Command testCommand();
 Command devicesCommand();
+Command reflectCommand();
 Command buildCommand();
 Command pluginDirCommand();
 

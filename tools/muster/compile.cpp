@@ -24,7 +24,7 @@ Status runCompile(const CompileSettings& settings) {
     if (settings.format != ReportFormat::Text && (to.file == "-" || to.depfile == "-"))
         refuseUsage("the report and an output would both go to standard output", "write the output to a file");
     Reporter reporter(settings.format);
-    return runAndReport(driver::compileJobs(operandsOf(settings), settings, to), settings, settings.baselineUse,
+    return runAndReport(driver::compileJobs(operandsOf(settings), settings, to), settings, {settings.baselineUse},
                         reporter);
 }
 

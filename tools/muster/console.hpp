@@ -18,6 +18,8 @@ public:
     explicit Console(std::span<const Source> sources = {}, std::FILE* destination = stderr);
     void addSources(std::span<const Source> sources);
 
+    /// After a file has changed, so that its excerpts are read anew.
+    void forgetFiles() { renderer.forgetFiles(); }
     std::string render(const Diagnostic& diagnostic) { return renderer.render(diagnostic); }
     /// Accepted findings are left out.
     void print(const Diagnostic& diagnostic);

@@ -3,6 +3,7 @@
 #include "diagnostics/rules.hpp"
 #include "diagnostics/stage_names.hpp"
 #include "driver/batch.hpp"
+#include "driver/fix/apply_mends.hpp"
 #include "support/files.hpp"
 #include "tools/muster/words.hpp"
 
@@ -34,12 +35,19 @@ bool Reporter::isRepeat(const Diagnostic& diagnostic) {
     return !causes.insert(fmt::format("{} {} {}", cause, severity, describe(placeOfCause(diagnostic)))).second;
 }
 
-void Reporter::add(const std::string& input, Result result, const std::function<void(Diagnostic&)>& adjust) {
+void Reporter::add(const std::string& input, driver::JobResult outcome,
+                   const std::function<void(Diagnostic&)>& adjust) {
+    Result& result = outcome.result;
+    report.skippedInputs += outcome.isPassedOver ? 1 : 0;
     report.failedInputs += result.status > Status::Findings ? 1 : 0;
     for (Verdict& verdict : result.verdicts)
         report.entryPoints.push_back({input, std::string(identifierOf(verdict.stage)), std::move(verdict)});
-    for (Diagnostic& diagnostic : std::exchange(result.diagnostics, {})) {
+    std::vector<Diagnostic> diagnostics = std::exchange(result.diagnostics, {});
+    for (size_t index = 0; index < diagnostics.size(); ++index) {
+        Diagnostic& diagnostic = diagnostics[index];
         if (isRepeat(diagnostic)) continue;
+        for (const driver::Mend& mend : outcome.mends)
+            if (mend.diagnostic == index) report.fixes[report.diagnostics.size()] = mend.edits;
         if (adjust) adjust(diagnostic);
         const bool isOfSource = hasRule(diagnostic, RuleId::SourceError) ||
                                 hasRule(diagnostic, RuleId::SourceWarning) || hasRule(diagnostic, RuleId::LinkError);
@@ -55,13 +63,12 @@ void Reporter::finish() const {
     if (format == ReportFormat::Sarif) writeFile("-", renderSarif(report, MUSTER_VERSION));
 }
 
-Status runAndReport(driver::JobList list, const InputSettings& settings, driver::Baseline::Use use,
-                    Reporter& reporter) {
+Status runAndReport(driver::JobList list, const InputSettings& settings, RunMode mode, Reporter& reporter) {
     using driver::Baseline;
-    if (use == Baseline::Use::Write && settings.baseline.empty())
+    if (mode.baseline == Baseline::Use::Write && settings.baseline.empty())
         refuseUsage("--write-baseline has no file to write", "name it, as in --baseline baseline.json");
     std::optional<Baseline> baseline;
-    if (!settings.baseline.empty()) baseline.emplace(settings.baseline, use);
+    if (!settings.baseline.empty()) baseline.emplace(settings.baseline, mode.baseline);
     if (const auto advice = baseline ? baseline->advice() : std::nullopt) reporter.console.print(*advice);
     bool onlyChecks = true;
     for (driver::Job& job : list.jobs) {
@@ -72,8 +79,17 @@ Status runAndReport(driver::JobList list, const InputSettings& settings, driver:
         }
     }
     for (const Diagnostic& refusal : list.refusals)
-        reporter.add(refusal.location.file, {.status = Status::BadInput, .diagnostics = {refusal}});
+        reporter.add(refusal.location.file, {.result = {.status = Status::BadInput, .diagnostics = {refusal}}});
     reporter.report.skippedInputs += list.otherFiles;
+
+    Status before = list.refusals.empty() ? Status::Ok : Status::BadInput;
+    if (mode.fixesSources) {
+        driver::applyMends(list.jobs, settings.pool, [&](size_t index, driver::JobResult outcome) {
+            before = std::max(before, outcome.result.status);
+            reporter.console.forgetFiles();
+            reporter.add(list.jobs[index].units.front().inputs.front().path, std::move(outcome));
+        });
+    }
 
     std::vector<std::string> protectedFiles = responseFiles();
     if (baseline) protectedFiles.push_back(settings.baseline);
@@ -82,9 +98,8 @@ Status runAndReport(driver::JobList list, const InputSettings& settings, driver:
         options.lastWords = [&](const Diagnostic& cause) { return reporter.console.render(cause); };
     Status status = driver::runBatch(list.jobs, options, [&](size_t index, driver::JobResult outcome) {
         const driver::Job& job = list.jobs[index];
-        reporter.report.skippedInputs += outcome.isPassedOver ? 1 : 0;
         if (baseline) baseline->record(job, outcome.result);
-        reporter.add(job.units.front().inputs.front().path, std::move(outcome.result));
+        reporter.add(job.units.front().inputs.front().path, std::move(outcome));
     });
     const Result written = driver::resultOf([&] {
         const auto coverage = onlyChecks ? Baseline::Coverage::AllIfPlain : Baseline::Coverage::OwnPermutation;
@@ -93,15 +108,14 @@ Status runAndReport(driver::JobList list, const InputSettings& settings, driver:
     });
     reporter.console.print(written);
     reporter.finish();
-    return std::max({status, written.status, list.refusals.empty() ? Status::Ok : Status::BadInput});
+    return std::max({status, written.status, before});
 }
 
 int runInvocation(driver::Invocation invocation, const InputSettings& settings) {
     writeFile("-", invocation.text);
     Reporter reporter(ReportFormat::Text, Console({}, invocation.printsMessagesToOutput ? stdout : stderr));
     reporter.hidesSourceMessages = invocation.hidesSourceMessages;
-    const Status status =
-        runAndReport({.jobs = std::move(invocation.jobs)}, settings, driver::Baseline::Use::Read, reporter);
+    const Status status = runAndReport({.jobs = std::move(invocation.jobs)}, settings, {}, reporter);
     const auto error = std::ranges::find(reporter.report.diagnostics, Severity::Error, &Diagnostic::severity);
     for (const auto& [rule, exitCode] : invocation.exitCodesOfRules)
         if (error != reporter.report.diagnostics.end() && error->rule == rule) return exitCode;

@@ -3,6 +3,7 @@
 #include "diagnostics/report.hpp"
 #include "driver/baseline.hpp"
 #include "driver/plan_jobs.hpp"
+#include "driver/run_job.hpp"
 #include "tools/muster/command.hpp"
 #include "tools/muster/console.hpp"
 #include "tools/muster/inputs.hpp"
@@ -26,7 +27,7 @@ public:
     explicit Reporter(ReportFormat chosen, Console output = Console()) : console(std::move(output)), format(chosen) {}
 
     /// A finding that an earlier input had too, as another permutation may, is left out. `adjust` gets the others.
-    void add(const std::string& input, Result result, const std::function<void(Diagnostic&)>& adjust = {});
+    void add(const std::string& input, driver::JobResult outcome, const std::function<void(Diagnostic&)>& adjust = {});
     void finish() const;
     bool printsPlainText() const { return format == ReportFormat::Text; }
 
@@ -42,8 +43,13 @@ private:
     std::set<std::string> causes;
 };
 
+struct RunMode {
+    driver::Baseline::Use baseline = driver::Baseline::Use::Read;
+    bool fixesSources = false; ///< First, so that the report is of what is left.
+};
+
 /// Runs the jobs with the settings' baseline, and reports them. Returns the worst status.
-Status runAndReport(driver::JobList list, const InputSettings& settings, driver::Baseline::Use use, Reporter& reporter);
+Status runAndReport(driver::JobList list, const InputSettings& settings, RunMode mode, Reporter& reporter);
 
 /// Likewise for another tool's command line. Only the settings' pool and baseline count. Returns the exit code.
 int runInvocation(driver::Invocation invocation, const InputSettings& settings);

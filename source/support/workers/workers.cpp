@@ -1,7 +1,7 @@
 #include "support/workers/workers.hpp"
 
-#include "diagnostics/refusal.hpp"
 #include "support/os.hpp"
+#include "support/refusal.hpp"
 
 #include <fmt/format.h>
 #include <uv.h>

@@ -1,0 +1,3 @@
+void reduce(uint n) {
+    for (uint i = 0; i < n; i++) barrier();
+}
