@@ -2,9 +2,10 @@
 
 import os
 import shlex
+import shutil
 import unittest
 
-from differential import Differential, real_tool
+from differential import HERE, Differential, real_tool
 from harness import MUSTER, kernel
 from module_summary import Module
 
@@ -57,6 +58,16 @@ class NoCommand(Differential):
             "-V -e shade --suavb 10 1 kinds.frag.hlsl -o out.spv",
         ):
             self.assert_like("glslang", line)
+
+    def test_lines_of_slangc(self) -> None:
+        shutil.copytree(HERE / "slang_inputs", self.folder, dirs_exist_ok=True)
+        self.assert_like("slangc", "generic_entries.slang -target spirv -entry k1 -specialize A -entry k2 -specialize B -o out.spv")
+        self.assert_like("slangc", "unit_main.slang unit_helper.slang -target spirv -o out.spv")
+        self.muster("linktime_cfg.slang", "-o", "out.slang-module")
+        self.assertTrue(self.read("out.slang-module").startswith(b"RIFF"))
+        for level, embeds_source in (("-g1", False), ("-g2", True)):
+            text = self.muster("commented.slang", "-target", "spirv-asm", level, "-o", "-")
+            self.assertEqual(("OpLine" in text or "DebugLine" in text, "numthreads" in text), (True, embeds_source))
 
     def test_includes_are_found_as_the_tool_finds_them(self) -> None:
         stored = []

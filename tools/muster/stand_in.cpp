@@ -70,7 +70,6 @@ int runWithOwnFlags(Invocation invocation, const Arguments& ownFlags) {
 }
 
 std::optional<Invocation> readAs(std::string_view tool, const Arguments& arguments) {
-    if (!driver::isDialect(tool)) return std::nullopt;
     try {
         return driver::parseDialect(tool, arguments);
     } catch (const Refusal&) {
@@ -125,8 +124,8 @@ bool needsSlangc(const Arguments& arguments, const CompileReading& reading) {
 bool needsGlslang(const Arguments& arguments, const CompileReading& reading) {
     std::set<Stage> stages;
     for (const std::string& path : reading.inputs) stages.insert(frontend::stageOfPath(path));
-    return isWrittenFor(OtherTool::Glslang, arguments) && std::ranges::count(arguments, "-o") > 0 &&
-           stages.size() < reading.inputs.size() && !stages.contains(Stage::Unknown);
+    return isWrittenFor(OtherTool::Glslang, arguments) && stages.size() < reading.inputs.size() &&
+           !stages.contains(Stage::Unknown);
 }
 
 /// HLSL means something else to glslang than to Slang. It goes to glslang if the line is glslc's or glslang's from end
@@ -200,13 +199,17 @@ std::optional<Status> runIfAnotherToolsLine(std::vector<std::string>& arguments)
     Arguments withEnvironment = flagsFromEnvironment();
     withEnvironment.insert(withEnvironment.end(), arguments.begin(), arguments.end());
     if (const CompileReading reading = readAsCompile(withEnvironment); reading.isComplete) {
-        auto invocation = needsSlangc(line.theirs, reading)    ? readAs("slangc", line.theirs)
+        const bool hasOneOutput = std::ranges::count(line.theirs, "-o") > 0;
+        auto invocation = !hasOneOutput                        ? std::nullopt
+                          : needsSlangc(line.theirs, reading)  ? readAs("slangc", line.theirs)
                           : needsGlslang(line.theirs, reading) ? readAs("glslang", line.theirs)
                                                                : std::nullopt;
         if (!invocation) {
             addHints(arguments, line.theirs);
             return std::nullopt;
         }
+        const auto hasLevel = [](const driver::Unit& unit) { return unit.options.level != Level::Untouched; };
+        if (!anyUnit(*invocation, hasLevel)) return runWithOwnExitCodes(std::move(*invocation), line.ours);
         // The level is muster's, as on any line that `muster compile` knows.
         Arguments ownFlags{"-O1"};
         for (const std::string& word : line.theirs)
