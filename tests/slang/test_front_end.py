@@ -31,6 +31,11 @@ class Slang(FrontEndTest):
         for flag in ("--preserve-bindings", "-preserve-params"):
             self.assertRegex(self.compiled("a.slang", "-O", flag), r"OpEntryPoint (?=.*%lights)(?=.*%picture).*%data")
 
+    def test_an_include_may_have_backslashes(self) -> None:
+        self.write("inc/value.h", "#define VALUE 41\n")
+        self.write("a.slang", slang_kernel("data[0] = VALUE;", '#include "inc\\value.h"'))
+        self.assertIn("%uint_41", self.compiled("a.slang"))
+
     def test_columns_count_bytes(self) -> None:
         comment = "/* größe → */"
         self.write("a.slang", slang_kernel(f"{comment} data[0] = missing;"))

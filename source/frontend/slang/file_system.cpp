@@ -2,6 +2,7 @@
 
 #include "support/files.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 namespace muster::frontend {
@@ -31,7 +32,9 @@ SlangResult SlangFileSystem::getFileUniqueIdentity(const char* path, ISlangBlob*
 
 SlangResult SlangFileSystem::calcCombinedPath(SlangPathType type, const char* from, const char* path,
                                               ISlangBlob** combined) noexcept {
-    return give(joinPath(type == SLANG_PATH_TYPE_FILE ? folderOf(from) : from, path), combined);
+    std::string name = path;
+    std::ranges::replace(name, '\\', '/'); // Slang's own file system takes both as separators, on every platform.
+    return give(joinPath(type == SLANG_PATH_TYPE_FILE ? folderOf(from) : from, name), combined);
 }
 
 SlangResult SlangFileSystem::getPathType(const char* path, SlangPathType* type) noexcept {

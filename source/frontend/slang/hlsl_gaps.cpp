@@ -16,7 +16,7 @@ constexpr std::string_view dxcRecipe = "keep DXC, and let muster replace its opt
 
 struct HlslGap {
     SlangCode code;
-    std::string_view token; ///< On the line of the error or of one of its notes, unless it is empty.
+    std::string_view token; ///< Starts a token on the line of the error or of one of its notes, unless it is empty.
     std::string_view construct;
     std::string_view workaround;
 };
@@ -27,6 +27,7 @@ constexpr HlslGap hlslGaps[] = {
      "use an AppendStructuredBuffer, or InterlockedAdd on a buffer of your own"},
     {SlangCode::UnavailableInStage, "DecrementCounter", "the hidden counter of a RWStructuredBuffer in SPIR-V",
      "use a ConsumeStructuredBuffer, or InterlockedAdd on a buffer of your own"},
+    {SlangCode::UndefinedName, "min16", "the types of minimum precision", "give -Dmin16float=float and its like"},
     {SlangCode::ArgumentIsNoVariable, "", "most conversions of an out or inout argument",
      "pass a variable of the parameter's own type"},
     {SlangCode::NoOverloadOrFailedImport, "?", "the operator ?: on matrices", "choose for each row with select()"},
@@ -37,7 +38,7 @@ constexpr HlslGap hlslGaps[] = {
 bool standsAtError(const Expansion& source, std::string_view wanted, const Diagnostic& error) {
     for (const Expansion::Unit& unit : source.units()) {
         for (const std::string_view token : unit.tokens) {
-            if (token != wanted) continue;
+            if (!token.starts_with(wanted)) continue;
             const Location place = source.locate(token);
             const auto isThere = [&](const Location& other) {
                 return other.line == place.line && other.file == place.file;

@@ -16,6 +16,7 @@ namespace muster::frontend {
 enum class SlangCode : uint32_t {
     None = 0,
     CyclicInclude = 15302,
+    UndefinedName = 30015,
     TypeMismatch = 30019,
     ArgumentIsNoVariable = 30047,
     Redeclaration = 30200,
