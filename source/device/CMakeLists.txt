@@ -8,7 +8,7 @@ add_custom_command(OUTPUT vulkan_registry.cpp
 
 muster_library(muster_device SOURCES "${CMAKE_CURRENT_BINARY_DIR}/vulkan_registry.cpp"
     PUBLIC muster_support Vulkan::Headers
-    PRIVATE muster muster_passes muster_diagnostics SPIRV-Headers::SPIRV-Headers PNG::PNG)
+    PRIVATE muster muster_workers muster_passes muster_diagnostics SPIRV-Headers::SPIRV-Headers PNG::PNG)
 
 # The drivers and layers that lie beside the Vulkan headers are offered along with the system's.
 cmake_path(GET MUSTER_VULKAN_REGISTRY PARENT_PATH registry_folder)

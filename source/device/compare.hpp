@@ -4,6 +4,9 @@
 #include "device/runner.hpp"
 
 #include <array>
+#include <functional>
+#include <optional>
+#include <string>
 
 namespace muster::device {
 
@@ -14,10 +17,13 @@ struct Comparison {
     std::optional<std::string> text{};                ///< Unless set, read from `path` if buffers differ.
     std::array<Outcome, allLevels.size()> outcomes{}; ///< By level, with their buffers.
     bool linksLibraries = false;
-    /// Runs the script once more, on the same device.
+    /// Each of these runs the script once more. This one does on the device under test.
     std::function<Outcome(Level)> runAgain{};
-    /// Runs it on lavapipe. Unset if that is the device under test, or is missing.
+    /// On the reference device, at the subgroup sizes of the device under test.
     std::function<Outcome(Level)> runOnReference{};
+    /// On lavapipe. Unset if that is the device under test, or is missing, or Vulkan isn't in use.
+    std::function<Outcome(Level)> runOnSecondDriver{};
+    bool testsReference = false; ///< The reference device is the one under test.
     std::string picturePrefix{};
 };
 

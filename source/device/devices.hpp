@@ -1,6 +1,7 @@
-// Vulkan is loaded on first use, and devices stay open for later calls. Nothing in this folder is thread-safe.
+// Vulkan is loaded on its first use, and devices stay open for later calls. Nothing in this folder is thread-safe.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,7 @@ struct DeviceOptions {
     /// An index, a part of a name, "lavapipe" or "reference". Empty: the best Vulkan device at hand.
     std::string selector{};
     bool validation = false; ///< Run under the Khronos validation layers, and fail on their errors.
+    uint64_t maxSteps = 0;   ///< What the reference device allows each workgroup; 0 for its default.
 
     bool isReference() const { return selector == "reference"; }
 };
@@ -20,9 +22,10 @@ struct DeviceInfo {
     std::string driver{};
     std::string vulkanVersion{};
     bool isLavapipe = false;
+    uint32_t subgroupSize = 0; ///< Unless another is asked for.
 };
 
-/// In the order of their indices, which puts the best first.
+/// Without the reference device, which is always there. In the order of their indices, which puts the best first.
 std::vector<DeviceInfo> listVulkanDevices();
 
 /// Throws a `Refusal` if no device matches, or if the validation layers are wanted and missing.

@@ -29,6 +29,7 @@ KernelResult dispatch(const Kernel& kernel, const DeviceOptions& options) {
     checkBindings(script, stages);
     KernelResult result{.buffers = kernel.buffers};
     RunReport report = startEngine(script, stages, options, kernel.subgroupSize)->run(run, 0);
+    if (!report.lack.empty()) throw Unsupported(report.lack);
     result.nanoseconds = std::move(report.nanoseconds);
     result.faults = std::move(report.faults);
     const Buffer* buffer = script.buffers.data();

@@ -105,6 +105,7 @@ struct ScriptRun {
         for (const Diagnostic& fault : report.faults)
             if (fault.severity == Severity::Error) outcome.kind = Outcome::Kind::Failed;
         moveToEnd(outcome.diagnostics, report.faults);
+        if (!report.lack.empty()) throw Unsupported(report.lack);
     }
     void perform(const SetClearValue& values) { engine->set(values); }
     void perform(const Clear& clear) { engine->clear(clear.pipeline); }
@@ -143,17 +144,22 @@ void runAtEachSize(const Script& script, const Stages& stages, const RunOptions&
     const auto anyStageUsesSubgroups = [](const auto& ofPipeline) {
         return std::ranges::any_of(ofPipeline, &CompiledStage::usesSubgroups);
     };
-    // A driver may go wrong at any size, but the reference device only looks at it for subgroup operations.
-    const bool sizeMatters = !options.device.isReference() || std::ranges::any_of(stages, anyStageUsesSubgroups);
-    std::optional<Outcome> forAllSizes;
+    // A driver may go wrong at any size, but to the reference device it matters only for subgroup operations.
+    if (options.device.isReference() && std::ranges::none_of(stages, anyStageUsesSubgroups)) {
+        const Outcome once = ScriptRun{script, stages, options, pictures}.run(0);
+        addRun(total, once, {});
+        for (size_t more = options.subgroupSizes.size() - 1; more > 0; --more)
+            total.buffers.insert(total.buffers.end(), once.buffers.begin(), once.buffers.end());
+        total.subgroupSizes = options.subgroupSizes;
+        return;
+    }
     for (const uint32_t size : options.subgroupSizes) {
         const std::string prefix = pictures.empty() ? "" : fmt::format("{}.subgroup{}", pictures, size);
-        Outcome run = forAllSizes ? *forAllSizes : ScriptRun{script, stages, options, prefix}.run(size);
+        Outcome run = ScriptRun{script, stages, options, prefix}.run(size);
         if (run.kind == Outcome::Kind::BadScript) return addRun(total, std::move(run), {});
         if (run.kind == Outcome::Kind::Skipped) continue;
-        if (!sizeMatters) forAllSizes = run;
         if (!run.passed()) total.failingSizes.push_back(size);
-        run.subgroupSizes = {size};
+        run.subgroupSizes = {size}; // Also if the device never started.
         addRun(total, std::move(run), fmt::format("at subgroup size {}: ", size));
         if (total.deviceUnusable) break;
     }

@@ -1,10 +1,20 @@
-// Runs scripts in worker processes, so that a crash or a hang costs one test. The caller must not have loaded Vulkan.
+// Runs scripts in worker processes, so that a crash or a hang costs one test.
 #pragma once
 
 #include "device/runner.hpp"
-#include "support/worker_pool.hpp"
+#include "support/workers/workers.hpp"
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
 
 namespace muster::device {
+
+/// The workers are this same program, started as `muster test` with this flag. It must then call `serveScripts`.
+constexpr std::string_view workerFlag = "--worker";
+[[noreturn]] void serveScripts();
 
 struct SuiteOptions {
     RunOptions run{};

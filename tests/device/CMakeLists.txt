@@ -1,2 +1,3 @@
-muster_tests(device PRIVATE muster muster_device)
+muster_tests(device PRIVATE muster muster_device muster_passes)
 add_dependencies(muster_device_tests muster_command)
+muster_script_tests(device)

@@ -21,6 +21,11 @@ struct Mistake {
 };
 
 #define DRAWING "SHADER vertex v PASSTHROUGH\nPIPELINE graphics g\nATTACH v\n"
+// Eight lines: a kernel that stores a value, and the start of its pipeline.
+#define USING(declarations, value)                                                                                     \
+    "SHADER compute s GLSL\n#version 450\nlayout(binding = 0) buffer D { uint data[]; };\n" declarations               \
+    "\nvoid main() { data[0] = " value "; }\nEND\nDERIVE_PIPELINE p FROM pipeline\nATTACH s\n"
+#define AT_1(kind) "BIND BUFFER data AS " kind " DESCRIPTOR_SET 0 BINDING 1"
 
 const Mistake mistakes[] = {
     {"EXPCT data IDX 0 EQ 1", 1, "did you mean 'EXPECT'?"},
@@ -60,6 +65,28 @@ const Mistake mistakes[] = {
      "bind it as storage"},
     {"DERIVE_PIPELINE p FROM pipeline\nBIND BUFFER data AS storage DESCRIPTOR_SET 0 BINDING 0 DESCRIPTOR_RANGE 20\nEND",
      2, "ends before this range does"},
+    {USING("layout(push_constant) uniform P { uint a, b[4]; };",
+           "a") "BIND BUFFER data AS push_constant\nEND\nRUN p 1 1 1",
+     7, "has 20 bytes of push constants, but 'data' holds only 16"},
+    {USING("layout(binding = 1) uniform U { uvec4 a[16]; };", "a[1].y") AT_1("uniform") "\nEND\nRUN p 1 1 1", 9,
+     "uses 'a[1].y', which ends at byte 24, but only 16 bytes of 'data' are bound"},
+    {USING("layout(binding = 1) buffer B { uint a, b[]; };", "b[data[0]]")
+         AT_1("storage") " DESCRIPTOR_RANGE 4\nEND\nRUN p 1 1 1",
+     9, "uses 'b[0]', which ends at byte 8"},
+    {USING("layout(binding = 1) buffer B { uint b[]; };", "b[4]") AT_1("storage") "\nEND\nRUN p 1 1 1", 9,
+     "uses 'b[4]'"},
+    {USING("layout(binding = 1, row_major) buffer B { mat2x4 m; };", "uint(m[0][2])")
+         AT_1("storage") "\nEND\nRUN p 1 1 1",
+     9, "uses 'm[0].z', which ends at byte 20"},
+    {USING("layout(constant_id = 0) const int n = 1; layout(binding = 1) buffer B { uint x; } b[n * 2];", "b[0].x")
+         AT_1("storage") "\nEND\nRUN p 1 1 1",
+     9, "has an array of 2 here"},
+    {USING("layout(constant_id = 3) const double d = 1;",
+           "uint(d)") "ATTACH s SPECIALIZE 3 AS float 2\nEND\nRUN p 1 1 1",
+     9, "constant 3 4 bytes, but it has 8"},
+    {DRAWING "END\nRUN g DRAW_ARRAY AS POINT_LIST COUNT 1", 5, "reads vertex data at location 0, but there is none"},
+    {DRAWING "VERTEX_DATA data LOCATION 0\nINDEX_DATA data\nEND\nRUN g DRAW_ARRAY AS POINT_LIST INDEXED", 7,
+     "holds the index 4, but location 0 has only 4 vertices"},
     {DRAWING "VERTEX_DATA data LOCATION 0\nEND\nRUN g DRAW_ARRAY AS POINT_LIST COUNT 5", 6, "past the pipeline's 4"},
     {DRAWING "VERTEX_DATA data LOCATION 0 RATE instance\nEND\nRUN g DRAW_ARRAY AS POINT_LIST COUNT 1 START_INSTANCE 4",
      6, "past the instance data"},

@@ -160,6 +160,54 @@ TEST(Runner, ASkipNamesWhatIsMissing) {
     EXPECT_EQ(runText(failingScript + "RUN pipeline 1 4000000000 1").kind, Outcome::Kind::Failed);
 }
 
+TEST(Runner, SkipsWhatIsPastALimit) {
+    const auto shader = [](const char* stage, const char* text) {
+        return fmt::format("SHADER {0} {0} GLSL\n#version 450\n{1}\nEND\n", stage, text);
+    };
+    const auto dispatching = [&](const char* text, const std::string& rest = "") {
+        return shader("compute", text) + "PIPELINE compute p\nATTACH compute " + rest + "\nEND\nRUN p 1 1 1";
+    };
+    const auto drawing = [&](const char* stage, const char* text, const char* rest = "") {
+        return "SHADER vertex v PASSTHROUGH\n" + shader(stage, text) +
+               fmt::format("PIPELINE graphics p\nATTACH v\nATTACH {}\n{}\nEND\nRUN p DRAW_RECT POS 0 0 SIZE 1 1", stage,
+                           rest);
+    };
+    const std::pair<std::string, const char*> skips[] = {
+        {dispatching("layout(local_size_x_id = 0) in; void main() {}", "SPECIALIZE 0 AS uint32 5000"),
+         "maxComputeWorkGroupSize[0] of 5000"},
+        {dispatching("layout(constant_id = 0) const int n = 1; shared vec4 s[n * n + 1];"
+                     "void main() { s[gl_LocalInvocationIndex].x = 1; }",
+                     "SPECIALIZE 0 AS int32 100"),
+         "maxComputeSharedMemorySize of 160016"},
+        {"IMAGE i FORMAT R32_SFLOAT DIM_2D WIDTH 1 HEIGHT 1\nSAMPLER s\n" +
+             dispatching("layout(binding = 0) uniform sampler2D t; shared vec4 s;"
+                         "void main() { s = textureGatherOffset(t, vec2(0), ivec2(0, -500)); }",
+                         "\nBIND BUFFER i AS combined_image_sampler SAMPLER s DESCRIPTOR_SET 0 BINDING 0"),
+         "minTexelGatherOffset of -500"},
+        {drawing("fragment", "layout(location = 9) out vec4 c; void main() { c = vec4(1); }"),
+         "maxFragmentOutputAttachments of 10"},
+        {drawing("fragment",
+                 "layout(location = 30) in mat4 m[2]; layout(location = 0) out vec4 c; void main() { c = m[0][0]; }"),
+         "maxFragmentInputComponents of 152"},
+        {drawing("fragment", "void main() {}", "VIEWPORT 0 0 SIZE 1000000 1"), "maxViewportDimensions[0] of 1000000"},
+        {drawing("geometry",
+                 "layout(triangles) in; layout(points, max_vertices = 200) out; layout(location = 0) out mat4 m;"
+                 "void main() { m = mat4(1); EmitVertex(); }"),
+         "maxGeometryTotalOutputComponents of 3200"},
+    };
+    for (const auto& [script, reason] : skips) {
+        const Outcome outcome = runText("#!amber\n" + script);
+        EXPECT_EQ(outcome.kind, Outcome::Kind::Skipped);
+        EXPECT_THAT(outcome.text(), HasSubstr(reason));
+    }
+}
+
+TEST(Runner, RunsAShaderThatStaysInsideAShortBuffer) {
+    const Outcome outcome =
+        runText(kernelScript("if (data.length() > 9) data[9] = 0; data[id] = 7;", "EXPECT data IDX 12 EQ 7"));
+    EXPECT_TRUE(outcome.passed()) << outcome.text();
+}
+
 TEST(Runner, FailsOnEveryValidationErrorAndRecovers) {
     const std::string script = passingScript + "SAMPLER s UNNORMALIZED_COORDS\nDERIVE_PIPELINE p FROM pipeline\n"
                                                "BIND SAMPLER s DESCRIPTOR_SET 0 BINDING 1\nEND\nRUN p 1 1 1";
@@ -215,7 +263,7 @@ protected:
     }
 
     using Runs = std::array<Outcome, 4>;
-    Outcome verdict(const Runs& runs, const std::optional<Runs>& reference = {},
+    Outcome verdict(const Runs& runs, const std::optional<Runs>& secondDriver = {},
                     const std::optional<Runs>& again = {}) {
         writeFile(folder / "a.amber", passingScript);
         const auto from = [](const Runs& all) {
@@ -223,10 +271,12 @@ protected:
         };
         device::Comparison comparison{
             .path = folder / "a.amber", .outcomes = runs, .runAgain = from(again.value_or(runs))};
-        if (reference) comparison.runOnReference = from(*reference);
+        if (secondDriver) comparison.runOnSecondDriver = from(*secondDriver);
+        if (onReference) comparison.runOnReference = from(*onReference);
         return device::judge(comparison);
     }
 
+    std::optional<Runs> onReference;
     TemporaryFolder folder;
     Outcome right = storing(1);
     Outcome wrong = storing(7);
@@ -246,6 +296,27 @@ TEST_F(Compare, NamesTheLikelyCulprit) {
     EXPECT_THAT(verdict({wrong, wrong, right, right}).text(), HasSubstr("culprit is the driver"));
     EXPECT_THAT(verdict(allWrong, allWrong).text(), HasSubstr("culprit is the script"));
     EXPECT_THAT(verdict(wrongWhenOptimized, {}, allRight).text(), HasSubstr("change from one run to the next"));
+}
+
+TEST_F(Compare, AsksTheReferenceDeviceWhoIsRight) {
+    const Runs allWrong{wrong, wrong, wrong, wrong};
+    const Outcome folded = storing(1, 5); // No expectation tells it from the other.
+    const Runs allFolded{folded, folded, folded, folded};
+    const Runs differWhenFolded{right, right, folded, folded};
+    onReference = allRight;
+    EXPECT_THAT(verdict({right, right, right, wrong}).text(), HasSubstr("culprit is the driver:"));
+    EXPECT_THAT(verdict(allWrong).text(), HasSubstr("culprit is the driver:"));
+    onReference = allWrong;
+    EXPECT_THAT(verdict(allWrong).text(), HasSubstr("culprit is the script"));
+    onReference = differWhenFolded;
+    EXPECT_THAT(verdict(differWhenFolded).text(), HasSubstr("culprit is muster:"));
+    onReference = allFolded;
+    EXPECT_THAT(verdict(differWhenFolded).text(), HasSubstr("culprit is the driver, or muster's evaluator:"));
+    EXPECT_THAT(verdict(differWhenFolded, allRight).text(), HasSubstr("the driver, or muster's evaluator:"));
+    EXPECT_THAT(verdict(differWhenFolded, allFolded).text(), HasSubstr("culprit is the driver:"));
+    (*onReference)[0].isUndefined = true;
+    EXPECT_THAT(verdict(differWhenFolded).text(), HasSubstr("culprit is the script"));
+    EXPECT_TRUE(verdict(allRight).passed());
 }
 
 TEST_F(Compare, SeesWhatNoExpectationCovers) {

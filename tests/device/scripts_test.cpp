@@ -1,9 +1,12 @@
 // Every script must pass at every level, under the validation layers.
+#include "device/script/script.hpp"
 #include "support/files.hpp"
 #include "tests/device/samples.hpp"
 #include "tests/support/paths.hpp"
 
 #include <gtest/gtest.h>
+
+#include <algorithm>
 
 namespace muster::test {
 namespace {
@@ -23,6 +26,14 @@ TEST_P(Script, PassesAtEveryLevel) {
         const device::Outcome outcome = device::runScriptFile(GetParam(), options);
         EXPECT_TRUE(outcome.passed()) << "at -O" << static_cast<int>(level) - 1 << "\n" << outcome.text();
     }
+}
+
+TEST_P(Script, PassesOnTheReferenceDeviceUnlessItDraws) {
+    const bool draws = std::ranges::any_of(device::parseScript(GetParam(), readFile(GetParam())).pipelines,
+                                           [](const device::Pipeline& each) { return each.graphics.has_value(); });
+    const device::Outcome outcome =
+        device::runScriptFile(GetParam(), {.compile = {.level = Level::O0}, .device = {.selector = "reference"}});
+    EXPECT_EQ(outcome.kind, draws ? device::Outcome::Kind::Skipped : device::Outcome::Kind::Passed) << outcome.text();
 }
 
 INSTANTIATE_TEST_SUITE_P(Device, Script, testing::ValuesIn(allScripts()), [](const auto& each) {

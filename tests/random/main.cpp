@@ -1,9 +1,9 @@
-// Differential testing: random shaders must give the same results on lavapipe at every level.
+// Differential testing: random shaders must give the same results on lavapipe and the reference device, at every level.
 #include "trial.hpp"
 
 #include "support/files.hpp"
 #include "support/os.hpp"
-#include "support/wire.hpp"
+#include "support/serialize.hpp"
 #include "support/worker_pool.hpp"
 
 #include <fmt/format.h>
@@ -13,8 +13,8 @@
 namespace muster::random {
 namespace {
 
-constexpr const char* usage = R"(usage: muster_random_tests FIRST_SEED COUNT [SIZE] [-O]
-With -O only that level is tried, which takes half the time.
+constexpr const char* usage = R"(usage: muster_random_tests FIRST_SEED COUNT [SIZE] [-O | --untouched]
+With -O only that level is tried, which takes half the time. With --untouched none is: only the two devices are compared.
 The first failure of each kind is shrunk, and saved as random-SEED.comp and random-SEED.spv.
 )";
 constexpr double timeoutSeconds = 60;
@@ -23,15 +23,14 @@ constexpr const char* hang = "a hang";
 const std::vector<Level> allLevels{Level::O0, Level::O1, Level::O2};
 
 Failure failureOf(const JobOutcome& outcome) {
-    if (outcome.kind == JobOutcome::Kind::Done) return wire::unpack<Failure>(outcome.message);
+    if (outcome.kind == JobOutcome::Kind::Done) return fromBytes<Failure>(outcome.message);
     return {outcome.kind == JobOutcome::Kind::Crashed ? "a crash" : hang, outcome.message, allLevels};
 }
 
 Failure runApart(const Trial& trial, const std::string& text, const std::vector<Level>& levels) {
     Failure failure;
     runInWorkers(
-        1, {.workers = 1, .timeoutSeconds = timeoutSeconds},
-        [&](size_t) { return wire::pack(trial.run(text, levels)); },
+        1, {.workers = 1, .timeoutSeconds = timeoutSeconds}, [&](size_t) { return toBytes(trial.run(text, levels)); },
         [&](size_t, const JobOutcome& outcome) { failure = failureOf(outcome); });
     return failure;
 }
@@ -67,7 +66,7 @@ int runSeeds(uint64_t first, size_t count, unsigned size, const std::vector<Leve
         count, {.timeoutSeconds = timeoutSeconds},
         [&](size_t job) {
             const Trial trial(first + job, size);
-            return wire::pack(trial.run(print(trial.shader.syntax), levels));
+            return toBytes(trial.run(print(trial.shader.syntax), levels));
         },
         [&](size_t job, const JobOutcome& outcome) {
             const Failure failure = failureOf(outcome);
@@ -90,12 +89,15 @@ int runSeeds(uint64_t first, size_t count, unsigned size, const std::vector<Leve
 } // namespace muster::random
 
 int main(int argc, char** argv) {
-    const bool onlyOptimized = std::string_view(argv[argc - 1]) == "-O";
-    if (onlyOptimized) --argc;
+    std::vector<muster::Level> levels = muster::random::allLevels;
+    if (const std::string_view last = argv[argc - 1]; last == "-O" || last == "--untouched") {
+        levels = last == "-O" ? std::vector{muster::Level::O2} : std::vector<muster::Level>{};
+        --argc;
+    }
     if (argc < 3 || argc > 4) {
         fmt::print(stderr, "{}", muster::random::usage);
         return 2;
     }
     return muster::random::runSeeds(std::stoull(argv[1]), std::stoul(argv[2]), argc > 3 ? std::stoi(argv[3]) : 1,
-                                    onlyOptimized ? std::vector{muster::Level::O2} : muster::random::allLevels);
+                                    levels);
 }

@@ -31,22 +31,25 @@ std::string validationError(const Words& module, const std::string& targetEnv) {
     return tools.Validate(module) ? "" : error;
 }
 
-std::vector<Words> resultsOf(const Words& module, const Shader& shader) {
+const device::DeviceOptions lavapipe{.selector = "lavapipe"};
+const device::DeviceOptions reference{.selector = "reference"};
+
+device::KernelResult resultsOf(const Words& module, const Shader& shader, const device::DeviceOptions& chosen) {
     device::Kernel kernel{.spirv = module, .pushConstants = shader.pushConstants};
+    if (chosen.isReference()) kernel.subgroupSize = device::findDevice(lavapipe).subgroupSize;
     for (uint32_t i = 0; i < shader.buffers.size(); ++i) kernel.buffers[i] = shader.buffers[i];
     for (uint32_t i = 0; i < shader.specValues.size(); ++i) kernel.specialization[i] = shader.specValues[i];
-    std::vector<Words> results;
-    for (auto& [binding, words] : device::dispatch(kernel).buffers) results.push_back(std::move(words));
-    return results;
+    return device::dispatch(kernel, chosen);
 }
 
-std::string firstDifference(const std::vector<Words>& expected, const std::vector<Words>& actual) {
-    for (size_t binding = 0; binding < expected.size(); ++binding) {
-        const auto [want, got] =
-            std::mismatch(expected[binding].begin(), expected[binding].end(), actual[binding].begin());
-        if (want != expected[binding].end())
-            return fmt::format("binding {}, word {}: {:#x} instead of {:#x}", binding, want - expected[binding].begin(),
-                               *got, *want);
+/// The shaders are fully defined, so even a warning is one.
+std::string firstDifference(const device::KernelResult& expected, const device::KernelResult& actual) {
+    if (!actual.faults.empty()) return fmt::format("{} [{}]", actual.faults[0].message, actual.faults[0].rule);
+    for (const auto& [binding, words] : expected.buffers) {
+        const auto [want, got] = std::ranges::mismatch(words, actual.buffers.at(binding));
+        if (want != words.end())
+            return fmt::format("binding {}, word {}: {:#x} instead of {:#x}", binding, want - words.begin(), *got,
+                               *want);
     }
     return "";
 }
@@ -126,11 +129,19 @@ Failure Trial::run(const std::string& text, const std::vector<Level>& levels) co
         outputs.push_back(std::move(result.spirv));
     }
 
-    const std::vector<Words> expected = resultsOf(original, shader);
+    const device::KernelResult expected = resultsOf(original, shader, lavapipe);
+    const device::KernelResult second = resultsOf(original, shader, reference);
+    if (std::string difference = firstDifference(expected, second); !difference.empty())
+        return {"the reference device " + (second.faults.empty() ? "differs" : "reports " + second.faults[0].rule),
+                difference};
     for (size_t i = 0; i < levels.size(); ++i) {
         if (outputs[i] == (i == 0 ? original : outputs[i - 1])) continue;
-        if (std::string difference = firstDifference(expected, resultsOf(outputs[i], shader)); !difference.empty())
-            return {fmt::format("{} changes the results", flagOf(levels[i])), difference, {levels[i]}};
+        for (const device::DeviceOptions& each : {reference, lavapipe})
+            if (std::string difference = firstDifference(expected, resultsOf(outputs[i], shader, each));
+                !difference.empty())
+                return {fmt::format("{} changes the results on {}", flagOf(levels[i]), each.selector),
+                        difference,
+                        {levels[i]}};
     }
     return {};
 }

@@ -18,7 +18,8 @@ struct Trial {
 
     /// The module that muster starts from; empty if the front end refuses the text.
     std::vector<uint32_t> input(const std::string& text) const;
-    /// Compiles `text` at each level, validates the output, and compares its results on lavapipe with the input's.
+    /// Compiles `text` at each level, validates the output, and compares its results with the input's, on
+    /// lavapipe and on the reference device.
     Failure run(const std::string& text, const std::vector<Level>& levels) const;
     std::string describe() const;
 

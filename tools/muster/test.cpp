@@ -180,17 +180,23 @@ Command testCommand() {
     Options& options = settings->shaders.options;
     Command command{
         .name = "test",
-        .summary = "Run AmberScript tests on a Vulkan device",
-        .examples = "muster test blur.amber\nmuster test tests -O --validation --junit results.xml\n"
-                    "muster test tests --compare --device lavapipe",
+        .summary = "Run AmberScript tests on a Vulkan device, or on muster's reference device",
+        .examples =
+            "muster test blur.amber\nmuster test tests -O --validation --junit results.xml\n"
+            "muster test tests --compare --device lavapipe\nmuster test tests --device reference --subgroup-size all",
         .operands = {"scripts", "SCRIPT...",
                      "A script is an AmberScript file, a folder of .amber files, or - for standard input.",
                      appendTo(settings->paths)},
-        .flags = {{"--device", "DEVICE", "An index or a part of a name from 'muster devices' (default: the best)",
+        .flags = {{"--device", "DEVICE",
+                   "An index or a part of a name from 'muster devices', or reference (default: the best)",
                    storeIn(suite.run.device.selector)},
                   {"--subgroup-size", "N|all",
                    "Run at this subgroup size, or at each from 4 to 128 that the device has",
                    [&run = suite.run](Value value) { run.subgroupSizes = parseSubgroupSizes(value); }},
+                  {"--max-steps", "N", "Steps that the reference device allows a workgroup (default: 4294967296)",
+                   [&chosen = suite.run.device](Value value) {
+                       chosen.maxSteps = parseCount("--max-steps", value, 1, INT64_MAX);
+                   }},
                   {"--validation", "", "Run under the Khronos validation layers, and fail on their errors",
                    setTo(suite.run.device.validation, true)},
                   {"--require-all", "", "Fail a script that the device lacks something for",
@@ -203,6 +209,8 @@ Command testCommand() {
                    appendTo(settings->filters)},
                   {"--shard", "I/N", "Run only the I-th of N equal parts, counting from 1",
                    [&all = *settings](Value value) { setShard(all, value); }},
+                  {std::string(device::workerFlag), "", "Be one of the worker processes that the command starts",
+                   [](Value) { device::serveScripts(); }},
                   {"--junit", "FILE", "Write a JUnit XML report", storeIn(settings->junitPath)},
                   {"--pictures", "FOLDER", "Where the PNGs of wrong images go (default: muster-failures)",
                    storeIn(suite.pictureFolder)}},

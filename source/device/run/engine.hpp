@@ -5,6 +5,7 @@
 #include "device/run/compiled_stage.hpp"
 
 #include <memory>
+#include <string>
 #include <vector>
 
 namespace muster::device {
@@ -15,6 +16,7 @@ struct RunReport {
     std::vector<Diagnostic> faults{};
     bool isUndefined = false; ///< A fault leaves the results undefined, even if it is only a warning.
     bool isCutShort = false;  ///< The shader never came to its end, so later commands would prove nothing.
+    std::string lack{};       ///< What the device lacked, if that cut it short. The faults until then still count.
 };
 
 /// One run of one script. It leaves what the pipelines write in the script's buffers. Each function may throw

@@ -299,7 +299,7 @@ uint32_t SubgroupControl::sizeAmong(uint32_t least, uint32_t most, uint32_t chos
 }
 
 void SubgroupControl::requireFull(uint64_t workgroupWidth, uint32_t subgroupSize) const {
-    if ((flags & VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT) != 0 && workgroupWidth % subgroupSize != 0)
+    if (wantsFull() && workgroupWidth % subgroupSize != 0)
         throw Unsupported(fmt::format("full subgroups in a workgroup that is {} wide (its own have {})", workgroupWidth,
                                       subgroupSize));
 }

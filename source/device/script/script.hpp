@@ -47,6 +47,7 @@ struct SubgroupControl {
     Size size = Size::Any;
     uint32_t exactSize = 0;
 
+    bool wantsFull() const { return (flags & VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT) != 0; }
     /// The size on a device that has those from `least` to `most`, where `chosen` is for a script that leaves it open.
     /// Throws `Unsupported` if the device lacks it.
     uint32_t sizeAmong(uint32_t least, uint32_t most, uint32_t chosen) const;

@@ -135,7 +135,8 @@ Adapter::Adapter(VkPhysicalDevice device) : handle(device) {
             .driver = driver.driverName[0] ? fmt::format("{} {}", driver.driverName, driver.driverInfo)
                                            : versionText(properties.driverVersion),
             .vulkanVersion = versionText(properties.apiVersion),
-            .isLavapipe = driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE};
+            .isLavapipe = driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE,
+            .subgroupSize = subgroups.subgroupSize};
 }
 
 void Adapter::query(void* structure) const {

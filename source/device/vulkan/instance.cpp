@@ -103,8 +103,10 @@ Instance::Instance(bool validation, std::set<std::string> extensions) {
 
 const Adapter& Instance::select(const std::string& selector) const {
     if (all.empty())
-        throw Refusal(RuleId::NoDevice, "there is no Vulkan 1.1 device",
-                      "install a GPU driver, or run tools/setup to get lavapipe, which runs on the CPU");
+        throw Refusal(
+            RuleId::NoDevice, "there is no Vulkan 1.1 device",
+            "install a GPU driver, or run tools/setup to get lavapipe, which runs on the CPU; compute scripts "
+            "also run with --device reference");
     const std::string wanted = lowerCase(selector);
     const bool isIndex = !wanted.empty() && wanted.size() <= 2 && wanted.find_first_not_of("0123456789") == wanted.npos;
     std::string known;
@@ -115,7 +117,7 @@ const Adapter& Instance::select(const std::string& selector) const {
         known += fmt::format("{}{} for {}", index ? ", " : "", index, info.name);
     }
     throw Refusal(RuleId::NoDevice, fmt::format("no device matches '{}'", selector),
-                  "give a part of a device's name, or its index: " + known);
+                  "give 'reference', a part of a device's name, or its index: " + known);
 }
 
 Device& Instance::open(const Adapter& adapter, const Extras& extras) {
