@@ -1,6 +1,6 @@
 get_target_property(vulkan_includes Vulkan::Headers INTERFACE_INCLUDE_DIRECTORIES)
 find_file(MUSTER_VULKAN_REGISTRY vk.xml HINTS "${vulkan_includes}/../share/vulkan/registry" REQUIRED)
-set(generator "${CMAKE_CURRENT_SOURCE_DIR}/vulkan/generate_registry.py")
+set(generator "${CMAKE_CURRENT_SOURCE_DIR}/registry/generate_registry.py")
 set(grammar "${MUSTER_SPIRV_GRAMMAR_DIR}/spirv.core.grammar.json")
 add_custom_command(OUTPUT vulkan_registry.cpp
     COMMAND Python3::Interpreter "${generator}" "${MUSTER_VULKAN_REGISTRY}" "${grammar}" vulkan_registry.cpp

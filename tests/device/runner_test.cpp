@@ -196,7 +196,8 @@ TEST(Runner, SkipsWhatIsPastALimit) {
          "maxGeometryTotalOutputComponents of 3200"},
     };
     for (const auto& [script, reason] : skips) {
-        const Outcome outcome = runText("#!amber\n" + script);
+        const Outcome outcome =
+            runText("#!amber\n" + script, {.compile = {.level = Level::Untouched}, .device = onLavapipe().device});
         EXPECT_EQ(outcome.kind, Outcome::Kind::Skipped);
         EXPECT_THAT(outcome.text(), HasSubstr(reason));
     }

@@ -2,8 +2,8 @@
 
 #include "device/errors.hpp"
 #include "device/reference/memory.hpp"
+#include "device/registry/registry.hpp"
 #include "device/run/shaders.hpp"
-#include "device/vulkan/registry.hpp"
 #include "diagnostics/refusal.hpp"
 #include "ir/facts.hpp"
 #include "ir/location.hpp"
@@ -111,6 +111,10 @@ private:
             places.insert(fmt::format("{}:{}", place.file, place.line != 0 ? place.line : place.wordOffset));
         }
         if (!reported.emplace(diagnostic.rule, std::move(places)).second) return;
+        // These inputs are the script's own, so a runtime condition fails it as it would with --instrument.
+        if (fault.kind == execute::FaultKind::ShiftOutOfRange)
+            diagnostic.severity = ruleOf(RuleId::ShiftInRange).severity;
+        if (fault.kind == execute::FaultKind::PowDomain) diagnostic.severity = ruleOf(RuleId::PowDomain).severity;
         if (fault.kind == execute::FaultKind::EndlessLoop)
             diagnostic.fix = "end the loop for every invocation, or raise --max-steps if it is only long";
         moveIntoScript(diagnostic, script, shaderOf(pipeline));

@@ -1,6 +1,6 @@
 #include "device/script/data_type.hpp"
 
-#include "device/vulkan/registry.hpp"
+#include "device/registry/registry.hpp"
 #include "support/text.hpp"
 
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 #include "device/script/lexer.hpp"
 
-#include "device/vulkan/registry.hpp"
+#include "device/registry/registry.hpp"
 #include "diagnostics/refusal.hpp"
 #include "support/text.hpp"
 
@@ -174,8 +174,10 @@ uint64_t Lexer::value(const Component& component, std::vector<Diagnostic>* warni
         const std::string message = fmt::format("{} doesn't fit in {} bits", shown(next), component.bits);
         if (!warnings) fail(message, "correct the value or the type");
         if (warnings->empty())
-            warnings->push_back(
-                {std::string(nameOf(RuleId::ScriptError)), Severity::Warning, {path, wordLine, wordColumn}, message + ", so its low bits are used"});
+            warnings->push_back({std::string(nameOf(RuleId::ScriptError)),
+                                 Severity::Warning,
+                                 {path, wordLine, wordColumn},
+                                 message + ", so its low bits are used"});
     }
     return (negative ? 0 - *magnitude : *magnitude) & mask;
 }

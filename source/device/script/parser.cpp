@@ -1,6 +1,6 @@
 #include "device/script/parser.hpp"
 
-#include "device/vulkan/adapter.hpp"
+#include "device/registry/registry.hpp"
 #include "diagnostics/refusal.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -14,7 +14,7 @@ namespace {
 
 void parseFlagRequirement(Parser& parser) {
     std::string name = parser.lexer.word("the name of a feature or property");
-    if (!isKnownFlag(name)) {
+    if (registry::flagsNamed(name).empty()) {
         std::vector<std::string> known;
         for (const registry::Flag& flag : registry::flags) known.emplace_back(flag.name);
         const std::string nearest = nearestName(name.substr(name.find('.') + 1), known);

@@ -47,8 +47,6 @@ bool isAmong(std::string_view name, const Extras& extras) {
            std::ranges::any_of(extras.features, [&](const Flag* flag) { return flag->name == name; });
 }
 
-const Structure& structureOf(const Flag& flag) { return registry::structures[flag.structure]; }
-
 /// Robustness and the like change what a program does or costs, so they are on only when asked for.
 bool onlyAllowsMore(const Flag& flag) {
     const std::string name = lowerCase(flag.name);
@@ -58,21 +56,6 @@ bool onlyAllowsMore(const Flag& flag) {
 }
 
 bool isAlwaysOn(const Flag& flag) { return structureOf(flag).coversVersion && onlyAllowsMore(flag); }
-
-std::vector<const Flag*> flagsNamed(std::string_view name) {
-    const size_t dot = name.find('.');
-    const std::string_view member = dot == std::string_view::npos ? name : name.substr(dot + 1);
-    std::vector<const Flag*> found;
-    for (const Flag& flag : registry::flags)
-        if (flag.name == name || flag.name == member) found.push_back(&flag);
-    // Scripts abbreviate structures freely, so the name before the dot only settles ties between vendors.
-    const auto isMeant = [&](const Flag* flag) {
-        return structureOf(*flag).name.find(name.substr(0, dot)) != std::string_view::npos;
-    };
-    if (std::any_of(found.begin(), found.end(), isMeant))
-        std::erase_if(found, [&](const Flag* flag) { return !isMeant(flag) && !structureOf(*flag).coversVersion; });
-    return found;
-}
 
 std::vector<uint64_t> blankStructure(const Structure& structure) {
     std::vector<uint64_t> block((structure.size + 7) / 8);
@@ -102,8 +85,6 @@ void requireCompatible(const Extras& extras) {
         if (isAmong(one, extras) && isAmong(other, extras))
             throw Unsupported(fmt::format("{} together with {}", one, other));
 }
-
-bool isKnownFlag(std::string_view name) { return !flagsNamed(name).empty(); }
 
 Adapter::Adapter(VkPhysicalDevice device) : handle(device) {
     vk().GetPhysicalDeviceProperties(handle, &properties);
@@ -178,7 +159,7 @@ bool Adapter::enable(std::string_view name, Extras& extras) const {
 }
 
 bool Adapter::enableFlag(std::string_view name, Extras& extras) const {
-    for (const Flag* flag : flagsNamed(name)) {
+    for (const Flag* flag : registry::flagsNamed(name)) {
         if (!has(*flag)) continue;
         for (const auto& [feature, need] : featureNeeds)
             if (feature == flag->name && !enable(need, extras)) return false;

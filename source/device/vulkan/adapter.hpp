@@ -1,8 +1,8 @@
 #pragma once
 
 #include "device/devices.hpp"
+#include "device/registry/registry.hpp"
 #include "device/vulkan/api.hpp"
-#include "device/vulkan/registry.hpp"
 
 #include <map>
 #include <set>
@@ -20,9 +20,6 @@ struct Extras {
 
 /// Throws `Unsupported` if Vulkan forbids two of them together.
 void requireCompatible(const Extras& extras);
-
-/// Whether `name` is a feature or property in Vulkan's registry, spelled "member" or "Structure.member".
-bool isKnownFlag(std::string_view name);
 
 /// A physical device, and what it supports.
 class Adapter {

@@ -1,7 +1,7 @@
 #include "device/vulkan/api.hpp"
 
 #include "device/errors.hpp"
-#include "device/vulkan/registry.hpp"
+#include "device/registry/registry.hpp"
 #include "support/os.hpp"
 
 #include <fmt/format.h>

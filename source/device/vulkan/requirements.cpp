@@ -1,8 +1,8 @@
 #include "device/vulkan/requirements.hpp"
 
 #include "device/errors.hpp"
+#include "device/registry/needs.hpp"
 #include "device/vulkan/instance.hpp"
-#include "device/vulkan/needs.hpp"
 #include "support/text.hpp"
 
 #include <fmt/format.h>

@@ -156,7 +156,7 @@ def main(registry_path: str, grammar_path: str, output_path: str) -> None:
         for each in kind["enumerants"]
         for name in [each["enumerant"], *each.get("aliases", [])]
     }
-    lines = ['#include "device/vulkan/registry.hpp"', "#include <cstddef>", "namespace muster::device::registry {"]
+    lines = ['#include "device/registry/registry.hpp"', "#include <cstddef>", "namespace muster::device::registry {"]
     for row_type, name, rows in (
         ("Structure", "structures", registry.structure_rows()),
         ("Flag", "flags", registry.flag_rows()),

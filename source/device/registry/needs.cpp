@@ -1,6 +1,6 @@
-#include "device/vulkan/needs.hpp"
+#include "device/registry/needs.hpp"
 
-#include "device/vulkan/registry.hpp"
+#include "device/registry/registry.hpp"
 #include "ir/stage_rules.hpp"
 #include "ir/views.hpp"
 

@@ -5,6 +5,7 @@
 
 #include <span>
 #include <string_view>
+#include <vector>
 
 namespace muster::device::registry {
 
@@ -51,6 +52,10 @@ extern const std::span<const Extension> extensions;
 extern const std::span<const Enumerant> enumerants;
 extern const std::span<const SpirvNeed> spirvCapabilities;
 extern const std::span<const SpirvNeed> spirvExtensions;
+
+inline const Structure& structureOf(const Flag& flag) { return structures[flag.structure]; }
+/// The features or properties that "member" or "Structure.member" may mean, with the one to prefer first.
+std::vector<const Flag*> flagsNamed(std::string_view name);
 
 /// The name of a value, less the prefix that its enum's names share; empty if there is none.
 inline std::string_view enumerantName(std::string_view prefix, int32_t value) {
