@@ -18,6 +18,19 @@ namespace {
 constexpr int baselineVersion = 2;
 constexpr std::string_view standardInput = "<stdin>";
 
+/// A run says nothing about the findings of other rules.
+std::vector<std::string> rulesAppliedBy(const Unit& unit) {
+    const Options& options = unit.options;
+    std::vector<std::string> names;
+    if (unit.goal == Unit::Goal::FrontEndOnly || !options.check) return names;
+    for (const Rule& rule : allRules()) {
+        const bool isOn = rule.id == RuleId::DivergentBarrier || rule.id == RuleId::RacyExit ||
+                          (options.checks == Checks::All && (rule.id != RuleId::Unproved || options.strict));
+        if (isOn && std::ranges::count(options.disabledRules, rule.name) == 0) names.emplace_back(rule.name);
+    }
+    return names;
+}
+
 } // namespace
 
 Baseline::Baseline(std::string file, Use chosen) : filePath(std::move(file)), use(chosen) { stored = read(); }
@@ -115,6 +128,10 @@ Baseline::Subject Baseline::subjectOf(const Source& input, const Options& option
     Subject subject{.input = storedPath(input.path)};
     for (const auto& [name, value] : lastValues)
         subject.permutation.push_back(validUtf8(value.empty() ? name : name + "=" + value));
+    // glslang's macros come as lines of its preamble.
+    const std::vector<std::string>& flags = options.frontEnd.flags;
+    for (size_t index = 1; index < flags.size(); ++index)
+        if (flags[index - 1] == "--preamble-text") subject.permutation.push_back(validUtf8(flags[index]));
     std::sort(subject.permutation.begin(), subject.permutation.end());
     return subject;
 }
@@ -159,6 +176,9 @@ void Baseline::record(const Job& job, const Result& result) {
     if (use != Use::Write) return;
     lacksInputs |= result.status > Status::Findings;
     for (const Unit& unit : job.units) {
+        const std::vector<std::string> rules = rulesAppliedBy(unit);
+        if (rules.empty()) continue;
+        rulesApplied.insert(rules.begin(), rules.end());
         const Subject subject = subjectOf(unit.inputs.front(), unit.options);
         std::set<Entry>& entries = recorded[subject];
         for (const Diagnostic& finding : result.diagnostics)
@@ -180,21 +200,20 @@ std::optional<Diagnostic> Baseline::write(Coverage coverage) const {
     const os::FolderLock lock(folderOf(filePath));
     Contents contents = read();
     const auto located = [&](const std::string& path) { return joinPath(folderOf(filePath), path); };
-    std::erase_if(contents.findings, [&](const auto& each) {
-        const std::string& input = each.first.input;
-        const auto seen = recorded.lower_bound({input, {}});
+    for (auto& [subject, entries] : contents.findings) {
+        if (subject.input == standardInput) continue; // It is another shader each time.
+        const auto seen = recorded.lower_bound({subject.input, {}});
         const bool isCovered =
-            seen != recorded.end() && seen->first.input == input &&
-            (coverage == Coverage::All || (coverage == Coverage::AllIfPlain && seen->first.permutation.empty()));
-        return input != standardInput && (isCovered || !isFile(located(input)));
-    });
-    for (const auto& [subject, entries] : recorded) {
-        // Standard input is another shader each time.
-        if (subject.input != standardInput) contents.findings[subject].clear();
-        contents.findings[subject].insert(entries.begin(), entries.end());
+            recorded.contains(subject) ||
+            (seen != recorded.end() && seen->first.input == subject.input &&
+             (coverage == Coverage::All || (coverage == Coverage::AllIfPlain && seen->first.permutation.empty())));
+        if (!isFile(located(subject.input))) entries.clear();
+        if (isCovered) std::erase_if(entries, [&](const Entry& entry) { return rulesApplied.contains(entry.rule); });
     }
+    for (const auto& [subject, entries] : recorded) contents.findings[subject].insert(entries.begin(), entries.end());
     // An old entry may be for any permutation, so it goes only when all of them have been seen.
     std::erase_if(contents.fromVersion1, [&](const Entry& entry) {
+        if (!entry.rule.empty() && !rulesApplied.contains(entry.rule)) return false;
         const auto seen = filesRead.find(canonicalPath(located(entry.file)));
         if (seen != filesRead.end()) return seen->second || coverage == Coverage::All;
         // A module may name sources that aren't at hand.

@@ -74,6 +74,7 @@ private:
     Use use;
     Contents stored;
     std::map<Subject, std::set<Entry>> recorded;
+    std::set<std::string> rulesApplied;
     std::map<std::string, bool> filesRead; ///< With whether a job that had no macros read it.
     bool lacksInputs = false;
 };

@@ -18,6 +18,7 @@ struct Recipe {
     std::optional<Form> form{};
     std::string arrayName{};
     std::string baseline{};
+    bool writesBaseline = false;
 
     /// For outputs that muster names.
     Form usualForm() const { return arrayName.empty() ? form.value_or(Form::Binary) : Form::Header; }

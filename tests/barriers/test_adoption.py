@@ -1,14 +1,16 @@
 """What a large code base needs: reports for programs, baselines, statements and summaries."""
 
 import json
+import os
 import unittest
 from typing import Any
 
-from harness import CommandTest, kernel
+from harness import CommandTest, kernel, slang_kernel
 
 EARLY_RETURN = "if (gl_LocalInvocationIndex >= data[0]) return;\nbarrier();"
 SKIPPED = "uint odd = gl_GlobalInvocationID.x & 1u;\nif (odd == 0u) barrier();"
 BUG = kernel(EARLY_RETURN)
+SLANG_BUG = slang_kernel("if (id > 3) GroupMemoryBarrierWithGroupSync();")
 CLEAN = kernel("barrier();")
 
 
@@ -208,7 +210,13 @@ class Baselines(CommandTest):
         self.assertIn("1 failed", self.muster("build", status=1))
         self.muster("build", "--write-baseline")
         self.muster("compile", "a.comp", "-DN=4", "-o", "a.spv", "--baseline", "b.json", "--write-baseline")
-        self.assertEqual(permutations(), [["N=1"], ["N=3"], ["N=4"]])
+        writes = {**os.environ, "MUSTER_FLAGS": "--baseline b.json --write-baseline"}
+        self.muster("glslc", "a.comp", "-DN=5", env=writes)
+        self.muster("slangc", self.write("a.slang", SLANG_BUG), "-DN=6", "-target", "spirv", "-o", "a.spv", env=writes)
+        self.muster("glslang", "-V", "a.comp", "-DN=7", env=writes)
+        self.muster("compile", "a.comp", "-DN=4", "-M", env=writes)
+        self.muster("compile", "a.comp", "-DN=3", "-c", "--disable", "divergent-barrier", env=writes)
+        self.assertEqual(permutations(), [["#define N 7"], ["N=1"], ["N=3"], ["N=4"], ["N=5"], ["N=6"]])
 
     def test_a_namesake_is_not_accepted_from_its_own_folder(self) -> None:
         other = self.write("project/sharpen/main.comp", BUG)

@@ -20,7 +20,7 @@ struct BuildSettings {
     std::string outputFolder;
     std::string cacheFolder;
     std::optional<uint64_t> cacheMebibytes;
-    driver::Baseline::Use baselineUse = driver::Baseline::Use::Read;
+    bool writesBaseline = false;
     ReportFormat format = ReportFormat::Text;
     bool emitNinja = false;
     bool quiet = false;
@@ -98,7 +98,8 @@ Status runBuild(const BuildSettings& settings) {
     const std::string ninjaFile = settings.ninjaFile.empty() ? "build.ninja" : canonicalPath(settings.ninjaFile);
     changeFolder(root);
     std::vector<driver::Recipe> recipes = parseGroups(manifest);
-    project::Build build(fileName(path), std::move(manifest), std::move(recipes), settings.baselineUse);
+    for (driver::Recipe& recipe : recipes) recipe.writesBaseline |= settings.writesBaseline;
+    project::Build build(fileName(path), std::move(manifest), std::move(recipes));
     if (!settings.emitNinja) return buildAndReport(build, settings, moved);
     build.writeNinjaFile(ninjaFile);
     return Status::Ok;
@@ -127,8 +128,9 @@ Command buildCommand() {
                        to.cacheMebibytes = parseCount("--cache-size", size);
                    }},
                   formatFlag(settings->format),
-                  writeBaselineFlag(settings->baselineUse,
-                                    "Accept all findings, and write them to the baselines that the manifest names"),
+                  {"--write-baseline", "",
+                   "Accept all findings, and write them to the baselines that the manifest names",
+                   setTo(settings->writesBaseline, true)},
                   {"--emit-ninja", "", "Build nothing; write one command per output to build.ninja, or to FILE.ninja",
                    setTo(settings->emitNinja, true)},
                   {"-q,--quiet", "", "Print diagnostics only", setTo(settings->quiet, true)}},

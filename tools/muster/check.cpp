@@ -12,7 +12,6 @@ namespace {
 
 struct CheckSettings : InputSettings {
     ReportFormat format = ReportFormat::Text;
-    driver::Baseline::Use baselineUse = driver::Baseline::Use::Read;
     bool listsEntryPoints = false;
     bool fixes = false;
     bool quiet = false;
@@ -28,15 +27,14 @@ void findBaselineToWrite(CheckSettings& settings) {
 }
 
 Status runCheck(CheckSettings& settings) {
-    const bool writesBaseline = settings.baselineUse == driver::Baseline::Use::Write;
-    if (writesBaseline && settings.fixes)
+    if (settings.writesBaseline && settings.fixes)
         refuseUsage("--fix and --write-baseline exclude each other", "fix first, and then accept what is left");
-    if (writesBaseline) findBaselineToWrite(settings);
+    if (settings.writesBaseline) findBaselineToWrite(settings);
     Reporter reporter(settings.format);
     driver::JobList list = driver::checkJobs(operandsOf(settings), settings.options);
     if (settings.format == ReportFormat::Sarif && !settings.fixes)
         for (driver::Job& job : list.jobs) job.units.front().goal = driver::Unit::Goal::Mend;
-    const Status status = runAndReport(std::move(list), settings, {settings.baselineUse, settings.fixes}, reporter);
+    const Status status = runAndReport(std::move(list), settings, reporter, settings.fixes);
     if (settings.format == ReportFormat::Text && !settings.quiet)
         writeFile("-", summaryOf(reporter.report, settings.listsEntryPoints));
     return status;
@@ -47,23 +45,22 @@ Status runCheck(CheckSettings& settings) {
 Command checkCommand() {
     const auto settings = std::make_shared<CheckSettings>();
     settings->options.checks = Checks::All;
-    Command command{
-        .name = "check",
-        .summary = "Find races, barriers that some invocations miss, and other faults",
-        .examples = "muster check blur.comp\nmuster check shaders --fix\n"
-                    "muster check build/spv --assume-spec 0=64 --format sarif > muster.sarif\n"
-                    "muster check shaders --baseline baseline.json --write-baseline",
-        .flags = {formatFlag(settings->format),
-                  {"--baseline", "FILE", "Accept the findings in this file", storeIn(settings->baseline)},
-                  writeBaselineFlag(
-                      settings->baselineUse,
-                      "Write all findings to the baseline, or to a .json file that is named after this flag"),
-                  {"--fix", "", "Insert into the sources the barriers that are verified to end their races",
-                   setTo(settings->fixes, true)},
-                  {"--verbose", "", "List each entry point's verdicts, assumptions and unproved accesses",
-                   setTo(settings->listsEntryPoints, true)},
-                  {"-q,--quiet", "", "Print no summary", setTo(settings->quiet, true)}},
-        .run = [settings] { return runCheck(*settings); }};
+    Command command{.name = "check",
+                    .summary = "Find races, barriers that some invocations miss, and other faults",
+                    .examples = "muster check blur.comp\nmuster check shaders --fix\n"
+                                "muster check build/spv --assume-spec 0=64 --format sarif > muster.sarif\n"
+                                "muster check shaders --baseline baseline.json --write-baseline",
+                    .flags = {formatFlag(settings->format),
+                              {"--baseline", "FILE", "Accept the findings in this file", storeIn(settings->baseline)},
+                              {"--write-baseline", "",
+                               "Write all findings to the baseline, or to a .json file that is named after this flag",
+                               setTo(settings->writesBaseline, true)},
+                              {"--fix", "", "Insert into the sources the barriers that are verified to end their races",
+                               setTo(settings->fixes, true)},
+                              {"--verbose", "", "List each entry point's verdicts, assumptions and unproved accesses",
+                               setTo(settings->listsEntryPoints, true)},
+                              {"-q,--quiet", "", "Print no summary", setTo(settings->quiet, true)}},
+                    .run = [settings] { return runCheck(*settings); }};
     addInputFlags(command, *settings);
     return command;
 }

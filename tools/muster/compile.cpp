@@ -15,7 +15,6 @@ using driver::Form;
 
 struct CompileSettings : ModuleSettings {
     driver::Destination destination;
-    driver::Baseline::Use baselineUse = driver::Baseline::Use::Read;
     ReportFormat format = ReportFormat::Text;
 };
 
@@ -24,8 +23,7 @@ Status runCompile(const CompileSettings& settings) {
     if (settings.format != ReportFormat::Text && (to.file == "-" || to.depfile == "-"))
         refuseUsage("the report and an output would both go to standard output", "write the output to a file");
     Reporter reporter(settings.format);
-    return runAndReport(driver::compileJobs(operandsOf(settings), settings, to), settings, {settings.baselineUse},
-                        reporter);
+    return runAndReport(driver::compileJobs(operandsOf(settings), settings, to), settings, reporter);
 }
 
 /// slangc takes one -o per entry point, and would write them all.
@@ -78,6 +76,8 @@ void addModuleFlags(Command& command, ModuleSettings& settings) {
          {"--no-check", "", "Skip all checks", setTo(options.check, false)},
          {"--baseline", "FILE", "Accept the findings in this file, which 'muster check --write-baseline' makes",
           storeIn(settings.baseline)},
+         {"--write-baseline", "", "Accept all findings, and add them to the file of --baseline",
+          setTo(settings.writesBaseline, true)},
          {"--instrument", "", "Check runtime conditions on the device", setTo(options.instrument, true)},
          {"--report-binding", "SET:BINDING", "Where --instrument puts its buffer (default: the next binding of set 0)",
           [&](const std::string& place) { options.reportBinding = parseBindingPoint(place); }},
@@ -109,8 +109,6 @@ Command compileCommand() {
                   {"-c", "", "As --out-dir . where no output is named", setTo(to.isCurrentFolder, true)},
                   {"--depfile", "FILE", "Write the files that were read as a Make rule", storeIn(to.depfile)},
                   formatFlag(settings->format),
-                  writeBaselineFlag(settings->baselineUse,
-                                    "Accept all findings, and add them to the file of --baseline"),
                   {"--depfile-target", "NAME", "", storeIn(to.depfileTarget)},
                   {"--write-depfiles", "", "", setTo(to.writesDepfiles, true)},
                   {"--dependencies-only", "", "", setTo(to.isDependenciesOnly, true)}},

@@ -28,7 +28,7 @@ Status runInspect(InspectSettings& settings) {
                             driver::Unit::Goal::Inspect,
                             settings.request};
     Reporter reporter(ReportFormat::Text);
-    return runAndReport({.jobs = {{.units = {unit}}}}, settings, {}, reporter);
+    return runAndReport({.jobs = {{.units = {unit}}}}, settings, reporter);
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "diagnostics/rules.hpp"
 #include "diagnostics/stage_names.hpp"
+#include "driver/baseline.hpp"
 #include "driver/batch.hpp"
 #include "driver/fix/apply_mends.hpp"
 #include "support/files.hpp"
@@ -19,10 +20,6 @@ Flag formatFlag(ReportFormat& format) {
     return {"--format", "FORMAT", "text (default), or json or sarif on standard output", [&](const std::string& name) {
                 format = static_cast<ReportFormat>(parseChoice("--format", name, {"text", "json", "sarif"}));
             }};
-}
-
-Flag writeBaselineFlag(driver::Baseline::Use& use, std::string help) {
-    return {"--write-baseline", "", std::move(help), setTo(use, driver::Baseline::Use::Write)};
 }
 
 bool Reporter::isRepeat(const Diagnostic& diagnostic) {
@@ -63,19 +60,20 @@ void Reporter::finish() const {
     if (format == ReportFormat::Sarif) writeFile("-", renderSarif(report, MUSTER_VERSION));
 }
 
-Status runAndReport(driver::JobList list, const InputSettings& settings, RunMode mode, Reporter& reporter) {
+Status runAndReport(driver::JobList list, const InputSettings& settings, Reporter& reporter, bool fixesSources) {
     using driver::Baseline;
-    if (mode.baseline == Baseline::Use::Write && settings.baseline.empty())
+    if (settings.writesBaseline && settings.baseline.empty())
         refuseUsage("--write-baseline has no file to write", "name it, as in --baseline baseline.json");
     std::optional<Baseline> baseline;
-    if (!settings.baseline.empty()) baseline.emplace(settings.baseline, mode.baseline);
+    if (!settings.baseline.empty())
+        baseline.emplace(settings.baseline, settings.writesBaseline ? Baseline::Use::Write : Baseline::Use::Read);
     if (const auto advice = baseline ? baseline->advice() : std::nullopt) reporter.console.print(*advice);
     bool onlyChecks = true;
     for (driver::Job& job : list.jobs) {
         if (baseline) baseline->applyTo(job);
         for (const driver::Unit& unit : job.units) {
             reporter.console.addSources(unit.inputs);
-            onlyChecks &= unit.outputs.empty();
+            onlyChecks &= unit.goal == driver::Unit::Goal::Check || unit.goal == driver::Unit::Goal::Mend;
         }
     }
     for (const Diagnostic& refusal : list.refusals)
@@ -83,7 +81,7 @@ Status runAndReport(driver::JobList list, const InputSettings& settings, RunMode
     reporter.report.skippedInputs += list.otherFiles;
 
     Status before = list.refusals.empty() ? Status::Ok : Status::BadInput;
-    if (mode.fixesSources) {
+    if (fixesSources) {
         driver::applyMends(list.jobs, settings.pool, [&](size_t index, driver::JobResult outcome) {
             before = std::max(before, outcome.result.status);
             reporter.console.forgetFiles();
@@ -115,7 +113,7 @@ int runInvocation(driver::Invocation invocation, const InputSettings& settings) 
     writeFile("-", invocation.text);
     Reporter reporter(ReportFormat::Text, Console({}, invocation.printsMessagesToOutput ? stdout : stderr));
     reporter.hidesSourceMessages = invocation.hidesSourceMessages;
-    const Status status = runAndReport({.jobs = std::move(invocation.jobs)}, settings, {}, reporter);
+    const Status status = runAndReport({.jobs = std::move(invocation.jobs)}, settings, reporter);
     const auto error = std::ranges::find(reporter.report.diagnostics, Severity::Error, &Diagnostic::severity);
     for (const auto& [rule, exitCode] : invocation.exitCodesOfRules)
         if (error != reporter.report.diagnostics.end() && error->rule == rule) return exitCode;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "diagnostics/report.hpp"
-#include "driver/baseline.hpp"
 #include "driver/plan_jobs.hpp"
 #include "driver/run_job.hpp"
 #include "tools/muster/command.hpp"
@@ -19,7 +18,6 @@ namespace muster::cli {
 
 enum class ReportFormat : uint8_t { Text, Json, Sarif };
 Flag formatFlag(ReportFormat& format);
-Flag writeBaselineFlag(driver::Baseline::Use& use, std::string help);
 
 /// Gathers a batch's results. Text is printed as it comes; JSON and SARIF go to standard output at the end.
 class Reporter {
@@ -43,13 +41,9 @@ private:
     std::set<std::string> causes;
 };
 
-struct RunMode {
-    driver::Baseline::Use baseline = driver::Baseline::Use::Read;
-    bool fixesSources = false; ///< First, so that the report is of what is left.
-};
-
-/// Runs the jobs with the settings' baseline, and reports them. Returns the worst status.
-Status runAndReport(driver::JobList list, const InputSettings& settings, RunMode mode, Reporter& reporter);
+/// Runs the jobs with the settings' baseline, and reports them. Returns the worst status. With `fixesSources`, races
+/// are mended first, and the report is of what is left.
+Status runAndReport(driver::JobList list, const InputSettings& settings, Reporter& reporter, bool fixesSources = false);
 
 /// Likewise for another tool's command line. Only the settings' pool and baseline count. Returns the exit code.
 int runInvocation(driver::Invocation invocation, const InputSettings& settings);

@@ -62,10 +62,11 @@ void nameArrays(const std::vector<driver::Recipe>& groups, std::vector<Step>& st
 
 } // namespace
 
-Build::Build(std::string manifestFile, Manifest parsed, std::vector<driver::Recipe> parsedGroups,
-             driver::Baseline::Use baselineUse)
+Build::Build(std::string manifestFile, Manifest parsed, std::vector<driver::Recipe> parsedGroups)
     : manifestName(std::move(manifestFile)), manifest(std::move(parsed)), groups(std::move(parsedGroups)),
       cache(manifest.cacheFolder) {
+    const auto baselineUse = std::ranges::any_of(groups, &driver::Recipe::writesBaseline) ? driver::Baseline::Use::Write
+                                                                                          : driver::Baseline::Use::Read;
     for (const driver::Recipe& group : groups)
         if (!group.baseline.empty()) baselines.try_emplace(group.baseline, group.baseline, baselineUse);
     if (baselineUse == driver::Baseline::Use::Write && baselines.empty())

@@ -33,8 +33,7 @@ struct BuildTotals {
 class Build {
 public:
     /// `parsedGroups` has the arguments of each of the manifest's groups.
-    Build(std::string manifestFile, Manifest parsed, std::vector<driver::Recipe> parsedGroups,
-          driver::Baseline::Use baselineUse);
+    Build(std::string manifestFile, Manifest parsed, std::vector<driver::Recipe> parsedGroups);
 
     /// Refuses to replace a file that it didn't write.
     void writeNinjaFile(const std::string& path) const;
