@@ -6,7 +6,8 @@
 #include "ir/location.hpp"
 #include "ir/stage_rules.hpp"
 #include "ir/types.hpp"
-#include "passes/analysis/uniformity/memory.hpp"
+#include "ir/views.hpp"
+#include "passes/analysis/interface/interface.hpp"
 #include "passes/plan/access_path.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -27,14 +28,17 @@ std::string embeddedText(const Module& module, const std::string& file) {
     bool isInFile = false;
     for (const Id section : {Id::Sources, Id::Globals}) {
         for (const Id inst : module.children(section)) {
-            if (module.op(inst) == OpSource || isDebug(module, inst, debugSource)) {
-                isInFile = text.empty() && module.count(inst) > 3 && isFile(module.arg(inst, 2));
-                if (isInFile)
-                    text = section == Id::Sources ? module.string(inst, 3) : module.string(module.arg(inst, 3), 0);
+            const view::ExtInst description{module, inst};
+            if (const view::Source source{module, inst}) {
+                isInFile = text.empty() && isFile(source.file());
+                if (isInFile) text = source.text();
+            } else if (isDebug(module, inst, debugSource)) {
+                isInFile = text.empty() && description.arguments().size() > 1 && isFile(description.argument(0));
+                if (isInFile) text = view::Text{module, description.argument(1)}.text();
             } else if (isInFile && module.op(inst) == OpSourceContinued) {
-                text += module.string(inst, 0);
+                text += view::Text{module, inst}.text();
             } else if (isInFile && isDebug(module, inst, debugSourceContinued)) {
-                text += module.string(module.arg(inst, 2), 0);
+                text += view::Text{module, description.argument(0)}.text();
             }
         }
     }
@@ -45,21 +49,19 @@ std::string embeddedText(const Module& module, const std::string& file) {
 }
 
 std::string_view kindOfResource(const Module& module, Id variable) {
-    if (storageClassOf(module, variable) == spv::StorageClass::PushConstant) return "push constants";
-    if (uniform::spaceOf(module, variable) == uniform::Space::Buffer) return "storage buffer";
-    Id type = pointeeOf(module, variable);
-    while (module.op(type) == OpTypeArray || module.op(type) == OpTypeRuntimeArray) type = module.arg(type, 0);
-    const bool isCombined = module.op(type) == OpTypeSampledImage;
-    const Id image = isCombined ? module.arg(type, 0) : type;
-    if (module.op(type) == OpTypeSampler) return "sampler";
-    if (module.op(type) == OpTypeAccelerationStructureKHR) return "acceleration structure";
-    if (module.op(image) != OpTypeImage)
-        return storageClassOf(module, variable) == spv::StorageClass::Uniform ? "uniform buffer" : "resource";
-    const bool isStorage = module.literal(image, 5) == 2;
-    switch (module.literal<spv::Dim>(image, 1)) {
-    case spv::Dim::Buffer: return isStorage ? "storage texel buffer" : "uniform texel buffer";
-    case spv::Dim::SubpassData: return "input attachment";
-    default: return isCombined ? "combined image sampler" : isStorage ? "storage image" : "sampled image";
+    if (roleOfVariable(module, variable) == VariableRole::PushConstants) return "push constants";
+    switch (descriptorKindOf(module, variable).value_or(DescriptorKind::Tensor)) {
+    case DescriptorKind::Sampler: return "sampler";
+    case DescriptorKind::CombinedImageSampler: return "combined image sampler";
+    case DescriptorKind::SampledImage: return "sampled image";
+    case DescriptorKind::StorageImage: return "storage image";
+    case DescriptorKind::UniformTexelBuffer: return "uniform texel buffer";
+    case DescriptorKind::StorageTexelBuffer: return "storage texel buffer";
+    case DescriptorKind::UniformBuffer: return "uniform buffer";
+    case DescriptorKind::StorageBuffer: return "storage buffer";
+    case DescriptorKind::InputAttachment: return "input attachment";
+    case DescriptorKind::AccelerationStructure: return "acceleration structure";
+    default: return "resource";
     }
 }
 
@@ -122,7 +124,8 @@ std::span<const std::string> Subject::linesOf(const std::string& file) const {
 
 std::string Subject::nameOfValue(Id value) const {
     if (std::string name = nameOf(module, value); !name.empty()) return name;
-    const Id pointer = module.op(value) == OpLoad ? module.arg(value, 0) : value;
+    const view::Load load{module, value};
+    const Id pointer = load ? load.pointer() : value;
     if (!isPointer(module, pointer)) return "";
     plan::AccessPath path;
     path.trace(module, pointer);

@@ -4,6 +4,7 @@
 #include "ir/decorations.hpp"
 #include "ir/facts.hpp"
 #include "ir/location.hpp"
+#include "ir/views.hpp"
 
 namespace muster {
 namespace {
@@ -16,7 +17,7 @@ struct CallFrame {
 [[noreturn]] void refuseCycle(const Module& module, const CallGraph& graph, std::span<const CallFrame> path,
                               Id callee) {
     while (path.front().function != callee) path = path.subspan(1);
-    Diagnostic cycle{.rule = "call-cycle", .message = "functions call each other in a cycle: "};
+    Diagnostic cycle = diagnose(RuleId::CallCycle, "functions call each other in a cycle: ");
     cycle.fix = "turn the recursion into a loop, with an array as its stack if it needs one";
     for (const CallFrame& frame : path) {
         const CallGraph::Edge& edge = graph.edges(frame.function)[frame.nextEdge - 1];
@@ -85,8 +86,7 @@ std::vector<Id> definedFunctions(const Module& module) {
 
 bool isExported(const Module& module, Id id) {
     const Id linkage = findDecoration(module, id, spv::Decoration::LinkageAttributes);
-    return linkage != Id::None &&
-           module.literal<spv::LinkageType>(linkage, module.count(linkage) - 1) != spv::LinkageType::Import;
+    return linkage != Id::None && view::Decoration{module, linkage}.linkageType() != spv::LinkageType::Import;
 }
 
 std::vector<Id> rootFunctions(const Module& module) {

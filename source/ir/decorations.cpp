@@ -1,5 +1,7 @@
 #include "ir/decorations.hpp"
 
+#include "ir/views.hpp"
+
 namespace muster {
 
 Id findDecoration(const Module& module, Id target, spv::Decoration kind) {
@@ -10,17 +12,16 @@ Id findDecoration(const Module& module, Id target, spv::Decoration kind) {
 
 Id findMemberDecoration(const Module& module, Id structType, uint32_t member, spv::Decoration kind) {
     for (Id link = module[structType].decorations; link != Id::None; link = module[link].decorations) {
-        if (isMemberDecoration(module.op(link)) && module.literal(link, 0) == member &&
-            decorationKind(module, link) == kind)
-            return link;
+        const view::Decoration decoration{module, link};
+        if (decoration.isOfMember() && decoration.member() == member && decoration.kind() == kind) return link;
     }
     return Id::None;
 }
 
 std::optional<uint32_t> decorationValue(const Module& module, Id target, spv::Decoration kind) {
-    const Id link = findDecoration(module, target, kind);
-    if (link == Id::None || module.count(link) < 2) return std::nullopt;
-    return module.literal(link, 1);
+    const view::Decoration decoration{module, findDecoration(module, target, kind)};
+    if (!decoration || decoration.parameterCount() == 0) return std::nullopt;
+    return decoration.value();
 }
 
 void decorate(Module& module, Id target, Operands operands, Op op) {

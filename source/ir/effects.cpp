@@ -2,6 +2,7 @@
 
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
+#include "ir/views.hpp"
 
 namespace muster {
 
@@ -9,25 +10,17 @@ namespace {
 
 /// The pointer that an access chain or a copy starts from, or None.
 Id previousPointer(const Module& module, Id pointer) {
-    switch (module.op(pointer)) {
-    case OpAccessChain:
-    case OpInBoundsAccessChain:
-    case OpPtrAccessChain:
-    case OpInBoundsPtrAccessChain:
-    case OpRawAccessChainNV:
-    case OpImageTexelPointer:
-    case OpCopyObject: return module.arg(pointer, 0);
-    case OpUntypedAccessChainKHR:
-    case OpUntypedInBoundsAccessChainKHR:
-    case OpUntypedPtrAccessChainKHR:
-    case OpUntypedInBoundsPtrAccessChainKHR: return module.arg(pointer, 1);
-    default: return Id::None;
-    }
+    if (const view::AccessChain chain{module, pointer}) return chain.base();
+    if (module.op(pointer) == OpVariable) return Id::None;
+    if (const view::AnyAccessChain chain{module, pointer}) return chain.base();
+    const Op op = module.op(pointer);
+    const bool startsFromFirst = op == OpRawAccessChainNV || op == OpImageTexelPointer || op == OpCopyObject;
+    return startsFromFirst ? view::Unary{module, pointer}.operand() : Id::None;
 }
 
 bool readsTexels(const Module& module, Id inst) {
     return has(factsOf(module.op(inst)), Fact::Reads) && module.count(inst) > 0 && module.isIdAt(inst, 0) &&
-           isHandleType(module, module.type(module.arg(inst, 0)));
+           isHandleType(module, module.type(view::ImageAccess{module, inst}.image()));
 }
 
 /// The mask is an image instruction's first literal.
@@ -48,8 +41,9 @@ Id pointerBehind(const Module& module, Id pointerOrImage) {
     Id value = pointerOrImage;
     if (!isHandleType(module, module.type(value))) return value;
     while (module.op(value) == OpCopyObject || module.op(value) == OpImage || module.op(value) == OpSampledImage)
-        value = module.arg(value, 0);
-    return module.op(value) == OpLoad ? module.arg(value, 0) : value;
+        value = view::Unary{module, value}.operand();
+    const view::Load load{module, value};
+    return load ? load.pointer() : value;
 }
 
 Effects::Effects(const Module& source) : module(source) {
@@ -93,30 +87,38 @@ bool Effects::pointsTo(const Qualified& qualified, Id pointer) const {
 bool Effects::isCoherent(Id pointer) const { return pointsTo(coherents, pointer); }
 
 bool Effects::isCoherentRead(Id inst) const {
-    if (module.op(inst) == OpLoad)
-        return hasMemoryAccess(module, inst, spv::MemoryAccessMask::MakePointerVisible) ||
-               isCoherent(module.arg(inst, 0));
+    if (const view::Load load{module, inst})
+        return load.memory().has(spv::MemoryAccessMask::MakePointerVisible) || isCoherent(load.pointer());
     return readsTexels(module, inst) && (hasImageOperand(module, inst, spv::ImageOperandsMask::MakeTexelVisible) ||
-                                         isCoherent(pointerBehind(module, module.arg(inst, 0))));
+                                         isCoherent(pointerBehind(module, view::ImageAccess{module, inst}.image())));
 }
 
 bool Effects::isVolatileAccess(Id inst) const {
-    const auto maskHas = [&](uint32_t at, auto bit) {
-        return at < module.count(inst) && (module.literal(inst, at) & static_cast<uint32_t>(bit)) != 0;
+    const auto isVolatile = [&](view::MemoryOperands memory, Id pointer) {
+        return memory.has(spv::MemoryAccessMask::Volatile) || isVolatileMemory(pointer);
     };
-    constexpr auto volatileBit = spv::MemoryAccessMask::Volatile;
     switch (module.op(inst)) {
-    case OpLoad:
-    case OpStore: return hasMemoryAccess(module, inst, volatileBit) || isVolatileMemory(module.arg(inst, 0));
+    case OpLoad: {
+        const view::Load load{module, inst};
+        return isVolatile(load.memory(), load.pointer());
+    }
+    case OpStore: {
+        const view::Store store{module, inst};
+        return isVolatile(store.memory(), store.pointer());
+    }
     case OpCooperativeMatrixLoadNV:
-    case OpCooperativeMatrixLoadKHR: return maskHas(3, volatileBit) || isVolatileMemory(module.arg(inst, 0));
-    case OpCopyMemory:
-        // The source's mask follows the target's parameters, so any second mask counts as volatile.
-        return maskHas(2, volatileBit) || module.count(inst) > 3 || isVolatileMemory(module.arg(inst, 0)) ||
-               isVolatileMemory(module.arg(inst, 1));
+    case OpCooperativeMatrixLoadKHR: {
+        const view::CooperativeMatrixAccess load{module, inst};
+        return isVolatile(load.memory(), load.pointer());
+    }
+    case OpCopyMemory: {
+        const view::CopyMemory copy{module, inst};
+        return isVolatile(copy.targetMemory(), copy.target()) || isVolatile(copy.sourceMemory(), copy.source());
+    }
     default:
-        return readsTexels(module, inst) && (hasImageOperand(module, inst, spv::ImageOperandsMask::VolatileTexel) ||
-                                             isVolatileMemory(pointerBehind(module, module.arg(inst, 0))));
+        return readsTexels(module, inst) &&
+               (hasImageOperand(module, inst, spv::ImageOperandsMask::VolatileTexel) ||
+                isVolatileMemory(pointerBehind(module, view::ImageAccess{module, inst}.image())));
     }
 }
 

@@ -1,5 +1,7 @@
 #include "ir/facts.hpp"
 
+#include "ir/views.hpp"
+
 namespace muster {
 
 // An import needs no origin, so that field holds its set: no string is compared per instruction.
@@ -8,7 +10,8 @@ InstructionSet instructionSetOfImport(const Module& module, Id import) {
 }
 
 InstructionSet instructionSetOf(const Module& module, Id inst) {
-    return isExtended(module.op(inst)) ? instructionSetOfImport(module, module.arg(inst, 0)) : InstructionSet::Other;
+    return isExtended(module.op(inst)) ? instructionSetOfImport(module, view::ExtInst{module, inst}.set())
+                                       : InstructionSet::Other;
 }
 
 static InstructionSet instructionSetNamed(std::string_view name) {
@@ -31,9 +34,9 @@ Id importInstructionSet(Module& module, std::string_view name) {
 }
 
 GLSLstd450 glslOpcode(const Module& module, Id inst) {
-    if (instructionSetOf(module, inst) != InstructionSet::Glsl || module.literal(inst, 1) >= grammar::glslLimit)
-        return GLSLstd450Bad;
-    return module.literal<GLSLstd450>(inst, 1);
+    if (instructionSetOf(module, inst) != InstructionSet::Glsl) return GLSLstd450Bad;
+    const uint32_t number = view::ExtInst{module, inst}.number();
+    return number < grammar::glslLimit ? static_cast<GLSLstd450>(number) : GLSLstd450Bad;
 }
 
 Fact extendedFacts(const Module& module, Id inst) {

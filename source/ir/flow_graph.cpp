@@ -1,6 +1,7 @@
 #include "ir/flow_graph.hpp"
 
 #include "ir/cfg.hpp"
+#include "ir/views.hpp"
 
 namespace muster {
 
@@ -27,8 +28,8 @@ struct FlowGraph::Outline {
             forEachTargetOperand(module, terminator,
                                  [&](uint32_t i) { targets.push_back(indexOf(module.arg(terminator, i))); });
             const Id merge = module.mergeInstruction(label);
-            if (merge != Id::None) entry.merge = indexOf(module.arg(merge, 0));
-            if (module.op(merge) == OpLoopMerge) entry.continueTarget = indexOf(module.arg(merge, 1));
+            if (merge != Id::None) entry.merge = indexOf(view::Merge{module, merge}.mergeBlock());
+            if (const view::LoopMerge loop{module, merge}) entry.continueTarget = indexOf(loop.continueTarget());
         }
         entries.push_back({Id::None, static_cast<uint32_t>(targets.size())});
         const auto toPlace = [&](uint32_t& label) {

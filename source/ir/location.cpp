@@ -2,13 +2,21 @@
 
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
+#include "ir/views.hpp"
 
 namespace muster {
 
+// The arguments of DebugLine and DebugSource.
+constexpr uint32_t debugLineSource = 0, debugLineStart = 1, debugLineColumn = 3, debugSourceFile = 0;
+
+static Id debugArgument(const Module& module, Id inst, uint32_t i) {
+    return view::ExtInst::argumentsAt + i < module.count(inst) ? view::ExtInst{module, inst}.argument(i) : Id::None;
+}
+
 static Id fileOf(const Module& module, const Origin& origin) {
-    if (origin.line != Id::None) return module.arg(origin.line, 0);
-    const Id source = module.count(origin.debugLine) > 5 ? module.arg(origin.debugLine, 2) : Id::None;
-    return module.count(source) > 2 ? module.arg(source, 2) : Id::None;
+    if (origin.line != Id::None) return view::Line{module, origin.line}.file();
+    const Id source = debugArgument(module, origin.debugLine, debugLineSource);
+    return debugArgument(module, source, debugSourceFile);
 }
 
 /// Slang repeats no line at the start of a block, such as an arm of `?:`, so there the latest one holds.
@@ -40,7 +48,7 @@ std::string functionName(const Module& module, Id function) {
     const std::string name = nameOf(module, function);
     if (!name.empty()) return name.substr(0, name.find('('));
     for (const Id entryPoint : module.children(Id::EntryPoints))
-        if (module.arg(entryPoint, 1) == function) return module.string(entryPoint, 2);
+        if (const view::EntryPoint entry{module, entryPoint}; entry.function() == function) return entry.name();
     return "function at word " + std::to_string(module.origin(function).wordOffset);
 }
 
@@ -55,11 +63,13 @@ Location locate(const Module& module, Id inst) {
         location.line = static_cast<uint32_t>(line);
         location.column = static_cast<uint32_t>(column);
     };
-    if (origin.line != Id::None) {
-        place(module.arg(origin.line, 0), module.literal(origin.line, 1), module.literal(origin.line, 2));
+    if (const view::Line plain{module, origin.line}) {
+        place(plain.file(), plain.line(), plain.column());
     } else if (const Id line = origin.debugLine; fileOf(module, origin) != Id::None) {
-        const auto number = [&](uint32_t i) { return constantBits(module, module.arg(line, i)).value_or(0); };
-        place(fileOf(module, origin), number(3), number(5));
+        const auto number = [&](uint32_t i) {
+            return constantBits(module, debugArgument(module, line, i)).value_or(0);
+        };
+        place(fileOf(module, origin), number(debugLineStart), number(debugLineColumn));
     }
     return location;
 }

@@ -5,6 +5,7 @@
 #include "ir/limits.hpp"
 #include "ir/operand_decoder.hpp"
 #include "ir/types.hpp"
+#include "ir/views.hpp"
 
 namespace muster {
 namespace {
@@ -26,7 +27,7 @@ public:
     }
 
 private:
-    [[noreturn]] void refuse(const std::string& message, const char* rule = "invalid-spirv",
+    [[noreturn]] void refuse(const std::string& message, RuleId rule = RuleId::InvalidSpirv,
                              const char* fix = "build the module again; the file is damaged or isn't SPIR-V") const {
         throw Refusal(rule, message, fix, {.file = module.inputs[input].path, .wordOffset = at});
     }
@@ -37,9 +38,9 @@ private:
     void readHeader() {
         if (words.size() < headerWords || words[0] != spv::MagicNumber) refuse("the SPIR-V header is missing");
         if (words[1] < 0x10000 || words[1] > spv::Version)
-            refuse("the SPIR-V version is not one that muster knows", "invalid-spirv", "target SPIR-V 1.0 to 1.6");
+            refuse("the SPIR-V version is not one that muster knows", RuleId::InvalidSpirv, "target SPIR-V 1.0 to 1.6");
         if (words[3] > maxIdBound)
-            refuse("the id bound " + std::to_string(words[3]) + " is past SPIR-V's limit of 4,194,303", "limit",
+            refuse("the id bound " + std::to_string(words[3]) + " is past SPIR-V's limit of 4,194,303", RuleId::Limit,
                    "split the shader, or compact its ids");
         module.version = std::max(module.version, words[1]);
         if (input == 0) module.generator = words[2];
@@ -57,7 +58,8 @@ private:
             const grammar::OpcodeRow& row = grammar::of(opcode());
             if (*row.name == 0)
                 refuse("opcode " + std::to_string(words[at] & 0xFFFF) + " is not in the SPIR-V grammar that muster has",
-                       "unsupported-instruction", "avoid that extension, or build muster with newer SPIRV-Headers");
+                       RuleId::UnsupportedInstruction,
+                       "avoid that extension, or build muster with newer SPIRV-Headers");
             const uint32_t resultAt = row.hasType ? 2 : 1;
             if (!row.hasResult) continue;
             if (length <= resultAt) refuseInstruction(" has too few operands");
@@ -73,7 +75,7 @@ private:
         if (id < ids.size() && ids[id] != Id::None) return module.resolve(ids[id]);
         const std::string problem = "id " + std::to_string(id) + " is never defined";
         if (opcode() == OpFunctionCall && id == words[at + 3])
-            refuse("the callee's " + problem, "unknown-callee",
+            refuse("the callee's " + problem, RuleId::UnknownCallee,
                    "define the function, or declare it with Import linkage and use --link");
         refuse(problem);
     }
@@ -86,7 +88,8 @@ private:
 
     uint32_t caseWordsOf(Id selector) const {
         const Id type = module.type(selector);
-        return module.op(type) == OpTypeInt && module.count(type) > 0 && module.literal(type, 0) > 32 ? 2 : 1;
+        return module.op(type) == OpTypeInt && module.count(type) > 0 && view::IntType{module, type}.width() > 32 ? 2
+                                                                                                                  : 1;
     }
 
     void decodeOperands(std::span<const uint32_t> raw) {
@@ -104,7 +107,7 @@ private:
             decoder.set = set;
         }
         if (!decoder.decode(opcode()))
-            refuse(std::string(nameOf(opcode())) + " has the wrong number of operands", "invalid-spirv",
+            refuse(std::string(nameOf(opcode())) + " has the wrong number of operands", RuleId::InvalidSpirv,
                    "build the module again if it is damaged; if it uses a very new extension, build muster with newer "
                    "SPIRV-Headers");
         for (Operand& operand : operands)
@@ -154,7 +157,7 @@ private:
 
     void countExpansion() {
         if (++expandedDecorations > maxIdBound)
-            refuse("decoration groups expand to too many decorations", "limit", "use fewer decorations");
+            refuse("decoration groups expand to too many decorations", RuleId::Limit, "use fewer decorations");
     }
 
     Id annotationTarget(size_t i) const {
@@ -274,7 +277,7 @@ private:
         case OpDecorationGroup: break;
         case OpGraphEntryPointARM:
         case OpGraphARM:
-            refuse("the module has a data graph (SPV_ARM_graph), which is no shader", "unsupported-instruction",
+            refuse("the module has a data graph (SPV_ARM_graph), which is no shader", RuleId::UnsupportedInstruction,
                    "leave this file out, and give it to the driver as it is");
         default: placeGlobal(inst);
         }

@@ -1,6 +1,7 @@
 #include "ir/spec_values.hpp"
 
 #include "diagnostics/refusal.hpp"
+#include "ir/decorations.hpp"
 #include "ir/type_views.hpp"
 #include "ir/types.hpp"
 
@@ -47,6 +48,13 @@ std::optional<uint64_t> parseFloat(std::string_view text, uint32_t width) {
 }
 
 } // namespace
+
+const SpecValue* statedValueOf(const Module& module, Id constant, std::span<const SpecValue> values) {
+    const auto specId = decorationValue(module, constant, spv::Decoration::SpecId);
+    for (size_t index = values.size(); index-- > 0;)
+        if (values[index].id == specId) return &values[index];
+    return nullptr;
+}
 
 uint64_t specValueBits(const Module& module, Id type, const SpecValue& stated) {
     const std::string& text = stated.value;

@@ -3,6 +3,7 @@
 #include "ir/call_graph.hpp"
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
+#include "ir/views.hpp"
 
 #include <bit>
 
@@ -135,7 +136,8 @@ StageSet stagesOfBuiltIn(spv::BuiltIn builtIn, bool isOutput) {
 }
 
 bool isSubpassImage(const Module& module, Id type) {
-    return module.op(type) == OpTypeImage && module.literal<spv::Dim>(type, 1) == spv::Dim::SubpassData;
+    const view::ImageType image{module, type};
+    return image && image.dim() == spv::Dim::SubpassData;
 }
 
 } // namespace
@@ -168,7 +170,7 @@ StageSet stageBitOf(const Module& module, const ExecutionModes& modes, Id entryP
     const Stage stage = stageOfEntry(module, entryPoint);
     if (!hasWorkgroupSize(stage)) return static_cast<StageSet>(stage);
     for (const Id mode : modes.of(entryFunction(module, entryPoint))) {
-        if (isDerivativeGroupMode(module.literal<spv::ExecutionMode>(mode, 1)))
+        if (isDerivativeGroupMode(view::ExecutionMode{module, mode}.mode()))
             return static_cast<StageSet>(stage) << derivativeGroupShift;
     }
     return static_cast<StageSet>(stage);
@@ -224,15 +226,16 @@ StageSet stagesOfInstruction(const Module& module, Id inst) {
     case OpIgnoreIntersectionNV:
     case OpTerminateRayKHR:
     case OpTerminateRayNV: return in::anyHit;
-    case OpMemoryBarrier: return stagesOfScope(module, module.arg(inst, 0));
+    case OpMemoryBarrier: return stagesOfScope(module, view::Barrier{module, inst}.memoryScope());
     case OpControlBarrier:
         if (module.version < 0x10300) return in::workgroups | in::control;
-        return stagesOfScope(module, module.arg(inst, 0)) & stagesOfScope(module, module.arg(inst, 1));
+        return stagesOfScope(module, view::Barrier{module, inst}.executionScope()) &
+               stagesOfScope(module, view::Barrier{module, inst}.memoryScope());
     default: break;
     }
     const Fact facts = factsOf(op);
     if (has(facts, Fact::Derivative)) return in::derivatives;
-    if (has(facts, Fact::Atomic)) return stagesOfScope(module, module.arg(inst, 1));
+    if (has(facts, Fact::Atomic)) return stagesOfScope(module, view::Atomic{module, inst}.scope());
     if (has(facts, Fact::Unknown) && nameOf(op).starts_with("OpReorderThread")) return in::rayGeneration;
     if (has(facts, Fact::Unknown) && nameOf(op).starts_with("OpHitObject")) return in::tracers;
     return everyStage;
@@ -304,7 +307,7 @@ std::optional<spv::BuiltIn> builtInWithin(const Module& module, Id variable) {
         return static_cast<spv::BuiltIn>(*value);
     const Id link = findMemberDecoration(module, innermostPointee(module, variable), 0, spv::Decoration::BuiltIn);
     if (link == Id::None) return std::nullopt;
-    return module.literal<spv::BuiltIn>(link, 2);
+    return view::Decoration{module, link}.value<spv::BuiltIn>();
 }
 
 } // namespace muster

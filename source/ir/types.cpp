@@ -1,5 +1,7 @@
 #include "ir/types.hpp"
 
+#include "ir/views.hpp"
+
 namespace muster {
 
 bool isHandleType(const Module& module, Id type) {
@@ -9,11 +11,11 @@ bool isHandleType(const Module& module, Id type) {
 
 uint32_t elementCount(const Module& module, Id type) {
     switch (module.op(type)) {
-    case OpTypeVector:
-    case OpTypeMatrix: return module.literal(type, 1);
+    case OpTypeVector: return view::VectorType{module, type}.size();
+    case OpTypeMatrix: return view::MatrixType{module, type}.columnCount();
     case OpTypeStruct: return module.count(type);
     case OpTypeArray: {
-        const uint64_t length = constantBits(module, module.arg(type, 1)).value_or(0);
+        const uint64_t length = constantBits(module, view::ArrayType{module, type}.length()).value_or(0);
         return length <= UINT32_MAX ? static_cast<uint32_t>(length) : 0;
     }
     default: return 0;
@@ -46,7 +48,9 @@ Id typeAlong(const Module& module, Id type, std::span<const Operand> path) {
 uint32_t bitWidth(const Module& module, Id type) {
     const Id scalar = scalarType(module, type);
     if (module.op(scalar) == OpTypeBool) return 1;
-    return module.op(scalar) == OpTypeInt || module.op(scalar) == OpTypeFloat ? module.literal(scalar, 0) : 0;
+    if (const view::IntType integer{module, scalar}) return integer.width();
+    const view::FloatType real{module, scalar};
+    return real ? real.width() : 0;
 }
 
 std::optional<uint64_t> constantBits(const Module& module, Id id) {
@@ -77,22 +81,23 @@ std::optional<uint64_t> splatBits(const Module& module, Id id) {
 bool canFormConstant(const Module& module, Id type) {
     while (module.op(type) == OpTypeVector || module.op(type) == OpTypeMatrix || module.op(type) == OpTypeArray ||
            isCooperativeMatrixType(module, type))
-        type = module.arg(type, 0);
+        type = elementType(module, type);
     using enum spv::Capability;
     const uint32_t width = bitWidth(module, type);
-    if (module.op(type) == OpTypeFloat)
-        return module.count(type) == 1 && (width != 16 || hasCapability(module, Float16));
+    if (const view::FloatType real{module, type})
+        return real.isIeee() && (width != 16 || hasCapability(module, Float16));
     return (width != 8 && width != 16) || hasCapability(module, width == 8 ? Int8 : Int16);
 }
 
 Id makeConstant(Module& module, Id type, uint64_t bits) {
-    if (module.op(type) == OpTypeVector) {
-        const std::vector<Operand> parts(module.literal(type, 1), makeConstant(module, module.arg(type, 0), bits));
+    if (const view::VectorType vector{module, type}) {
+        const std::vector<Operand> parts(vector.size(), makeConstant(module, vector.component(), bits));
         return module.intern(OpConstantComposite, type, parts);
     }
     if (module.op(type) == OpTypeBool) return module.intern(bits != 0 ? OpConstantTrue : OpConstantFalse, type, {});
-    const uint32_t width = module.literal(type, 0);
-    const bool isSigned = module.op(type) == OpTypeInt && module.literal(type, 1) != 0;
+    const view::IntType integer{module, type};
+    const uint32_t width = integer ? integer.width() : view::FloatType{module, type}.width();
+    const bool isSigned = integer && integer.isSigned();
     bits = isSigned ? static_cast<uint64_t>(signExtend(bits, width)) : bits & widthMask(width);
     const auto low = static_cast<uint32_t>(bits);
     if (width <= 32) return module.intern(OpConstant, type, {low});
@@ -117,21 +122,22 @@ Id constantElement(Module& module, Id composite, uint32_t index) {
 }
 
 Id withoutArrays(const Module& module, Id type) {
-    while (module.op(type) == OpTypeArray || module.op(type) == OpTypeRuntimeArray) type = module.arg(type, 0);
+    while (const view::ArrayType array{module, type}) type = array.element();
     return type;
 }
 
 IdSet forwardDeclaredPointers(const Module& module) {
     IdSet pointers;
     for (const Id global : module.children(Id::Globals))
-        if (module.op(global) == OpTypeForwardPointer) pointers.insert(module.arg(global, 0));
+        if (const view::ForwardPointer forward{module, global}) pointers.insert(forward.pointerType());
     return pointers;
 }
 
 void relaxLogicalCopies(Module& module) {
     for (const Id function : module.children(Id::Functions)) {
         module.forEachInstruction(function, [&](Id inst) {
-            if (module.op(inst) == OpCopyLogical && module.type(inst) == module.type(module.arg(inst, 0)))
+            if (module.op(inst) == OpCopyLogical &&
+                module.type(inst) == module.type(view::Unary{module, inst}.operand()))
                 module[inst].op = OpCopyObject;
         });
     }
@@ -139,7 +145,7 @@ void relaxLogicalCopies(Module& module) {
 
 bool hasCapability(const Module& module, spv::Capability capability) {
     for (const Id inst : module.children(Id::Capabilities))
-        if (module.literal<spv::Capability>(inst, 0) == capability) return true;
+        if (view::Capability{module, inst}.capability() == capability) return true;
     return false;
 }
 
@@ -150,7 +156,7 @@ void addCapability(Module& module, spv::Capability capability) {
 
 void addExtension(Module& module, std::string_view name) {
     for (const Id inst : module.children(Id::Extensions))
-        if (module.string(inst, 0) == name) return;
+        if (view::Text{module, inst}.text() == name) return;
     std::vector<Operand> operands;
     appendString(operands, name);
     module.append(Id::Extensions, module.create(OpExtension, Id::None, operands));

@@ -3,6 +3,7 @@
 #include "diagnostics/refusal.hpp"
 #include "ir/facts.hpp"
 #include "ir/limits.hpp"
+#include "ir/views.hpp"
 
 namespace muster {
 namespace {
@@ -37,7 +38,7 @@ public:
         for (const Words* part : {&sources, &names, &decorations, &body})
             out.insert(out.end(), part->begin(), part->end());
         if (bound > maxIdBound)
-            throw Refusal("limit",
+            throw Refusal(RuleId::Limit,
                           "the output needs " + std::to_string(bound) + " ids, past SPIR-V's limit of 4,194,303",
                           "split the shader, or keep its calls with -O0");
         out[3] = bound;
@@ -58,7 +59,7 @@ private:
         const size_t length =
             1 + (row.hasType ? 1 : 0) + (row.hasResult ? 1 : 0) + (target != Id::None ? 1 : 0) + operands.size();
         if (length > maxInstructionWords)
-            throw Refusal("limit", std::string(row.name) + " would be longer than SPIR-V's limit of 65,535 words",
+            throw Refusal(RuleId::Limit, std::string(row.name) + " would be longer than SPIR-V's limit of 65,535 words",
                           "use fewer branches to one place, or keep calls and variables with -O0");
         out.resize(out.size() + length);
         uint32_t* word = &out[out.size() - length];
@@ -112,8 +113,8 @@ private:
     }
 
     void pushOperands(Id inst) {
-        if (module.op(inst) == OpTypeForwardPointer) {
-            declared.insert(module.arg(inst, 0));
+        if (const view::ForwardPointer forward{module, inst}) {
+            declared.insert(forward.pointerType());
             return;
         }
         const auto push = [&](Id operand) {

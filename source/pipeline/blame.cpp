@@ -2,6 +2,7 @@
 
 #include "diagnostics/refusal.hpp"
 #include "diagnostics/stage_names.hpp"
+#include "ir/decorations.hpp"
 #include "ir/markers.hpp"
 #include "ir/reader.hpp"
 #include "ir/types.hpp"
@@ -68,13 +69,19 @@ std::optional<std::string> faultInStage(const Module& input, Stage stage, const 
 /// What its entry points reach once the stage tests are gone.
 std::optional<std::string> faultOnceSpecialized(Module open, const std::string& targetEnv) {
     closeForVulkan(open);
+    // Without their marker, stubs are functions like any other.
+    for (const Id marker : findMarkers(open, Marker::Imported)) removeDecoration(open, marker, spv::Decoration::SpecId);
     Module module;
     const LinkInput input =
         readLinkInput(module, writeModule(open), open.inputs.front(), LinkInput::Role::Shader, false);
     const Options options{.level = Level::O0, .targetEnv = targetEnv, .check = false};
     Result ignored;
     PassRunner runner(options, ignored);
-    runPasses(module, {.sources = {}, .inputs = {&input, 1}, .options = options}, runner, ignored);
+    try {
+        runPasses(module, {.sources = {}, .inputs = {&input, 1}, .options = options}, runner, ignored);
+    } catch (const Refusal&) {
+        return std::nullopt; // Its stage tests need a library's results, so it can't be closed alone.
+    }
     return errorOnceFolded(module, targetEnv);
 }
 

@@ -59,12 +59,13 @@ std::optional<std::string> errorIn(spv_target_env environment, std::span<const u
     return rejection ? std::optional(std::move(rejection->message)) : std::nullopt;
 }
 
-spv_target_env environmentNamed(const std::string& targetEnv) {
+/// Before legalization a module breaks many of Vulkan's rules, so those wait for the output.
+spv_target_env environmentNamed(const std::string& targetEnv, Strictness strictness) {
     spv_target_env environment = SPV_ENV_VULKAN_1_4;
     if (!targetEnv.empty() && !spvParseTargetEnv(targetEnv.c_str(), &environment))
         throw Refusal(RuleId::Usage, "'" + targetEnv + "' is not a target environment",
                       "use one such as vulkan1.3 or spv1.5");
-    return environment;
+    return strictness == Strictness::Full ? environment : SPV_ENV_UNIVERSAL_1_6;
 }
 
 /// What is wrong with the functions, whichever entry points call them.
@@ -91,7 +92,7 @@ std::optional<std::string> declarationError(Module module, Strictness strictness
 
 std::optional<std::string> validationError(std::span<const uint32_t> words, const std::string& targetEnv,
                                            Strictness strictness) {
-    return errorIn(environmentNamed(targetEnv), words, strictness);
+    return errorIn(environmentNamed(targetEnv, strictness), words, strictness);
 }
 
 std::optional<std::string> inputValidationError(std::span<const uint32_t> words, const std::string& path,
@@ -101,7 +102,7 @@ std::optional<std::string> inputValidationError(std::span<const uint32_t> words,
     const CallGraph refusesCycles(module);
     const bool open = isOpen(module);
     // An open module may be valid as it is, and then its entry points have been checked too.
-    auto error = errorIn(open ? SPV_ENV_UNIVERSAL_1_6 : environmentNamed(targetEnv), words, strictness);
+    auto error = errorIn(open ? SPV_ENV_UNIVERSAL_1_6 : environmentNamed(targetEnv, strictness), words, strictness);
     if (error && open) {
         error = functionError(module, strictness);
         if (!error) error = declarationError(module, strictness);
@@ -113,7 +114,8 @@ Location placeOfValidationError(std::span<const uint32_t> words, const std::stri
                                 Strictness strictness) {
     Module module;
     readModule(module, words, {path});
-    const auto rejection = isOpen(module) ? std::nullopt : askValidator(words, environmentNamed(targetEnv), strictness);
+    const auto rejection =
+        isOpen(module) ? std::nullopt : askValidator(words, environmentNamed(targetEnv, strictness), strictness);
     if (!rejection || rejection->instruction == 0) return {.file = path};
     constexpr size_t headerWords = 5;
     size_t offset = headerWords;

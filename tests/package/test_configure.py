@@ -17,7 +17,8 @@ OTHER_SDK_PARTS = [
 ]
 # What a distribution's packages, or else FetchContent, supply.
 GENERAL_PARTS = [
-    *("include/fmt", "lib/libfmt*", "lib/cmake/fmt", "include/CLI", "share/cmake/CLI11", "include/xxh*"),
+    *("include/fmt", "lib/libfmt*", "lib/cmake/fmt", "include/xxh*"),
+    *("include/cereal", "include/boost", "include/utf8*", "include/uv*", "lib/libuv*"),
     *("include/nlohmann", "share/cmake/nlohmann_json", "include/toml++", "lib/cmake/tomlplusplus"),
     *("include/png*", "lib/libpng*", "include/z*.h", "lib/libz.*"),
 ]
@@ -57,7 +58,7 @@ class Configure(CommandTest):
             "add_executable(game main.c)\ntarget_link_libraries(game muster::muster)\n"
             "muster_add_shaders(game SOURCES a.comp)\n",
         )
-        cache = self.configure(".", *(f"-DMUSTER_WITH_{part}=OFF" for part in ("SLANG", "GLSLANG", "VULKAN")))
+        cache = self.configure(".", "-DMUSTER_WITH_SLANG=OFF", "-DMUSTER_WITH_GLSLANG=OFF")
         self.assertNotRegex(cache, "Slang_|glslang_DIR|VulkanHeaders|GTest")
 
 

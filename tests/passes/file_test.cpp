@@ -1,6 +1,10 @@
 // Each file in cases/ is compiled and validated, and its code is compared with the .expected file beside it. Comments
 // in it give the flags ("flags: -O") and say what the case is about ("has 2: OpPhi"), so that rewriting the expected
-// file can't hide a regression.
+// file can't hide a regression. A comment such as "passes: inline promote" runs only those passes, each once.
+#include "frontend/frontend.hpp"
+#include "ir/writer.hpp"
+#include "pipeline/pass_list.hpp"
+#include "pipeline/validation.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "tests/support/paths.hpp"
@@ -25,6 +29,8 @@ void applyFlag(Options& options, const std::string& flag) {
         options.level = Level::O0;
     else if (flag == "--instrument")
         options.instrument = true;
+    else if (flag == "--legalize-hlsl")
+        options.legalize = true;
     else if (flag == "--preserve-bindings")
         options.preserveBindings = true;
     else if (flag == "--preserve-interface")
@@ -51,21 +57,42 @@ std::string codeOf(const std::string& disassembly) {
     return code;
 }
 
+/// The passes come from the pipeline's own list, at -O, so they must be named in its order.
+std::vector<uint32_t> runAlone(const std::string& path, Options options, std::span<const std::string> passes) {
+    options.level = Level::O2;
+    options.check = false;
+    const frontend::Translation translation = frontend::translate(Source{path}, options, frontend::Role::Shader);
+    Module module;
+    const LinkInput input = readLinkInput(module, translation.words, {path, false}, LinkInput::Role::Shader, false);
+    Result result;
+    PassRunner runner(options, result);
+    runner.runOnly(passes);
+    runPasses(module, {.sources = {}, .inputs = {&input, 1}, .options = options}, runner, result);
+    EXPECT_TRUE(runner.stillToRun().empty()) << "the pipeline never comes to " << runner.stillToRun().front();
+    std::vector<uint32_t> words = writeModule(module);
+    EXPECT_EQ(validationError(words, options.targetEnv).value_or(""), "");
+    return words;
+}
+
 class PassCase : public testing::TestWithParam<std::string> {};
 
 TEST_P(PassCase, GivesTheExpectedCode) {
     Options options;
     std::vector<std::pair<size_t, std::string>> counts;
+    std::vector<std::string> passes;
     const std::string text = readFile(GetParam());
     for (std::string_view line : split(text, '\n')) {
         if (!line.starts_with("//") && !line.starts_with(';')) continue;
         line = trim(line.substr(line.find_first_of(' ') == std::string_view::npos ? line.size() : line.find(' ')));
         if (line.starts_with("flags: "))
             for (const std::string_view flag : split(line.substr(7), ' ')) applyFlag(options, std::string(flag));
+        if (line.starts_with("passes: "))
+            for (const std::string_view name : split(line.substr(8), ' ')) passes.emplace_back(name);
         if (line.starts_with("has "))
             counts.emplace_back(std::stoul(std::string(line.substr(4))), line.substr(line.find(':') + 2));
     }
-    const Result result = compile(Source{GetParam()}, options);
+    const Result result =
+        passes.empty() ? compile(Source{GetParam()}, options) : Result{.spirv = runAlone(GetParam(), options, passes)};
     ASSERT_EQ(result.status, Status::Ok) << result.diagnostics.back().message;
     const std::string code = codeOf(test::disassemble(result.spirv));
     ASSERT_FALSE(counts.empty()) << "the case doesn't say what it is about";

@@ -2,6 +2,7 @@
 
 #include "ir/builder.hpp"
 #include "ir/cfg.hpp"
+#include "ir/views.hpp"
 
 namespace muster {
 namespace {
@@ -17,7 +18,7 @@ void separateContinueTarget(Module& module, const Cfg& cfg, uint32_t header) {
         if (module.arg(terminator, i) == label) module.setOperand(terminator, i, continueBlock);
     });
     renamePredecessor(module, label, latch, continueBlock);
-    module.setOperand(module.mergeInstruction(label), 1, continueBlock);
+    module.setOperand(module.mergeInstruction(label), view::LoopMerge::continueTargetAt, continueBlock);
 }
 
 /// OpLoopMerge has to stay in the block that the back edge goes to, so all else but the phis leaves it.
@@ -35,18 +36,20 @@ void emptyLoopHeader(Module& module, Id header) {
 } // namespace
 
 void renamePredecessor(Module& module, Id block, Id from, Id to) {
-    for (const Id phi : module.phis(block))
-        for (uint32_t i = 1; i < module.count(phi); i += 2)
-            if (module.arg(phi, i) == from) module.setOperand(phi, i, to);
+    for (const Id inst : module.phis(block)) {
+        const view::Phi phi{module, inst};
+        for (uint32_t i = 0; i < phi.size(); ++i)
+            if (phi.block(i) == from) module.setOperand(inst, view::Phi::blockAt(i), to);
+    }
 }
 
 void moveOutOfLoopHeaders(Module& module, Id function, const std::function<bool(Id inst)>& willSplit) {
     std::vector<Id> headers;
     bool anyIsOwnContinue = false;
     for (const Id block : module.blocks(function)) {
-        const Id merge = module.mergeInstruction(block);
-        if (module.op(merge) != OpLoopMerge) continue;
-        anyIsOwnContinue |= module.arg(merge, 1) == block;
+        const view::LoopMerge loop{module, module.mergeInstruction(block)};
+        if (!loop) continue;
+        anyIsOwnContinue |= loop.continueTarget() == block;
         bool splits = false;
         for (const Id inst : module.children(block)) splits |= willSplit(inst);
         if (splits) headers.push_back(block);

@@ -3,6 +3,7 @@
 #include "ir/builder.hpp"
 #include "ir/cfg.hpp"
 #include "ir/forward_value.hpp"
+#include "ir/views.hpp"
 
 #include <utility>
 
@@ -11,12 +12,12 @@ namespace {
 
 /// The one label that a conditional branch or a switch can go to, or None.
 Id onlyTarget(const Module& module, Id terminator) {
-    const Op op = module.op(terminator);
-    if (op != OpBranchConditional && op != OpSwitch) return Id::None;
-    if (op == OpBranchConditional && module.arg(terminator, 1) == module.arg(terminator, 2))
-        return module.arg(terminator, 1);
-    if (op == OpSwitch && module.count(terminator) == 2) return Id::None;
-    const auto bits = constantBits(module, module.arg(terminator, 0));
+    const view::Choice choice{module, terminator};
+    if (!choice) return Id::None;
+    if (const view::BranchConditional branch{module, terminator}; branch && branch.trueTarget() == branch.falseTarget())
+        return branch.trueTarget();
+    if (const view::Switch cases{module, terminator}; cases && cases.caseCount() == 0) return Id::None;
+    const auto bits = constantBits(module, choice.selector());
     return bits ? takenTarget(module, terminator, *bits) : Id::None;
 }
 
@@ -39,9 +40,9 @@ Id findConditionalExit(const Module& module, const Cfg& cfg, uint32_t header, ui
 
 void foldBranch(Module& module, const Cfg& cfg, uint32_t block, Id target) {
     const Id terminator = module.terminator(cfg[block].label);
-    if (module.op(terminator) == OpSwitch) {
+    if (const view::Switch cases{module, terminator}) {
         // It stays a switch, since nested constructs may break out of it.
-        module.setOperands(terminator, {module.arg(terminator, 0), target});
+        module.setOperands(terminator, {cases.selector(), target});
         return;
     }
     // A loop must keep its back edge, even one that is never taken.
@@ -50,7 +51,8 @@ void foldBranch(Module& module, const Cfg& cfg, uint32_t block, Id target) {
     const Id merge = module.mergeInstruction(cfg[block].label);
     module.rewrite(terminator, OpBranch, {target});
     if (module.op(merge) != OpSelectionMerge) return;
-    const Id exit = findConditionalExit(module, cfg, block, cfg.number(module.arg(merge, 0)), target);
+    const Id exit =
+        findConditionalExit(module, cfg, block, cfg.number(view::Merge{module, merge}.mergeBlock()), target);
     if (exit != Id::None)
         module.insertBefore(module.terminator(exit), merge);
     else
@@ -58,12 +60,12 @@ void foldBranch(Module& module, const Cfg& cfg, uint32_t block, Id target) {
 }
 
 /// The only value that reaches a phi, or None.
-Id onlyIncoming(const Module& module, const Cfg& cfg, Id phi) {
+Id onlyIncoming(const Cfg& cfg, view::Phi phi) {
     Id only = Id::None;
-    for (uint32_t i = 0; i < module.count(phi); i += 2) {
-        const Id value = module.arg(phi, i);
-        if (value == phi || value == only) continue;
-        const uint32_t from = cfg.number(module.arg(phi, i + 1));
+    for (uint32_t i = 0; i < phi.size(); ++i) {
+        const Id value = phi.value(i);
+        if (value == phi.id || value == only) continue;
+        const uint32_t from = cfg.number(phi.block(i));
         if (from == Cfg::none || !cfg[from].reachable) continue;
         if (only != Id::None) return Id::None;
         only = value;
@@ -113,7 +115,7 @@ private:
     bool leaveOnlyTerminator(Id label, Id target) {
         const Id only = module.first(label);
         if (target == Id::None ? module.op(only) == OpUnreachable
-                               : module.op(only) == OpBranch && module.arg(only, 0) == target)
+                               : module.op(only) == OpBranch && view::Branch{module, only}.target() == target)
             return false;
         for (const Id inst : module.children(label)) module.erase(inst);
         if (target == Id::None)
@@ -148,11 +150,12 @@ private:
     void updatePhi(Id phi, uint32_t block) {
         const auto predecessors = cfg.predecessors(block);
         entries.clear();
-        for (uint32_t i = 0; i < module.count(phi); i += 2) {
-            const uint32_t from = cfg.number(module.arg(phi, i + 1));
+        const view::Phi incoming{module, phi};
+        for (uint32_t i = 0; i < incoming.size(); ++i) {
+            const uint32_t from = cfg.number(incoming.block(i));
             if (from != Cfg::none && cfg[from].reachable &&
                 std::binary_search(predecessors.begin(), predecessors.end(), from))
-                entries.insert(entries.end(), {module.arg(phi, i), cfg[from].label});
+                entries.insert(entries.end(), {incoming.value(i), cfg[from].label});
         }
         for (const uint32_t from : predecessors) {
             if (cfg[from].reachable) continue;
@@ -180,7 +183,7 @@ Cfg prunedCfg(Module& module, Id function) { return BlockPruner(module, function
 void removeTrivialPhis(Module& module, const Cfg& cfg) {
     bool replacedAny = false;
     const auto replaceIfTrivial = [&](Id phi) {
-        const Id value = onlyIncoming(module, cfg, phi);
+        const Id value = onlyIncoming(cfg, {module, phi});
         if (value != Id::None) forwardValue(module, phi, value);
         replacedAny |= value != Id::None;
         return value != Id::None;

@@ -1,14 +1,14 @@
 #include "passes/transform/debug/debug_scopes.hpp"
 
 #include "ir/types.hpp"
+#include "ir/views.hpp"
 
 #include <map>
 
 namespace muster {
 namespace {
 
-// Operands of an extended instruction start after its set and its number.
-constexpr uint32_t firstArgument = 2;
+constexpr uint32_t firstArgument = view::ExtInst::argumentsAt;
 
 class ScopeEmitter {
 public:
@@ -24,6 +24,7 @@ public:
     }
 
 private:
+    Id setOf(Id inst) const { return view::ExtInst{module, inst}.set(); }
     static bool opensBlock(Op op) { return op == OpPhi || isVariable(op); }
 
     void repairDescriptions(Id block) {
@@ -62,7 +63,7 @@ private:
             const auto wanted = scopeOf(inst);
             if (wanted != scope) {
                 latest = origin.debugScope != Id::None ? origin.debugScope : latest;
-                std::vector<Operand> operands{module.arg(latest, 0),
+                std::vector<Operand> operands{setOf(latest),
                                               wanted.first != Id::None ? DebugOp::Scope : DebugOp::NoScope};
                 for (const Id argument : {wanted.first, wanted.second})
                     if (argument != Id::None) operands.emplace_back(argument);
@@ -72,8 +73,7 @@ private:
             if (origin.debugLine != Id::None && (line == Id::None || !module.sameContent(line, origin.debugLine)))
                 module.insertBefore(inst, module.clone(origin.debugLine));
             else if (origin.debugLine == Id::None && line != Id::None)
-                module.insertBefore(inst,
-                                    module.create(OpExtInst, voidType(module), {module.arg(line, 0), DebugOp::NoLine}));
+                module.insertBefore(inst, module.create(OpExtInst, voidType(module), {setOf(line), DebugOp::NoLine}));
             line = origin.debugLine;
             // Nothing may come between a merge instruction and its branch.
             if (inst == merge) break;
@@ -89,7 +89,7 @@ private:
         const Id scope = module.origin(inst).debugScope;
         if (scope == Id::None) return {};
         const Id outer = chainOf(module[inst].inlinedAt);
-        const bool sameSet = outer != Id::None && module.arg(outer, 0) == module.arg(scope, 0);
+        const bool sameSet = outer != Id::None && setOf(outer) == setOf(scope);
         return {optionalArgument(scope, 0), extend(optionalArgument(scope, 1), sameSet ? outer : Id::None)};
     }
 
@@ -102,8 +102,8 @@ private:
         for (size_t i = calls.size(); i-- > 0;) {
             const Origin origin = module.origin(calls[i]);
             if (const Id scope = origin.debugScope; scope != Id::None) {
-                if (chain != Id::None && module.arg(chain, 0) != module.arg(scope, 0)) chain = Id::None;
-                chain = addInlinedAt(module.arg(scope, 0), lineOperand(origin), optionalArgument(scope, 0),
+                if (chain != Id::None && setOf(chain) != setOf(scope)) chain = Id::None;
+                chain = addInlinedAt(setOf(scope), lineOperand(origin), optionalArgument(scope, 0),
                                      extend(optionalArgument(scope, 1), chain));
             }
             hasChain.insert(calls[i]);
@@ -113,7 +113,7 @@ private:
     }
 
     Operand lineOperand(const Origin& call) {
-        const uint32_t number = call.line != Id::None ? module.literal(call.line, 1) : 0;
+        const uint32_t number = call.line != Id::None ? view::Line{module, call.line}.line() : 0;
         if (instructionSetOf(module, call.debugScope) == InstructionSet::OpenClDebugInfo) return number;
         return call.debugLine != Id::None ? optionalArgument(call.debugLine, 1) : uintConstant(module, number);
     }
@@ -127,7 +127,7 @@ private:
             links.push_back(link);
         Id chain = link != Id::None ? extended.at({link, outer}) : outer;
         for (size_t i = links.size(); i-- > 0;) {
-            chain = addInlinedAt(module.arg(links[i], 0), module.operands(links[i])[firstArgument],
+            chain = addInlinedAt(setOf(links[i]), module.operands(links[i])[firstArgument],
                                  optionalArgument(links[i], 1), chain);
             extended[{links[i], outer}] = chain;
         }

@@ -1,6 +1,7 @@
 #include "passes/transform/fold/negative_indices.hpp"
 
 #include "ir/types.hpp"
+#include "ir/views.hpp"
 
 namespace muster {
 
@@ -8,9 +9,9 @@ void hideNegativeIndices(Module& module) {
     IdSet negatives;
     bool hasNegatives = false;
     for (const Id global : module.children(Id::Globals)) {
-        const Id type = module.type(global);
-        if (module.op(global) == OpConstant && module.op(type) == OpTypeInt && module.literal(type, 1) != 0 &&
-            signExtend(constantBits(module, global).value_or(0), bitWidth(module, type)) < 0)
+        const view::IntType type{module, module.type(global)};
+        if (module.op(global) == OpConstant && type && type.isSigned() &&
+            signExtend(constantBits(module, global).value_or(0), type.width()) < 0)
             hasNegatives |= negatives.insert(global);
     }
     if (!hasNegatives) return;

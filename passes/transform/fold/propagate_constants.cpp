@@ -4,6 +4,7 @@
 #include "ir/cfg.hpp"
 #include "ir/forward_value.hpp"
 #include "ir/types.hpp"
+#include "ir/views.hpp"
 #include "passes/transform/cfg/prune_blocks.hpp"
 #include "passes/transform/fold/constant_folder.hpp"
 
@@ -14,7 +15,9 @@
 namespace muster {
 namespace {
 
-/// Wegman and Zadeck's method. A value is unseen (None), a constant, or not constant (itself).
+/// Wegman and Zadeck's method. It starts by assuming that no block runs, and visits a block only once a branch can lead
+/// there. A phi looks only at the edges that have been taken, so a value that stays the same round a loop is found to
+/// be constant. A value is unseen (None), a constant, or not constant (itself), and only ever moves in that direction.
 class ConstantPropagator {
 public:
     explicit ConstantPropagator(Module& target) : module(target), folder(target), values(target.size()) {}
@@ -108,23 +111,23 @@ private:
 
     /// A condition is known on each edge of its branch. That is how glslang writes `a && b` and `a || b`.
     Id valueOnEdge(Id phi, Id value, Id from) {
-        const Id branch = module.terminator(from);
-        if (module.op(branch) != OpBranchConditional || module.arg(branch, 1) == module.arg(branch, 2))
-            return read(value, phi);
-        const Id condition = module.arg(branch, 0);
-        const bool holds = module.arg(branch, 1) == module.parent(phi);
+        const view::BranchConditional branch{module, module.terminator(from)};
+        if (!branch || branch.trueTarget() == branch.falseTarget()) return read(value, phi);
+        const Id condition = branch.condition();
+        const bool holds = branch.trueTarget() == module.parent(phi);
         if (value == condition) return boolConstant(module, holds);
-        if (module.op(condition) == OpLogicalNot && module.arg(condition, 0) == value)
+        if (module.op(condition) == OpLogicalNot && view::Unary{module, condition}.operand() == value)
             return boolConstant(module, !holds);
         return read(value, phi);
     }
 
     Id evaluatePhi(Id phi) {
         Id common = Id::None;
-        for (uint32_t i = 0; i < module.count(phi); i += 2) {
-            const uint32_t from = cfg->number(module.arg(phi, i + 1));
+        const view::Phi incoming{module, phi};
+        for (uint32_t i = 0; i < incoming.size(); ++i) {
+            const uint32_t from = cfg->number(incoming.block(i));
             if (from == Cfg::none || (!flows[from].takesAll && flows[from].takes != module.parent(phi))) continue;
-            const Id value = valueOnEdge(phi, module.arg(phi, i), module.arg(phi, i + 1));
+            const Id value = valueOnEdge(phi, incoming.value(i), incoming.block(i));
             if (!isConstant(module, value) || (common != Id::None && value != common)) return phi;
             common = value;
         }
@@ -134,8 +137,8 @@ private:
     void evaluateBranch(Id branch) {
         const uint32_t block = cfg->blockOf(branch);
         Flow& flow = flows[block];
-        const auto bits =
-            module.op(branch) == OpBranch ? std::nullopt : constantBits(module, read(module.arg(branch, 0), branch));
+        const view::Choice choice{module, branch};
+        const auto bits = choice ? constantBits(module, read(choice.selector(), branch)) : std::nullopt;
         if (bits) {
             flow.takes = takenTarget(module, branch, *bits);
             reach(cfg->number(flow.takes));
@@ -161,14 +164,14 @@ private:
             if (valueOf(inst) != inst)
                 module.replace(inst, valueOf(inst));
             else if (module.op(inst) == OpSelect)
-                foldSelect(inst);
+                foldSelect({module, inst});
         }
         return foldsBranch;
     }
 
-    void foldSelect(Id select) {
-        if (const auto bits = splatBits(module, module.arg(select, 0)))
-            forwardValue(module, select, module.arg(select, *bits != 0 ? 1 : 2));
+    void foldSelect(view::Select select) {
+        if (const auto bits = splatBits(module, select.condition()))
+            forwardValue(module, select.id, *bits != 0 ? select.ifTrue() : select.ifFalse());
     }
 
     Module& module;

@@ -3,6 +3,7 @@
 #include "diagnostics/refusal.hpp"
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
+#include "ir/views.hpp"
 #include "passes/transform/fold/constant_folder.hpp"
 
 namespace muster {
@@ -11,9 +12,10 @@ namespace {
 void requirePositiveLengths(const Module& module) {
     for (const Id global : module.children(Id::Globals)) {
         if (module.op(global) != OpTypeArray) continue;
-        const Id type = module.type(module.arg(global, 1));
-        const auto bits = constantBits(module, module.arg(global, 1));
-        if (bits && (*bits == 0 || (module.literal(type, 1) != 0 && signExtend(*bits, bitWidth(module, type)) < 0)))
+        const Id length = view::ArrayType{module, global}.length();
+        const view::IntType type{module, module.type(length)};
+        const auto bits = constantBits(module, length);
+        if (bits && (*bits == 0 || (type.isSigned() && signExtend(*bits, type.width()) < 0)))
             throw Refusal(RuleId::Usage, "the frozen specialization constants give an array a length below 1",
                           "pass --spec values that the shader could run with");
     }
@@ -23,10 +25,8 @@ void requirePositiveLengths(const Module& module) {
 
 void freezeSpecConstants(Module& module, std::span<const SpecValue> values) {
     for (const Id global : module.children(Id::Globals)) {
-        const auto specId = decorationValue(module, global, spv::Decoration::SpecId);
-        const auto stated =
-            std::find_if(values.rbegin(), values.rend(), [&](const SpecValue& value) { return value.id == specId; });
-        if (stated == values.rend()) continue;
+        const SpecValue* stated = statedValueOf(module, global, values);
+        if (stated == nullptr) continue;
         const Id type = module.type(global);
         module.replace(global, makeConstant(module, type, specValueBits(module, type, *stated)));
     }

@@ -3,6 +3,7 @@
 #include "ir/builder.hpp"
 #include "ir/cloner.hpp"
 #include "ir/decorations.hpp"
+#include "ir/views.hpp"
 #include "passes/transform/cfg/loop_headers.hpp"
 #include "passes/transform/cfg/prune_blocks.hpp"
 #include "passes/transform/inline/inline_limits.hpp"
@@ -14,8 +15,21 @@
 namespace muster {
 namespace {
 
-/// Expands the calls of one root in place, from front to back. The copies' own calls join the work list, so each
-/// instruction of the output is copied once, however deep the chain of calls.
+/// Expands the calls of one root in place, from the outside in.
+///
+/// Inlining from the leaves up would copy the innermost function once for each level above it. Here each callee is only
+/// prepared: it gets a single return, and its blocks are split after each call. It is then copied straight into the
+/// root, and the calls in that copy join the work list. So each instruction of the output is made once.
+///
+///     prepared caller          after one expansion
+///
+///     head: …                  head: …
+///           r = call f(a)            branch f.entry ──► f.entry: …      a stands for f's parameter
+///           branch tail                                 f.exit:  …      its return is now a branch
+///     tail: use r              tail: use v   ◄──────────────┘           v is the value that f returned
+///
+/// Because the split came first, the phis after `tail` already name the right block, and no expansion has to look at
+/// them. A callee that is a single block needs no split, and its instructions take the place of the call.
 class Expander {
 public:
     Expander(Module& target, const IdSet& notInlined) : module(target), kept(notInlined), cloner(target) {}
@@ -38,10 +52,7 @@ public:
         if (module.next(entry) == Id::None && isReturn(module.op(module.terminator(entry)))) straight.insert(function);
         if (!splitAny) return;
         for (const Id block : module.blocks(function))
-            for (const Id phi : module.phis(block))
-                for (uint32_t i = 1; i < module.count(phi); i += 2)
-                    if (const Id end = lastPiece.get(module.arg(phi, i)); end != Id::None)
-                        module.setOperand(phi, i, end);
+            for (const Id phi : module.phis(block)) nameLastPieces({module, phi});
     }
 
     void expand(Id function) {
@@ -58,9 +69,15 @@ public:
     }
 
 private:
+    void nameLastPieces(view::Phi phi) {
+        for (uint32_t i = 0; i < phi.size(); ++i)
+            if (const Id end = lastPiece.get(phi.block(i)); end != Id::None)
+                module.setOperand(phi.id, view::Phi::blockAt(i), end);
+    }
+
     bool isInlined(Id inst) const {
-        return module.op(inst) == OpFunctionCall && module.entryBlock(module.arg(inst, 0)) != Id::None &&
-               !kept.contains(module.arg(inst, 0));
+        const view::Call call{module, inst};
+        return call && module.entryBlock(call.callee()) != Id::None && !kept.contains(call.callee());
     }
 
     void collectCalls() {
@@ -72,11 +89,12 @@ private:
     }
 
     void inlineCall(Id call) {
-        const Id callee = module.arg(call, 0);
+        const view::Call site{module, call};
+        const Id callee = site.callee();
         const Id block = module.parent(call);
-        uint32_t position = 1;
+        uint32_t position = 0;
         for (const Id parameter : module.parameters(callee))
-            cloner.substitute(parameter, passValue(call, parameter, module.arg(call, position++)));
+            cloner.substitute(parameter, passValue(call, parameter, site.argument(position++)));
         blocks.clear();
         for (const Id original : module.blocks(callee)) blocks.push_back(original);
         cloner.cloneBlocks(blocks, block, call);
@@ -94,7 +112,7 @@ private:
         hoistVariables(blocks.front());
         Id result = Id::None;
         if (module.op(exit) == OpReturnValue)
-            result = module.arg(exit, 0);
+            result = view::Return{module, exit}.value();
         else if (module.op(module.type(call)) != OpTypeVoid)
             result = undefined(module, module.type(call));
 
@@ -125,12 +143,12 @@ private:
     void hoistVariables(Id entry) {
         for (const Id inst : module.children(entry)) {
             if (isDebug(module, inst, DebugOp::FunctionDefinition)) module.erase(inst);
-            if (!isVariable(module.op(inst))) continue;
-            const uint32_t initializerAt = module.op(inst) == OpVariable ? 1 : 2;
+            const view::Variable variable{module, inst};
+            if (!variable) continue;
             const Id pointee = pointeeOf(module, inst);
-            if (module.count(inst) > initializerAt) {
-                Builder::before(module, inst).store(inst, module.arg(inst, initializerAt));
-                module[inst].count = initializerAt;
+            if (variable.initializer() != Id::None) {
+                Builder::before(module, inst).store(inst, variable.initializer());
+                --module[inst].count; // The initializer is the last operand.
             } else if (pointee != Id::None) {
                 Builder::before(module, inst).store(inst, undefined(module, pointee));
             }
@@ -147,8 +165,8 @@ private:
     /// The call moves on to the start of what follows it, where its result is.
     void connect(Id call, Id exit) {
         const Id branch = module.next(call);
-        const Id tail = module.arg(branch, 0);
-        module.setOperand(branch, 0, blocks.front());
+        const Id tail = view::Branch{module, branch}.target();
+        module.setOperand(branch, view::Branch::targetAt, blocks.front());
         module.prepend(tail, call);
         if (exit != Id::None) module.rewrite(exit, OpBranch, {tail});
     }

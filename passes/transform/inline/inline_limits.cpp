@@ -5,6 +5,7 @@
 #include "ir/facts.hpp"
 #include "ir/limits.hpp"
 #include "ir/location.hpp"
+#include "ir/views.hpp"
 
 namespace muster {
 namespace {
@@ -24,11 +25,10 @@ struct Growth {
 
 [[noreturn]] void refuseGrowth(const Module& module, const IdMap<Growth>& growth, Id root, std::string message,
                                std::string fix) {
-    Diagnostic limit{
-        .rule = "limit", .location = locate(module, root), .message = std::move(message), .fix = std::move(fix)};
+    Diagnostic limit = diagnose(RuleId::Limit, std::move(message), std::move(fix), locate(module, root));
     constexpr size_t maxNotes = 8;
     for (Id call = growth.get(root).largestCall; call != Id::None && limit.notes.size() < maxNotes;) {
-        const Id callee = module.arg(call, 0);
+        const Id callee = view::Call{module, call}.callee();
         limit.notes.push_back(
             {locate(module, call), "most of it through this call of '" + functionName(module, callee) + "'"});
         call = growth.get(callee).largestCall;
@@ -76,7 +76,7 @@ uint64_t checkInliningLimits(const Module& module, const CallGraph& graph, std::
         Growth size;
         module.forEachInstruction(function, [&](Id inst) {
             const Op op = module.op(inst);
-            const uint64_t callee = op == OpFunctionCall ? sizes.get(module.arg(inst, 0)).amount : 0;
+            const uint64_t callee = op == OpFunctionCall ? sizes.get(view::Call{module, inst}.callee()).amount : 0;
             size.noteCall(inst, callee);
             size.amount = std::min(saturated, size.amount + callee + (isDebugInfo(module, inst) ? 0 : 1));
             headers += op == OpSelectionMerge || op == OpLoopMerge ? 1 : 0;

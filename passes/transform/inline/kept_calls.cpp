@@ -5,6 +5,7 @@
 #include "ir/effects.hpp"
 #include "ir/location.hpp"
 #include "ir/types.hpp"
+#include "ir/views.hpp"
 #include "passes/transform/inline/single_return.hpp"
 
 namespace muster {
@@ -12,13 +13,13 @@ namespace {
 
 /// Only variables and parameters can have these, so the one behind each argument gets them for all its accesses. False
 /// if an argument has none behind it.
-bool passQualifiers(Module& module, Id call) {
+bool passQualifiers(Module& module, view::Call call) {
     uint32_t position = 0;
-    for (const Id parameter : module.parameters(module.arg(call, 0))) {
-        ++position;
+    for (const Id parameter : module.parameters(call.callee())) {
+        const Id argument = call.argument(position++);
         for (const auto kind : {spv::Decoration::Volatile, spv::Decoration::Coherent}) {
             if (!hasDecoration(module, parameter, kind)) continue;
-            const Id base = basePointer(module, pointerBehind(module, module.arg(call, position)));
+            const Id base = basePointer(module, pointerBehind(module, argument));
             if (!isVariable(module.op(base)) && module.op(base) != OpFunctionParameter) return false;
             ensureDecoration(module, base, kind);
         }
@@ -50,7 +51,7 @@ void findKeptCalls(Module& module, const CallGraph& graph, std::span<const Id> c
             keep(function, "its returns choose between images");
         for (const CallGraph::Edge& edge : graph.edges(function)) {
             if (module.op(edge.site) != OpFunctionCall) continue;
-            if (!passQualifiers(module, edge.site))
+            if (!passQualifiers(module, {module, edge.site}))
                 keep(edge.callee, "it takes a computed pointer as volatile or coherent");
         }
     }

@@ -4,6 +4,7 @@
 #include "ir/cfg.hpp"
 #include "ir/cloner.hpp"
 #include "ir/decorations.hpp"
+#include "ir/views.hpp"
 #include "passes/transform/cfg/prune_blocks.hpp"
 
 namespace muster {
@@ -108,7 +109,8 @@ bool wrapAbortsInContinueConstructs(Module& module, const CallGraph& graph, std:
     AbortWrapper wrapper(module, wrappers);
     for (const Id function : graph.reachedFrom(callees))
         if (aborts.contains(function)) wrapper.addVariant(function);
-    for (const Id site : sites) module.setOperand(site, 0, wrapper.variantOf(module.arg(site, 0)));
+    for (const Id site : sites)
+        module.setOperand(site, view::Call::calleeAt, wrapper.variantOf(view::Call{module, site}.callee()));
     return true;
 }
 

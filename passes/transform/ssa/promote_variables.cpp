@@ -4,10 +4,12 @@
 #include "ir/call_graph.hpp"
 #include "ir/decorations.hpp"
 #include "ir/forward_value.hpp"
+#include "ir/views.hpp"
 #include "passes/transform/cfg/prune_blocks.hpp"
 #include "passes/transform/ssa/ssa_builder.hpp"
 #include "passes/transform/ssa/variable_parts.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 namespace muster {
@@ -24,6 +26,7 @@ public:
           storage(parts.size()), hints(parts.size()) {}
 
     void run() {
+        storeInitializers();
         indexDeclarations();
         for (const auto& access : found.accesses) noteAccess(access, access.place.part);
         ssa.placePhis();
@@ -42,6 +45,20 @@ public:
     }
 
 private:
+    /// An initializer is a variable's first store.
+    void storeInitializers() {
+        std::vector<VariableParts::Access> stores;
+        Id start = module.first(cfg[0].label);
+        for (uint32_t part = 1; part < parts.size(); ++part) {
+            if (parts[part].parent != 0 || parts[part].fate == Fate::Memory) continue;
+            const view::Variable variable{module, parts[part].variable};
+            if (variable.initializer() == Id::None) continue;
+            while (isVariable(module.op(start)) || isDebugInfo(module, start)) start = module.next(start);
+            stores.push_back({Builder::before(module, start).store(variable.id, variable.initializer()), 0, {part}});
+        }
+        found.accesses.insert(found.accesses.begin(), stores.begin(), stores.end());
+    }
+
     void noteAccess(const VariableParts::Access& access, uint32_t part) {
         if (parts[part].fate == Fate::Split) {
             for (uint32_t i = 0; i < parts[part].childCount; ++i) noteAccess(access, parts[part].firstChild + i);
@@ -103,16 +120,16 @@ private:
     void rewriteAccess(const VariableParts::Access& access) {
         const auto [part, component] = access.place;
         const Id inst = access.inst;
-        const bool isStore = module.op(inst) == OpStore;
+        const view::Store store{module, inst};
         if (found.staysInMemory(part)) {
-            if (isStore && module.count(inst) == 2 && module.op(module.arg(inst, 1)) == OpUndef) module.erase(inst);
+            if (store && store.memory().bits() == 0 && module.op(store.value()) == OpUndef) module.erase(inst);
             return;
         }
         const Builder builder = Builder::before(module, inst);
         const auto index = constantBits(module, component);
         const auto literal = static_cast<uint32_t>(index.value_or(0));
-        if (isStore) {
-            Id value = module.arg(inst, 1);
+        if (store) {
+            Id value = store.value();
             if (index)
                 value = builder.emit(OpCompositeInsert, parts[part].type, {value, ssa.read(part), literal});
             else if (component != Id::None)
@@ -209,6 +226,17 @@ private:
     std::vector<Id> hints;
 };
 
+/// A copy of a pointer becomes that pointer, and a copy of memory a load and a store. Returns whether there was any.
+bool lowerCopies(Module& module, std::span<const Id> copies) {
+    for (const Id inst : copies) {
+        if (const view::CopyMemory copy{module, inst})
+            module.rewrite(inst, OpStore, {copy.target(), Builder::before(module, inst).load(copy.source())});
+        else
+            module.replace(inst, view::Unary{module, inst}.operand());
+    }
+    return !copies.empty();
+}
+
 bool hasUnreachableCode(const Module& module, const Cfg& cfg, Id function) {
     for (const Id label : module.blocks(function)) {
         const uint32_t block = cfg.number(label);
@@ -245,7 +273,8 @@ bool promoteIn(Module& module, std::span<const Id> functions, const IdSet& owner
         if (!isVariable(module.op(first)) && !owners.contains(function)) continue;
         Cfg cfg(module, function);
         if (hasUnreachableCode(module, cfg, function)) cfg = prunedCfg(module, function);
-        found.analyze(cfg, owners.contains(function));
+        do found.analyze(cfg, owners.contains(function));
+        while (lowerCopies(module, found.copies));
         const bool promotesAny = std::any_of(found.parts.begin() + 1, found.parts.end(), [](const auto& part) {
             return part.parent == 0 && part.fate != Fate::Memory;
         });

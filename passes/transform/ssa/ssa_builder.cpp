@@ -1,6 +1,7 @@
 #include "passes/transform/ssa/ssa_builder.hpp"
 
 #include "ir/types.hpp"
+#include "ir/views.hpp"
 
 namespace muster {
 
@@ -114,7 +115,7 @@ void SsaBuilder::leave(uint32_t block) {
         const auto entry =
             static_cast<uint32_t>(std::lower_bound(sources.begin(), sources.end(), block) - sources.begin());
         for (uint32_t phi = firstPhi[successor]; phi != 0; phi = phiList[phi].next)
-            module.setOperand(phiList[phi].inst, 2 * entry, read(phiList[phi].slot));
+            module.setOperand(phiList[phi].inst, view::Phi::valueAt(entry), read(phiList[phi].slot));
     }
 }
 

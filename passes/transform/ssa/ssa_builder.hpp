@@ -5,8 +5,16 @@
 namespace muster {
 
 /// Puts the slots of one function, which stand for anything that is assigned more than once, into SSA form.
-/// Phis go on iterated dominance frontiers, but only between the last store that dominates a slot's reads and its last
-/// read, so a function that is made of many inlined calls costs what its parts do.
+///
+/// Phis go on the iterated dominance frontiers of a slot's writes, as in Cytron's method. But a slot of an inlined call
+/// matters only within that call, so its phis are kept between its home and its last read. The home is the last block
+/// that writes the slot before any read and dominates all reads. So many inlined calls cost what their parts do.
+///
+///     loop {                    no phi: it lies before the home
+///         x = 0;                the home
+///         if (c) x = 1;
+///         use(x);               a phi, and the last read
+///     }                         no phi: nothing reads x from here on
 class SsaBuilder {
 public:
     SsaBuilder(Module& target, const Cfg& graph, size_t slotCount);

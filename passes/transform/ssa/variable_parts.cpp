@@ -1,9 +1,12 @@
 #include "passes/transform/ssa/variable_parts.hpp"
 
-#include "ir/builder.hpp"
 #include "ir/call_graph.hpp"
 #include "ir/decorations.hpp"
 #include "ir/effects.hpp"
+#include "ir/types.hpp"
+#include "ir/views.hpp"
+
+#include <algorithm>
 
 namespace muster {
 namespace {
@@ -29,6 +32,7 @@ void VariableParts::analyze(const Cfg& cfg, bool includePrivates) {
     parts.assign(1, {});
     accesses.clear();
     chains.clear();
+    copies.clear();
     declarations.clear();
     debugUsers.clear();
     for (uint32_t block = 0; block < cfg.size(); ++block)
@@ -37,7 +41,6 @@ void VariableParts::analyze(const Cfg& cfg, bool includePrivates) {
         for (const Id phi : module.phis(cfg[block].label))
             if (isPointer(module, phi)) pinOperands(phi, 0);
     decideFates();
-    storeInitializers(cfg[0].label);
 }
 
 void VariableParts::setPlace(Id pointer, Place place) {
@@ -53,7 +56,7 @@ VariableParts::Place VariableParts::placeOf(Id pointer) {
     parts.push_back({.type = pointeeOf(module, pointer), .variable = pointer});
     parts.back().pinned = hasDecoration(module, pointer, spv::Decoration::Volatile) || isExported(module, pointer) ||
                           isBarredFromPhis(module, parts.back().type);
-    parts.back().wholeCost = module.count(pointer) > 1 ? 1 : 0;
+    parts.back().wholeCost = view::Variable{module, pointer}.initializer() != Id::None ? 1 : 0;
     setPlace(pointer, root);
     return root;
 }
@@ -63,28 +66,33 @@ void VariableParts::scan(Id inst, uint32_t block) {
     case OpPhi: return;
     case OpVariable: placeOf(inst); return;
     case OpAccessChain:
-    case OpInBoundsAccessChain: scanChain(inst, placeOf(module.arg(inst, 0))); return;
-    case OpStore:
-        if (isPointer(module, module.arg(inst, 1))) pinOperands(inst, 1);
-        [[fallthrough]];
-    case OpLoad: scanAccess(inst, block, placeOf(module.arg(inst, 0))); return;
-    case OpCopyObject:
-        if (placeOf(module.arg(inst, 0)).part != 0) module.replace(inst, module.arg(inst, 0));
+    case OpInBoundsAccessChain: scanChain(inst, placeOf(view::AccessChain{module, inst}.base())); return;
+    case OpStore: {
+        const view::Store store{module, inst};
+        if (isPointer(module, store.value())) pinOperands(inst, view::Store::valueAt);
+        scanAccess(inst, block, placeOf(store.pointer()));
         return;
-    case OpCopyMemory:
-        if (module.count(inst) == 2 &&
-            pointeeOf(module, module.arg(inst, 0)) == pointeeOf(module, module.arg(inst, 1)) &&
-            (placeOf(module.arg(inst, 0)).part != 0 || placeOf(module.arg(inst, 1)).part != 0)) {
-            const Id value = Builder::before(module, inst).load(module.arg(inst, 1));
-            module.rewrite(inst, OpStore, {module.arg(inst, 0), value});
-            scan(value, block);
-            scan(inst, block);
-            return;
+    }
+    case OpLoad: scanAccess(inst, block, placeOf(view::Load{module, inst}.pointer())); return;
+    case OpCopyObject:
+        if (const Place place = placeOf(view::Unary{module, inst}.operand()); place.part != 0) {
+            setPlace(inst, place);
+            copies.push_back(inst);
         }
-        break;
+        return;
+    case OpCopyMemory: {
+        const view::CopyMemory copy{module, inst};
+        if (copy.targetMemory().bits() != 0 || copy.sourceMemory().bits() != 0 ||
+            pointeeOf(module, copy.target()) != pointeeOf(module, copy.source()) ||
+            (placeOf(copy.target()).part == 0 && placeOf(copy.source()).part == 0))
+            break;
+        copies.push_back(inst);
+        return;
+    }
     case OpExtInst:
         if (isDebug(module, inst, DebugOp::Declare) && module.count(inst) > 4) {
-            if (const Place place = places.get(module.arg(inst, 3)); place.part != 0 && place.component == Id::None)
+            const Id declared = view::ExtInst{module, inst}.argument(1);
+            if (const Place place = places.get(declared); place.part != 0 && place.component == Id::None)
                 declarations.push_back({inst, place.part});
         }
         if (!isDebugInfo(module, inst)) break;
@@ -126,13 +134,14 @@ void VariableParts::scanChain(Id chain, Place base) {
     if (base.part == 0) return;
     Place place = base;
     bool isTracked = true;
-    for (uint32_t i = 1; i < module.count(chain) && isTracked; ++i) {
+    for (const Id step : view::AccessChain{module, chain}.indices()) {
+        if (!isTracked) break;
         const Id type = parts[place.part].type;
-        const auto index = constantBits(module, module.arg(chain, i));
+        const auto index = constantBits(module, step);
         if (module.op(type) == OpTypeVector || isCooperativeMatrixType(module, type)) {
             isTracked = module.op(type) == OpTypeVector ? index.value_or(0) < elementCount(module, type)
                                                         : index.value_or(UINT64_MAX) <= UINT32_MAX;
-            place.component = module.arg(chain, i);
+            place.component = step;
         } else {
             isTracked =
                 index && *index < elementCount(module, type) && !parts[place.part].pinned && addChildren(place.part);
@@ -150,10 +159,10 @@ void VariableParts::scanAccess(Id inst, uint32_t block, Place place) {
     if (place.part == 0) return;
     if (hasMemoryAccess(module, inst, spv::MemoryAccessMask::Volatile)) pin(place.part);
     accesses.push_back({inst, block, place});
-    const bool isStore = module.op(inst) == OpStore;
+    const view::Store store{module, inst};
     // Storing an undefined value takes no code, however many pieces there are.
-    if (!isStore || module.op(module.arg(inst, 1)) != OpUndef) parts[place.part].wholeCost = 1;
-    if (isStore)
+    if (!store || module.op(store.value()) != OpUndef) parts[place.part].wholeCost = 1;
+    if (store)
         for (uint32_t part = place.part; (part = parts[part].parent) != 0;) parts[part].storedBelow = true;
 }
 
@@ -178,21 +187,6 @@ void VariableParts::decideFates() {
         else
             part.fate = splitsBadly ? Fate::Memory : Fate::Split;
     }
-}
-
-void VariableParts::storeInitializers(Id entry) {
-    std::vector<Access> stores;
-    Id start = Id::None;
-    for (uint32_t number = 1; number < parts.size(); ++number) {
-        const Id variable = parts[number].variable;
-        if (parts[number].parent != 0 || parts[number].fate == Fate::Memory || module.count(variable) < 2) continue;
-        if (start == Id::None) {
-            start = module.first(entry);
-            while (isVariable(module.op(start)) || isDebugInfo(module, start)) start = module.next(start);
-        }
-        stores.push_back({Builder::before(module, start).store(variable, module.arg(variable, 1)), 0, {number}});
-    }
-    accesses.insert(accesses.begin(), stores.begin(), stores.end());
 }
 
 } // namespace muster

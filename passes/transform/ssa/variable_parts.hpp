@@ -5,6 +5,10 @@
 namespace muster {
 
 /// How one function accesses its variables, as a tree of parts per variable, and what should become of each part.
+///
+///     light.power = 2;              light            Split
+///     light.weights[i] = w;         ├─ power         Value
+///     use(light.power);             └─ weights       Memory: the index isn't constant, so the part is pinned
 class VariableParts {
 public:
     enum class Fate : uint8_t {
@@ -50,9 +54,9 @@ public:
         uint32_t part;
     };
 
-    explicit VariableParts(Module& target) : module(target), places(target.size()) {}
+    explicit VariableParts(const Module& source) : module(source), places(source.size()) {}
 
-    /// Forgets the last function. Turns copies of memory into loads and stores, and initializers into stores.
+    /// Forgets the last function.
     void analyze(const Cfg& cfg, bool includePrivates);
 
     uint32_t indexInParent(uint32_t part) const { return part - parts[parts[part].parent].firstChild; }
@@ -63,6 +67,9 @@ public:
     std::vector<Part> parts;
     std::vector<Access> accesses; ///< In structured order.
     std::vector<Chain> chains;
+    /// The OpCopyObjects of tracked pointers, and the OpCopyMemorys through them. The rest holds only if there are
+    /// none.
+    std::vector<Id> copies;
     std::vector<Declaration> declarations;
     std::vector<Id> debugUsers; ///< The function's debug instructions.
 
@@ -76,9 +83,8 @@ private:
     void pin(uint32_t part);
     void pinOperands(Id inst, uint32_t from);
     void decideFates();
-    void storeInitializers(Id entry);
 
-    Module& module;
+    const Module& module;
     IdMap<Place> places;
     std::vector<Id> placed;
     bool withPrivates = false;

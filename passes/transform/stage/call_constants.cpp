@@ -2,6 +2,7 @@
 
 #include "ir/builder.hpp"
 #include "ir/effects.hpp"
+#include "ir/views.hpp"
 
 namespace muster {
 namespace {
@@ -19,7 +20,7 @@ bool isOnlyLoaded(const Module& module, Id function, Id pointer) {
 bool passesLocalOnce(const Module& module, Id call, uint32_t position) {
     const Id argument = module.arg(call, position);
     if (module.op(argument) != OpVariable || module.isGlobal(argument)) return false;
-    for (uint32_t i = 1; i < module.count(call); ++i)
+    for (uint32_t i = view::Call::argumentsAt; i < module.count(call); ++i)
         if (i != position && basePointer(module, module.arg(call, i)) == argument) return false;
     return true;
 }
@@ -30,7 +31,7 @@ Id constantResultOf(const Module& module, Id function) {
     Id result = Id::None;
     for (const Id block : module.blocks(function)) {
         if (module.op(module.terminator(block)) != OpReturnValue) continue;
-        const Id value = module.arg(module.terminator(block), 0);
+        const Id value = view::Return{module, module.terminator(block)}.value();
         if (!isConstant(module, value) || (result != Id::None && value != result)) return Id::None;
         result = value;
     }
@@ -39,7 +40,8 @@ Id constantResultOf(const Module& module, Id function) {
 
 bool useConstantResults(Module& module, Id function, const IdMap<Id>& results) {
     const auto resultOf = [&](Id value) {
-        return module.op(value) == OpFunctionCall ? results.get(module.arg(value, 0)) : Id::None;
+        const view::Call call{module, value};
+        return call ? results.get(call.callee()) : Id::None;
     };
     bool changed = false;
     module.forEachInstruction(function, [&](Id inst) {
@@ -53,7 +55,7 @@ bool useConstantResults(Module& module, Id function, const IdMap<Id>& results) {
 }
 
 void passByValue(Module& module, Id function, std::span<const Id> sites) {
-    std::vector<Operand> signature = module.copyOperands(module.arg(function, 1));
+    std::vector<Operand> signature = module.copyOperands(view::Function{module, function}.functionType());
     uint32_t position = 0;
     for (const Id parameter : module.parameters(function)) {
         ++position;
@@ -64,12 +66,13 @@ void passByValue(Module& module, Id function, std::span<const Id> sites) {
         signature[position] = module[parameter].type = pointeeOf(module, parameter);
         module[parameter].decorations = Id::None;
         module.forEachInstruction(function, [&](Id inst) {
-            if (module.op(inst) == OpLoad && module.arg(inst, 0) == parameter) module.replace(inst, parameter);
+            if (const view::Load load{module, inst}; load && load.pointer() == parameter)
+                module.replace(inst, parameter);
         });
         for (const Id call : sites)
             module.setOperand(call, position, Builder::before(module, call).load(module.arg(call, position)));
     }
-    module.setOperand(function, 1, module.intern(OpTypeFunction, Id::None, signature));
+    module.setOperand(function, view::Function::functionTypeAt, module.intern(OpTypeFunction, Id::None, signature));
 }
 
 bool useConstantArguments(Module& module, Id function, std::span<const Id> sites) {

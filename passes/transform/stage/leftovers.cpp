@@ -3,6 +3,7 @@
 #include "ir/decorations.hpp"
 #include "ir/stage_rules.hpp"
 #include "ir/types.hpp"
+#include "ir/views.hpp"
 
 namespace muster {
 namespace {
@@ -60,7 +61,7 @@ private:
 
     void findUnneededModes(Id function, ModeUsage then, ModeUsage now) {
         for (const Id inst : modes.of(function)) {
-            const auto mode = module.literal<spv::ExecutionMode>(inst, 1);
+            const auto mode = view::ExecutionMode{module, inst}.mode();
             const bool isDepthMode =
                 mode == spv::ExecutionMode::DepthReplacing ||
                 (mode >= spv::ExecutionMode::DepthGreater && mode <= spv::ExecutionMode::DepthUnchanged);

@@ -2,6 +2,7 @@
 
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
+#include "ir/views.hpp"
 #include "passes/transform/dead/remove_dead_code.hpp"
 #include "passes/transform/fold/constant_folder.hpp"
 #include "passes/transform/fold/propagate_constants.hpp"
@@ -102,8 +103,8 @@ void StageCopies::moveEntryPoints(const IdSet& sharedEntryFunctions) {
         if (!sharedEntryFunctions.contains(original)) module[copyOf(original)].names = module[original].names;
     }
     for (const Id mode : module.children(Id::ExecutionModes)) {
-        const StageSet allowed = stagesOfMode(module.literal<spv::ExecutionMode>(mode, 1));
-        const Id function = module.arg(mode, 0);
+        const StageSet allowed = stagesOfMode(view::ExecutionMode{module, mode}.mode());
+        const Id function = view::ExecutionMode{module, mode}.function();
         const bool isForOtherStage =
             sharedEntryFunctions.contains(function) && (allowed & static_cast<StageSet>(stage)) == 0;
         if (moved.contains(function) && !isForOtherStage) module.insertBefore(mode, cloner.cloneInstruction(mode));
@@ -130,9 +131,10 @@ void StageCopies::followArguments(const StageLimits& limits) {
     for (const Id function : module.children(Id::Functions)) {
         if (!owned.contains(function)) continue;
         module.forEachInstruction(function, [&](Id inst) {
-            if (module.op(inst) != OpFunctionCall) return;
-            module.setOperand(inst, 0, copyOf(module.arg(inst, 0)));
-            sites[module.arg(inst, 0)].push_back(inst);
+            const view::Call call{module, inst};
+            if (!call) return;
+            module.setOperand(inst, view::Call::calleeAt, copyOf(call.callee()));
+            sites[call.callee()].push_back(inst);
         });
     }
     for (const Id function : calleesFirst) passByValue(module, function, sites.get(function));

@@ -2,6 +2,7 @@
 
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
+#include "ir/views.hpp"
 
 #include <set>
 #include <utility>
@@ -31,8 +32,10 @@ Capabilities withImplied(Capabilities capabilities) {
 class NeedFinder {
 public:
     explicit NeedFinder(const Module& source) : module(source), seenOpcodes(grammar::opcodeLimit) {
-        for (const Id inst : module.children(Id::EntryPoints)) add(Kind::ExecutionModel, module.literal(inst, 0));
-        for (const Id inst : module.children(Id::ExecutionModes)) add(Kind::ExecutionMode, module.literal(inst, 1));
+        for (const Id inst : module.children(Id::EntryPoints))
+            add(Kind::ExecutionModel, view::EntryPoint{module, inst}.model());
+        for (const Id inst : module.children(Id::ExecutionModes))
+            add(Kind::ExecutionMode, view::ExecutionMode{module, inst}.mode());
         for (const Id global : module.children(Id::Globals)) {
             addInstruction(global);
             addGlobal(global);
@@ -44,8 +47,9 @@ public:
     Capabilities needed;
 
 private:
-    void add(Kind kind, uint32_t value) {
-        for (const Need& need : needsOf(kind, value)) needed.insert(need.capability);
+    template <class Enum>
+    void add(Kind kind, Enum value) {
+        for (const Need& need : needsOf(kind, static_cast<uint32_t>(value))) needed.insert(need.capability);
     }
 
     void addInstruction(Id inst) {
@@ -54,8 +58,8 @@ private:
         if (module.op(inst) == OpExtInst) add(Kind::Glsl, glslOpcode(module, inst));
         for (Id link = module[inst].decorations; link != Id::None; link = module[link].decorations) {
             const spv::Decoration kind = decorationKind(module, link);
-            add(Kind::Decoration, static_cast<uint32_t>(kind));
-            if (kind == spv::Decoration::BuiltIn) add(Kind::BuiltIn, module.literal(link, module.count(link) - 1));
+            add(Kind::Decoration, kind);
+            if (kind == spv::Decoration::BuiltIn) add(Kind::BuiltIn, view::Decoration{module, link}.value());
         }
     }
 
@@ -63,8 +67,8 @@ private:
         using enum spv::Capability;
         const Op op = module.op(global);
         const uint32_t width = bitWidth(module, global);
-        if (isPointerType(module, global)) add(Kind::StorageClass, module.literal(global, 0));
-        if (op == OpTypeImage) add(Kind::Dim, module.literal(global, 1));
+        if (const view::PointerType pointer{module, global}) add(Kind::StorageClass, pointer.storageClass());
+        if (const view::ImageType image{module, global}) add(Kind::Dim, image.dim());
         if (op == OpTypeInt && width != 32) needed.insert(width == 8 ? Int8 : width == 16 ? Int16 : Int64);
         if (op == OpTypeFloat && width != 32) needed.insert(width == 64 ? Float64 : Float16);
         // Which of these a type needs would take a look at each of its uses.
@@ -79,8 +83,7 @@ private:
             const Op shape = op == OpVariable ? module.op(pointeeOf(module, global)) : OpTypeRuntimeArray;
             if (shape == OpTypeRuntimeArray) needed.insert(RuntimeDescriptorArray);
             // An index that differs only between subgroups needs the capabilities, but not the decoration.
-            if (shape == OpTypeRuntimeArray || shape == OpTypeArray)
-                add(Kind::Decoration, static_cast<uint32_t>(spv::Decoration::NonUniform));
+            if (shape == OpTypeRuntimeArray || shape == OpTypeArray) add(Kind::Decoration, spv::Decoration::NonUniform);
         }
     }
 
@@ -104,7 +107,7 @@ void trimCapabilities(Module& module) {
     Capabilities before;
     Capabilities after;
     for (const Id inst : module.children(Id::Capabilities)) {
-        const auto capability = module.literal<spv::Capability>(inst, 0);
+        const auto capability = view::Capability{module, inst}.capability();
         before.insert(capability);
         if (isUnneeded(capability))
             module.erase(inst);
@@ -123,13 +126,13 @@ void trimCapabilities(Module& module) {
         after.merge(withImplied({*capability}));
     }
     for (const Id inst : module.children(Id::Extensions)) {
-        const std::string name = module.string(inst, 0);
+        const std::string name = view::Text{module, inst}.text();
         if (hasExtensionFor(before, name) && !hasExtensionFor(after, name)) module.erase(inst);
     }
     for (const Id inst : module.children(Id::MemoryModel)) {
         if (module.op(inst) == OpMemoryModel && !after.contains(spv::Capability::PhysicalStorageBufferAddresses) &&
-            module.literal<spv::AddressingModel>(inst, 0) == spv::AddressingModel::PhysicalStorageBuffer64)
-            module.setOperand(inst, 0, spv::AddressingModel::Logical);
+            view::MemoryModel{module, inst}.addressing() == spv::AddressingModel::PhysicalStorageBuffer64)
+            module.setOperand(inst, view::MemoryModel::addressingAt, spv::AddressingModel::Logical);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
+#include "ir/views.hpp"
 
 namespace muster {
 
@@ -12,8 +13,8 @@ bool isWorkgroupSizeConstant(const Module& module, Id id) {
 
 void setWorkgroupSize(Module& module, Id function, Id size) {
     for (const Id mode : module.children(Id::ExecutionModes)) {
-        const auto kind = module.literal<spv::ExecutionMode>(mode, 1);
-        if (module.arg(mode, 0) == function &&
+        const auto kind = view::ExecutionMode{module, mode}.mode();
+        if (view::ExecutionMode{module, mode}.function() == function &&
             (kind == spv::ExecutionMode::LocalSize || kind == spv::ExecutionMode::LocalSizeId))
             module.erase(mode);
     }
@@ -38,9 +39,9 @@ void dropWorkgroupSizeBuiltIn(Module& module, Id size) {
 bool settleLocalSizes(Module& module) {
     bool anyLeft = false;
     for (const Id mode : module.children(Id::ExecutionModes)) {
-        if (module.literal<spv::ExecutionMode>(mode, 1) != spv::ExecutionMode::LocalSizeId) continue;
-        std::vector<Operand> operands{module.arg(mode, 0), spv::ExecutionMode::LocalSize};
-        for (uint32_t i = 2; i < module.count(mode); ++i)
+        if (view::ExecutionMode{module, mode}.mode() != spv::ExecutionMode::LocalSizeId) continue;
+        std::vector<Operand> operands{view::ExecutionMode{module, mode}.function(), spv::ExecutionMode::LocalSize};
+        for (uint32_t i = view::ExecutionMode::parametersAt; i < module.count(mode); ++i)
             if (const auto extent = constantBits(module, module.arg(mode, i)))
                 operands.emplace_back(static_cast<uint32_t>(*extent));
         if (operands.size() == module.count(mode))
