@@ -34,45 +34,62 @@ public:
     }
 
 private:
+    struct Running {
+        std::unique_ptr<Workgroup> workgroup;
+        uint64_t steps = 0;
+    };
+
     void runToEnd() {
         const Size3& size = run.dispatch.workgroups;
         const uint64_t plane = std::min<uint64_t>(uint64_t{size[0]} * size[1], UINT32_MAX);
         const uint64_t count = run.dispatch.only.empty() ? plane * size[2] : run.dispatch.only.size();
-        renewBudget();
         for (uint64_t next = 0; next < count || !running.empty();) {
             if (next < count && hasRoom()) start(next++);
             for (size_t i = 0; i < running.size();) {
-                current = running[i].get();
-                if (!current->resume()) {
+                if (!resume(running[i])) {
                     ++i;
                     continue;
                 }
-                spare = std::move(running[i]);
+                spare = std::move(running[i].workgroup);
                 running.erase(running.begin() + static_cast<ptrdiff_t>(i));
-                renewBudget();
+                latestEnd = run.steps;
             }
         }
+    }
+
+    bool resume(Running& resumed) {
+        // Workgroups that wait for each other in vain don't each get to use up their whole budget.
+        constexpr uint64_t budgetsInCommon = 4;
+        const uint64_t own = run.dispatch.maxStepsPerWorkgroup;
+        const uint64_t common = std::min(own, UINT64_MAX / budgetsInCommon) * budgetsInCommon;
+        const uint64_t before = run.steps;
+        run.stepLimit = before + std::min({run.dispatch.maxSteps - before, own - resumed.steps,
+                                           common - std::min(common, before - latestEnd)});
+        current = resumed.workgroup.get();
+        const bool hasFinished = current->resume();
+        resumed.steps += run.steps - before;
+        return hasFinished;
     }
 
     void start(uint64_t ordinal) {
         current = nullptr;
         // Each invocation has a number of 32 bits.
         if ((ordinal + 1) << run.code.laneBits >= UINT32_MAX) throw Halt{Ending::OutOfSteps};
-        running.push_back(spare != nullptr ? std::move(spare) : std::make_unique<Workgroup>(run));
-        running.back()->start(static_cast<uint32_t>(ordinal));
+        const uint64_t before = run.steps;
+        run.stepLimit = before + std::min(run.dispatch.maxSteps - before, run.dispatch.maxStepsPerWorkgroup);
+        running.push_back({spare != nullptr ? std::move(spare) : std::make_unique<Workgroup>(run)});
+        running.back().workgroup->start(static_cast<uint32_t>(ordinal));
+        running.back().steps = run.steps - before;
     }
 
     bool hasRoom() const {
         constexpr size_t maxBytes = 16 << 20;
-        return running.size() < 2 || running.size() * running.front()->bytes() < maxBytes;
-    }
-
-    void renewBudget() {
-        run.stepLimit = run.steps + std::min(run.dispatch.maxSteps - run.steps, run.dispatch.maxStepsPerWorkgroup);
+        return running.size() < 2 || running.size() * running.front().workgroup->bytes() < maxBytes;
     }
 
     RunState& run;
-    std::vector<std::unique_ptr<Workgroup>> running;
+    std::vector<Running> running;
+    uint64_t latestEnd = 0; ///< The step at which a workgroup last finished.
     std::unique_ptr<Workgroup> spare;
     Workgroup* current = nullptr;
 };

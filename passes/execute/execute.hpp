@@ -68,8 +68,8 @@ struct Dispatch {
     /// A step is about one operation on one scalar in one invocation, and takes about a nanosecond. A run that finds
     /// a store racing with an earlier load is repeated once, with the same budget, to see where the loaded value goes.
     uint64_t maxSteps = UINT64_MAX;
-    uint64_t maxStepsPerWorkgroup = uint64_t{1} << 32; ///< From the end of one workgroup to that of the next.
-    bool findsRaces = true;                            ///< And reads of shared memory that nothing has written.
+    uint64_t maxStepsPerWorkgroup = uint64_t{1} << 32;
+    bool findsRaces = true; ///< And reads of shared memory that nothing has written.
     std::function<void(const TraceEntry&)> trace{};
 };
 

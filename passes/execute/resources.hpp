@@ -52,6 +52,7 @@ struct ImageBinding {
     Descriptor descriptor;
     TexelFormat format;
     std::vector<Level> levels; ///< From the view's base level on.
+    uint32_t samples = 1;      ///< A texel's samples lie side by side.
 };
 
 /// A combined image sampler is an `ImageBinding` and a `SamplerBinding` with one descriptor.

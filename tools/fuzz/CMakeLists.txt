@@ -1,5 +1,5 @@
 option(MUSTER_FUZZ "Link muster_fuzz with libFuzzer; tools/fuzz/run sets this" OFF)
-set(libraries muster muster_device muster_diagnostics muster_inspect muster_ir muster_driver
+set(libraries muster muster_check muster_device muster_diagnostics muster_inspect muster_ir muster_driver
     muster_spirv_tools muster_support)
 if(MUSTER_FUZZ)
     muster_executable(muster_fuzz PRIVATE ${libraries})

@@ -1,7 +1,7 @@
 // Reads modules with SPIRV-Tools, so that it shares no mistake with the reader under test.
 #include "spirv_mutator.hpp"
 
-#include "tests/random/generator/dice.hpp"
+#include "tools/fuzz/dice.hpp"
 
 #include <spirv-tools/libspirv.hpp>
 #include <spirv/unified1/spirv.hpp>

@@ -5,6 +5,7 @@
 #include "diagnostics/refusal.hpp"
 #include "driver/baseline.hpp"
 #include "driver/project/manifest.hpp"
+#include "execution.hpp"
 #include "inspect/inspect.hpp"
 #include "ir/reader.hpp"
 #include "ir/writer.hpp"
@@ -82,8 +83,8 @@ struct Target {
 
 const Target& target() {
     static const std::map<std::string, Target> targets{
-        {"reader", {fuzzReader, 20}}, {"pipeline", {fuzzPipeline, 90}}, {"amber", {fuzzAmber}},
-        {"manifest", {fuzzManifest}}, {"baseline", {fuzzBaseline}},
+        {"reader", {fuzzReader, 20}},     {"pipeline", {fuzzPipeline, 90}}, {"amber", {fuzzAmber}},
+        {"executor", {fuzzExecutor, 90}}, {"manifest", {fuzzManifest}},     {"baseline", {fuzzBaseline}},
     };
     static const Target& chosen = targets.at(os::environmentVariable("MUSTER_FUZZ_TARGET"));
     return chosen;

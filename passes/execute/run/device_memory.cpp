@@ -110,7 +110,7 @@ void DeviceMemory::bindImage(View& view, const ImageBinding& image) {
         ofLevel.image = &image;
         ofLevel.level = number;
         bindBytes(ofLevel, level.memory, level.offset,
-                  uint64_t{level.size[0]} * level.size[1] * level.size[2] * image.format.bytes);
+                  uint64_t{level.size[0]} * level.size[1] * level.size[2] * image.samples * image.format.bytes);
     }
 }
 

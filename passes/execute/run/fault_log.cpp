@@ -9,11 +9,14 @@ namespace {
 // instructions, though with that one's invocations.
 constexpr uint32_t maxSuspectsOfCause = 8192;
 constexpr size_t maxSuspects = 1 << 16;
-constexpr size_t maxJoins = 1 << 18;
+constexpr size_t maxJoins = 1 << 16;
+constexpr uint64_t sharedCauseBit = uint64_t{1} << 63;
 
 } // namespace
 
-FaultLog::FaultLog(const Code& source) : code(source), nodes(undefinedConstant + 1) {}
+FaultLog::FaultLog(const Code& source) : code(source), nodes(undefinedConstant + 1) {
+    nodes[undefinedConstant].causes = 1;
+}
 
 FaultLog::Cause& FaultLog::causeOf(FaultKind kind, uint32_t firstStep, uint32_t secondStep) {
     constexpr uint32_t idBits = 29;
@@ -33,6 +36,7 @@ void FaultLog::report(const Incident& incident) {
     Cause& cause = causeOf(incident.kind, incident.first.step, incident.second.step);
     if (cause.isSettled) return;
     cause.isSettled = incident.harmless == Harmless::No;
+    if (cause.isSettled) settledBits |= cause.bit & ~sharedCauseBit;
     if (cause.incident == none) {
         cause.incident = static_cast<uint32_t>(reported.size());
         reported.push_back(incident);
@@ -49,20 +53,27 @@ Taint FaultLog::suspect(const Incident& incident) {
     if (cause.isSettled) return 0;
     if (cause.latest != 0 && (cause.suspects >= maxSuspectsOfCause || suspects.size() >= maxSuspects))
         return cause.latest;
-    ++cause.suspects;
+    if (cause.suspects++ == 0) {
+        cause.bit = nextBit;
+        if (nextBit != sharedCauseBit) nextBit <<= 1;
+    }
     cause.latest = static_cast<Taint>(nodes.size());
-    nodes.push_back({.suspect = static_cast<uint32_t>(suspects.size())});
+    nodes.push_back({.suspect = static_cast<uint32_t>(suspects.size()), .causes = cause.bit});
     suspects.push_back(incident);
     return cause.latest;
 }
 
 Taint FaultLog::joinDifferent(Taint a, Taint b) {
-    if (nodes[a].isUsed || nodes[b].left == a || nodes[b].right == a) return b;
-    if (nodes[b].isUsed || nodes[a].left == b || nodes[a].right == b) return a;
+    // One suspect of each cause is witness enough, so a sum of a thousand racing loads keeps the first one's taint.
+    const auto addsNothing = [&](const Node& added, const Node& kept) {
+        return added.isUsed || (added.causes & ~(kept.causes & ~sharedCauseBit) & ~settledBits) == 0;
+    };
+    if (addsNothing(nodes[b], nodes[a])) return a;
+    if (addsNothing(nodes[a], nodes[b])) return b;
     const uint64_t key = uint64_t{std::min(a, b)} << 32 | std::max(a, b);
     if (const auto known = joins.find(key); known != joins.end()) return known->second;
     if (joins.size() >= maxJoins) return std::max(a, b);
-    nodes.push_back({.left = a, .right = b});
+    nodes.push_back({.left = a, .right = b, .causes = nodes[a].causes | nodes[b].causes});
     return joins[key] = static_cast<Taint>(nodes.size() - 1);
 }
 

@@ -7,6 +7,7 @@
 
 #include "passes/execute/code.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <unordered_map>
 #include <vector>
@@ -25,6 +26,7 @@ struct Stamp {
     uint32_t tick = 0;   ///< Of its workgroup's clock, which starts at 1. So 0 is no stamp.
     uint32_t step = 0;
     uint32_t turns = 0; ///< Of the loops around it; see `bitsPerTurn`.
+    bool operator==(const Stamp&) const = default;
 };
 
 /// The turns of the innermost loops share a word. One that doesn't fit its part is kept as 0.
@@ -71,11 +73,13 @@ private:
         bool isSettled = false;
         uint32_t suspects = 0;
         Taint latest = 0;
+        uint64_t bit = 0; ///< For `Node::causes`.
     };
     /// A suspect, or two taints.
     struct Node {
         uint32_t suspect = none;
         Taint left = 0, right = 0;
+        uint64_t causes = 0; ///< A bit for each, and the last one for all that came too late to get their own.
         bool isUsed = false;
     };
 
@@ -87,6 +91,7 @@ private:
     std::vector<Node> nodes;
     std::unordered_map<uint64_t, Cause> causes;
     std::unordered_map<uint64_t, Taint> joins;
+    uint64_t nextBit = 2, settledBits = 0;
     uint64_t latestKey = 0;
     Cause* latestCause = nullptr;
 };

@@ -55,12 +55,13 @@ Workgroup::Location Workgroup::locateTexel(const Step& step, uint32_t lane) {
         return {&image, image.storage,
                 (((layer << madeUpAxisBits | at[1]) << madeUpAxisBits) | at[0]) * madeUpTexelBytes};
     }
-    if (use.isMultisampled) throw Halt{Ending::Lacking, step.inst};
-    if (level >= image.image->levels.size()) return {};
+    const uint64_t sample = use.isMultisampled ? registers.get(use.sample, lane) : 0;
+    if (level >= image.image->levels.size() || sample >= image.image->samples) return {};
     const View& view = level == 0 ? image : run.memory.view(image.secondLevel + level - 1);
     const Size3& size = image.image->levels[level].size;
     if (at[0] >= size[0] || at[1] >= size[1] || at[2] >= size[2]) return {};
-    const uint64_t offset = ((at[2] * size[1] + at[1]) * size[0] + at[0]) * image.image->format.bytes;
+    const uint64_t texel = (at[2] * size[1] + at[1]) * size[0] + at[0];
+    const uint64_t offset = (texel * image.image->samples + sample) * image.image->format.bytes;
     return offset + image.image->format.bytes <= view.size ? Location{&view, view.storage, view.base + offset}
                                                            : Location{};
 }
@@ -154,8 +155,8 @@ void Workgroup::measureImage(const Step& step) {
                 value = run.dispatch.makeUp(question);
                 if (use.measure == Measure::Size && i < use.axes && level != 0)
                     value = std::max<uint64_t>(value >> std::min<uint64_t>(level, 63), 1);
-            } else if (use.measure == Measure::Samples) {
-                throw Halt{Ending::Lacking, step.inst};
+            } else if (use.measure == Measure::Samples && view.image != nullptr) {
+                value = view.image->samples;
             } else if (view.image == nullptr || level >= view.image->levels.size()) {
                 taint = undefined(step, lane);
             } else if (use.measure == Measure::Levels) {

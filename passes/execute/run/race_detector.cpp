@@ -1,5 +1,7 @@
 #include "passes/execute/run/race_detector.hpp"
 
+#include <span>
+
 namespace muster::execute {
 namespace {
 
@@ -119,9 +121,10 @@ Foresight::Place RaceDetector::placeOf(const Access& access, uint64_t cell) cons
 
 Taint RaceDetector::readAfterWrite(const Access& access, const Stamp& store, uint64_t cell) {
     const Stamp now = stampOf(access);
-    const auto equal = access.storage.equalStores.find(cell);
-    const bool storedItToo = equal != access.storage.equalStores.end() && equal->second.firstThread == start.thread &&
-                             equal->second.lanes.contains(access.lane) && !isAtomic(code.steps[store.step]);
+    const auto rivals = access.storage.rivals.find(cell);
+    const bool storedItToo = rivals != access.storage.rivals.end() && rivals->second.areEqual &&
+                             rivals->second.firstThread == start.thread && rivals->second.lanes.contains(access.lane) &&
+                             !isAtomic(code.steps[store.step]);
     if (!storedItToo && !isPolled(now, store)) return suspectRace(access, store, now);
     faults.report(raceOf(access, store, now, storedItToo ? Harmless::EqualValues : Harmless::PolledFlag));
     return 0;
@@ -184,7 +187,7 @@ void RaceDetector::foresee(const Access& access, const Stamp& load, uint64_t cel
     if (count >= maxForEachPair || (count > 0 && foresight.stores.size() >= maxCells)) return;
     std::vector<Foresight::Store>& stores = foresight.stores[placeOf(access, cell)];
     const Stamp now = stampOf(access);
-    if (!stores.empty() && std::memcmp(&stores.back().stamp, &now, sizeof now) == 0) return;
+    if (!stores.empty() && stores.back().stamp == now) return;
     if (stores.size() == maxForEachCell)
         stores.pop_back();
     else
@@ -221,14 +224,32 @@ Taint RaceDetector::writeAfterWrite(const Access& access, const Stamp& store) {
     return 0;
 }
 
-void RaceDetector::noteEqualStore(const Access& access, const Stamp& store, uint64_t cell) {
-    faults.report(raceOf(access, store, stampOf(access), Harmless::EqualValues));
-    const auto [entry, isNew] = access.storage.equalStores.try_emplace(cell);
-    if (isNew && access.view.area == none) memory.noteBookkeeping(sizeof(*entry) + 4 * sizeof(void*));
-    Storage::EqualStores& equal = entry->second;
-    if (equal.firstThread != start.thread) equal = {start.thread, {}};
-    equal.lanes.insert(access.lane);
-    if (isOfThisWorkgroup(store)) equal.lanes.insert(store.thread - start.thread);
+/// Gives the taint that the cell has because of them.
+Taint RaceDetector::checkEarlierStores(const Access& access, const ShadowPage& page, uint64_t cell, bool isEqual) {
+    auto& all = access.storage.rivals;
+    const Stamp& latest = page.writes[cell % ShadowPage::cells];
+    auto found = all.find(cell);
+    const bool racesWithFirst = found != all.end() && !precedes(found->second.first, access);
+    const bool racesWithLatest = !precedes(latest, access);
+    if (!racesWithFirst && !racesWithLatest) {
+        if (found != all.end() && !(isEqual && found->second.areEqual)) all.erase(found);
+        return 0;
+    }
+    // In a buffer, unequal stores are a fault at once, so nothing is left to find out about them.
+    if (found == all.end() && !isEqual && !access.storage.keepsTaints) return writeAfterWrite(access, latest);
+    if (found == all.end() && access.view.area == none) memory.noteBookkeeping(sizeof(*found) + 4 * sizeof(void*));
+    Storage::Rivals& rivals = all[cell];
+    if (!racesWithFirst) rivals.first = latest;
+    if (rivals.firstThread != start.thread) rivals.lanes = {};
+    rivals.firstThread = start.thread;
+    rivals.areEqual &= isEqual;
+    rivals.lanes.insert(access.lane);
+    if (isOfThisWorkgroup(latest)) rivals.lanes.insert(latest.thread - start.thread);
+    const Stamp& rival = racesWithLatest ? latest : rivals.first;
+    if (!(racesWithLatest ? isEqual : rivals.areEqual))
+        return faults.join(taintOfCell(page, cell), writeAfterWrite(access, rival));
+    faults.report(raceOf(access, rival, stampOf(access), Harmless::EqualValues));
+    return taintOfCell(page, cell);
 }
 
 void RaceDetector::write(const Access& access, bool isEqual, Taint value) {
@@ -237,19 +258,16 @@ void RaceDetector::write(const Access& access, bool isEqual, Taint value) {
         ShadowPage& page = storage.pageOf(cell);
         Stamp& latest = *entriesOf(page.writes, access, cell, 1);
         Taint taint = value;
-        if (!precedes(latest, access)) {
-            taint = faults.join(taint, taintOfCell(page, cell));
-            if (isEqual)
-                noteEqualStore(access, latest, cell);
-            else
-                taint = faults.join(taint, writeAfterWrite(access, latest));
+        bool isRepeated = false;
+        if (!storage.rivals.empty() || !precedes(latest, access)) {
+            taint = faults.join(taint, checkEarlierStores(access, page, cell, isEqual));
+            const auto rivals = storage.rivals.find(cell);
+            isRepeated = rivals != storage.rivals.end() && rivals->second.areEqual;
         }
         for (const Stamp& atomic : stampsOf(page.atomics, cell, 2))
             if (!precedes(atomic, access) && !hasSeenAtomic(access, page, cell, atomic))
                 taint = faults.join(taint, writeAfterWrite(access, atomic));
-        const bool hasEqualStores = !storage.equalStores.empty() && storage.equalStores.contains(cell);
-        if (hasEqualStores && !isEqual) storage.equalStores.erase(cell);
-        checkEarlierReads(access, page, cell, hasEqualStores && isEqual);
+        checkEarlierReads(access, page, cell, isRepeated);
         for (Stamp& atomic : stampsOf(page.atomics, cell, 2)) atomic = {};
         latest = stampOf(access);
         setTaintOfCell(access, page, cell, taint);

@@ -9,7 +9,7 @@
 #include "passes/execute/run/device_memory.hpp"
 
 #include <map>
-#include <tuple>
+#include <unordered_map>
 #include <vector>
 
 namespace muster::execute {
@@ -21,10 +21,19 @@ struct Foresight {
         uint32_t settled, latestBarrier;
     };
     /// The storage's id, the first thread of its workgroup if it is an area, and the cell.
-    using Place = std::tuple<uint32_t, uint32_t, uint64_t>;
+    struct Place {
+        uint32_t storage, firstThread;
+        uint64_t cell;
+        bool operator==(const Place&) const = default;
+    };
+    struct HashOfPlace {
+        size_t operator()(const Place& place) const {
+            return place.cell + (size_t{place.firstThread} << 20) + (size_t{place.storage} << 52);
+        }
+    };
 
     bool isComplete = false; ///< This is the second run.
-    std::map<Place, std::vector<Store>> stores;
+    std::unordered_map<Place, std::vector<Store>, HashOfPlace> stores;
     std::map<std::pair<uint32_t, uint32_t>, uint32_t> countBySteps;
 };
 
@@ -67,7 +76,7 @@ private:
     Taint readBeforeWrite(const Access& access, uint64_t cell);
     void checkEarlierReads(const Access& access, const ShadowPage& page, uint64_t cell, bool isRepeated);
     Taint writeAfterWrite(const Access& access, const Stamp& store);
-    void noteEqualStore(const Access& access, const Stamp& store, uint64_t cell);
+    Taint checkEarlierStores(const Access& access, const ShadowPage& page, uint64_t cell, bool isEqual);
     void foresee(const Access& access, const Stamp& load, uint64_t cell);
     bool hasSeenAtomic(const Access& access, const ShadowPage& page, uint64_t cell, const Stamp& atomic) const;
     bool isPolled(const Stamp& load, const Stamp& store) const;

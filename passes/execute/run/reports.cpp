@@ -57,7 +57,8 @@ std::vector<uint32_t> texelAt(const Code& code, const View& view, uint64_t offse
     const Size3 size = view.image != nullptr ? view.image->levels[view.level].size
                        : isLine              ? Size3{side * side, 1, 0}
                                              : Size3{side, side, 0};
-    const uint64_t number = offset / (view.image != nullptr ? view.image->format.bytes : madeUpTexelBytes);
+    const uint64_t number =
+        offset / (view.image != nullptr ? view.image->samples * view.image->format.bytes : madeUpTexelBytes);
     std::vector<uint32_t> texel{static_cast<uint32_t>(number % size[0])};
     if (!isLine) texel.push_back(static_cast<uint32_t>(number / size[0] % size[1]));
     if (type.isArrayed() || type.dim() == spv::Dim::Dim3D || type.dim() == spv::Dim::Cube)

@@ -9,7 +9,7 @@
 //     3: barrier();    all lanes. If any are missing here, they will never come.
 //
 // That alone would spin for ever on a lock that a waiting subgroup holds. So now and then a loop *yields*: its
-// subgroups sit out until nothing else can run, and then the other workgroups get a turn.
+// subgroups sit out until nothing else can run. If the loop polls memory, the other workgroups then get a turn.
 #include "ir/types.hpp"
 #include "passes/execute/run/workgroup.hpp"
 
@@ -139,9 +139,11 @@ void Workgroup::activate(const LaneSet& lanes) {
 }
 
 bool Workgroup::resume() {
-    yielding = {};
-    while (pickGroup())
-        while (runBlock()) run.memory.stayWithinLimits();
+    for (isPolling = false; !isPolling && !waiting.empty();) {
+        yielding = {};
+        while (pickGroup())
+            while (runBlock()) run.memory.stayWithinLimits();
+    }
     return waiting.empty();
 }
 
@@ -234,8 +236,9 @@ uint32_t Workgroup::follow(uint32_t edge) {
     if (!target.opensLoop) return taken.target;
     uint32_t& turn = turns[target.loop];
     turn = taken.target <= block ? turn + 1 : 1;
-    // A loop that polls nothing can still wait, though only by way of a race.
+    // A loop that polls nothing can still wait for another subgroup, though only by way of a race.
     if (turn % (code.loops[target.loop].polls ? 64 : 65536) == 0) {
+        isPolling |= code.loops[target.loop].polls;
         yielding |= active.set.wholeSubgroups(code.subgroupSize);
         isSkewed |= !(unfinished - yielding).empty();
     }

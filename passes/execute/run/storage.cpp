@@ -44,7 +44,7 @@ ShadowPage& Storage::newPage(uint64_t page) {
 
 void Storage::forgetShadow() {
     pages.clear();
-    equalStores.clear();
+    rivals.clear();
     signals.clear();
 }
 

@@ -36,13 +36,15 @@ public:
     uint32_t cellBits = 2;
     Arena* arena = nullptr;
 
-    /// The lanes of one workgroup that stored a cell's present value while others did so too.
-    struct EqualStores {
-        uint32_t firstThread = 0;
-        LaneSet lanes;
+    /// Stores to one cell that race with each other. The shadow has only the latest, so this keeps the first.
+    struct Rivals {
+        Stamp first;
+        bool areEqual = true;
+        uint32_t firstThread = 0; ///< Of the workgroup to which `lanes` belong.
+        LaneSet lanes;            ///< Those that stored the cell's present value.
     };
-    std::unordered_map<uint64_t, EqualStores> equalStores; ///< By cell.
-    std::unordered_map<uint64_t, Signal> signals;          ///< By offset.
+    std::unordered_map<uint64_t, Rivals> rivals;  ///< By cell.
+    std::unordered_map<uint64_t, Signal> signals; ///< By offset.
 
     /// False if the memory is made up and any of these bytes has no value yet.
     bool read(uint64_t offset, uint32_t count, uint64_t& value) {

@@ -142,8 +142,9 @@ private:
     std::vector<uint32_t> turns; ///< Of each loop.
     std::vector<Group> waiting;  ///< The lowest block is last.
     LaneSet everyone, unfinished;
-    LaneSet yielding;      ///< Subgroups that let the others run.
-    LaneSet atBarrier;     ///< Subgroups that wait for those.
+    LaneSet yielding;  ///< Subgroups that let the others run.
+    LaneSet atBarrier; ///< Subgroups that wait for those.
+    bool isPolling = false;
     bool isSkewed = false; ///< Some subgroups have got ahead of others since the last barrier.
     std::unordered_map<uint32_t, Departure> departures; ///< By edge.
     uint64_t time = 0;

@@ -1,0 +1,1 @@
+muster_tests(execute PRIVATE muster muster_passes muster_diagnostics)
