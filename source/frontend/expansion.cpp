@@ -61,7 +61,7 @@ auto withOtherTexts(const Request& request, const std::string& root, const TextO
                        request.isStageGiven, request.isLanguageGuessed});
 }
 
-std::string_view between(const std::pair<const char*, const char*>& range) { return {range.first, range.second}; }
+std::string_view textOfRange(const std::pair<const char*, const char*>& range) { return {range.first, range.second}; }
 
 std::vector<std::string_view> tokensWithoutDirectives(std::string_view text) {
     std::vector<std::string_view> tokens = tokenize(text);
@@ -145,7 +145,8 @@ bool Expansion::canEdit(Tokens tokens) const {
     return std::ranges::all_of(tokens, [&](std::string_view token) {
         const auto& all = segmentOf(token)->outputs;
         return all.size() == 1 || std::ranges::all_of(all, [&](const auto& output) {
-                   return tokensWithoutDirectives(between(output)) == tokensWithoutDirectives(between(all.front()));
+                   return tokensWithoutDirectives(textOfRange(output)) ==
+                          tokensWithoutDirectives(textOfRange(all.front()));
                });
     });
 }
@@ -162,7 +163,7 @@ void Expansion::removePragma(std::string_view pragma) { removedPragmas.push_back
 std::string Expansion::editedOutput(const std::pair<const char*, const char*>& output) const {
     std::string text;
     const char* previousEnd = nullptr;
-    for (const std::string_view token : tokensWithoutDirectives(between(output))) {
+    for (const std::string_view token : tokensWithoutDirectives(textOfRange(output))) {
         if (previousEnd != nullptr && previousEnd != token.data()) text += ' ';
         previousEnd = token.data() + token.size();
         const auto edit = edits.find(token.data());

@@ -36,6 +36,14 @@ class Plugin(CommandTest):
         self.slangc("grid.slang", "-I", api)
         self.assert_specialized(2)
 
+    def test_a_failed_link_fails_the_build(self) -> None:
+        """Slang gives a precompiled module's buffer the same binding as the shader's."""
+        self.write("other.slang", "RWStructuredBuffer<float> own; public float f() { return own[0]; }")
+        self.tool("slangc", "other.slang", "-target", "spirv", "-embed-downstream-ir", "-incomplete-library", "-o", "other.slang-module")
+        (self.folder / "other.slang").unlink()
+        self.write("a.slang", slang_kernel("data[0] = uint(f());", "import other;"))
+        self.assertIn("[binding-clash]", self.slangc("a.slang", "-O0", status=255))
+
     def test_refuses_a_barrier_bug(self) -> None:
         self.write("bug.slang", BUG)
         self.assertRegex(self.slangc("bug.slang", status=255), r"(?s)error.*\[divergent-barrier\].*fix: .*-g1")

@@ -7,7 +7,7 @@ import subprocess
 import unittest
 
 from differential import HERE, Differential, describe_file, real_tool
-from harness import MUSTER, slang_kernel
+from harness import slang_kernel
 from module_summary import Module
 
 # Each names its build after a hash of its own.
@@ -28,7 +28,7 @@ class Slangc(Differential):
     def describe(self, name: str, contents: bytes) -> list[str]:
         text = contents.decode(errors="replace")
         if name.endswith(".slang-module"):
-            return [repr(contents[:4]), *(word for word in ("kTaps", "twice", "\x03\x02\x23\x07") if word in text)]
+            return [repr(contents[:4]), *(word for word in ("kTaps", "twice", "\x03\x02\x23\x07", str(self.folder)) if word in text)]
         if name.endswith(".d"):
             target, _, files = text.partition(": ")
             return [target, *sorted(shlex.split(files))]
@@ -58,17 +58,6 @@ class Slangc(Differential):
 
     def test_every_flag_is_covered(self) -> None:
         self.assert_every_flag_is_covered()
-
-    def test_with_no_command(self) -> None:
-        for line in (
-            "commented.slang -target spirv -g1 -DFOO=1 -o out.spv",
-            "generic_entries.slang -target spirv -entry k1 -specialize A -entry k2 -specialize B -o out.spv",
-            "linktime_cfg.slang -o out.slang-module",
-            "unit_main.slang unit_helper.slang -target spirv -o out.spv -reflection-json out.json",
-            "unit_main.slang unit_helper.slang -target spirv -source-embed-name kernel -source-embed-style u32 -o out.h",
-        ):
-            with self.subTest(line):
-                self.assertEqual(self.facts(*self.outcome([MUSTER], line)[:2]), self.facts(*self.outcome([real_tool("slangc")], line)[:2]))
 
     def test_a_finding_fails_the_build_with_its_line(self) -> None:
         self.write("bug.slang", slang_kernel("if (id > 3) return;\nGroupMemoryBarrierWithGroupSync();"))

@@ -15,6 +15,7 @@
 #include <span>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace muster::plugin {
@@ -46,6 +47,7 @@ public:
 
 /// Slang takes "ERROR: file:line: text" for an error, and any line that it can't parse so for a note.
 std::string lineForSlang(bool isError, const Json& location, std::string text) {
+    std::ranges::replace(text, '\n', ' ');
     if (location.contains("line")) {
         const std::string file = location.value("file", "");
         const int line = location.value("line", 0);
@@ -74,9 +76,8 @@ std::string messagesForSlang(const os::ProcessResult& result) {
     if (lacksLines) text += "give slangc -g1 to see files and lines here\n";
     if (hasError) return text;
     // It has gone wrong before there was a report, as for a wrong flag.
-    std::string cause = fmt::format("muster ended with exit code {}: {}", result.exitCode, result.errors);
-    std::ranges::replace(cause, '\n', ' ');
-    return text + lineForSlang(true, Json::object(), cause);
+    return text + lineForSlang(true, Json::object(),
+                               fmt::format("muster ended with exit code {}: {}", result.exitCode, result.errors));
 }
 
 std::string serve(const char* service, std::string_view input) {
@@ -105,6 +106,10 @@ std::vector<std::string> compileFlags(const CompileRequest& request) {
     return flags;
 }
 
+/// After a failed link, slangc writes nothing, says nothing and exits with 0. So the failure waits for the request to
+/// optimize, which always follows.
+thread_local std::string linkFailure;
+
 int answer(const CompileRequest& request) noexcept {
     const auto give = [&](const std::string& bytes) {
         request.receiveOutput(bytes.data(), bytes.size(), request.outputUserData);
@@ -112,6 +117,7 @@ int answer(const CompileRequest& request) noexcept {
     };
     std::string messages;
     try {
+        if (!linkFailure.empty()) throw std::runtime_error(std::exchange(linkFailure, {}));
         const std::string_view input(request.inputBegin, request.inputEnd);
         if (request.action == Action::Disassemble) return give(serve("disassemble", input));
         const TemporaryFolder folder;
@@ -166,15 +172,19 @@ void glslang_freeDisassembly(char* text) { std::free(text); }
 
 int glslang_linkSPIRV(LinkRequest* request) {
     thread_local std::string linked;
-    return succeeds([&] {
+    try {
         std::string modules;
         for (int i = 0; i < request->moduleCount; ++i)
             modules.append(asBytes({&request->moduleSizes[i], 1}))
                 .append(asBytes({request->modules[i], request->moduleSizes[i]}));
         linked = serve("link", modules);
-        request->result = reinterpret_cast<const uint32_t*>(linked.data());
-        request->resultSize = linked.size() / sizeof(uint32_t);
-    });
+    } catch (const std::exception& error) {
+        linkFailure = error.what();
+        linked = asBytes({request->modules[0], request->moduleSizes[0]});
+    }
+    request->result = reinterpret_cast<const uint32_t*>(linked.data());
+    request->resultSize = linked.size() / sizeof(uint32_t);
+    return 1;
 }
 }
 

@@ -31,15 +31,15 @@ struct CarriedMode {
     std::string_view extension;
 };
 
-constexpr std::string_view floatControls = "SPV_KHR_float_controls";
-constexpr std::string_view interlocks = "SPV_EXT_fragment_shader_interlock";
+constexpr std::string_view controlsExtension = "SPV_KHR_float_controls";
+constexpr std::string_view interlockExtension = "SPV_EXT_fragment_shader_interlock";
 constexpr CarriedMode carriedModes[] = {
-    {Modes::DenormPreserve, "DenormPreserve", 1, "denormals", Needs::DenormPreserve, floatControls},
-    {Modes::DenormFlushToZero, "DenormFlushToZero", 1, "denormals", Needs::DenormFlushToZero, floatControls},
-    {Modes::RoundingModeRTE, "RoundingModeRTE", 1, "rounding", Needs::RoundingModeRTE, floatControls},
-    {Modes::RoundingModeRTZ, "RoundingModeRTZ", 1, "rounding", Needs::RoundingModeRTZ, floatControls},
+    {Modes::DenormPreserve, "DenormPreserve", 1, "denormals", Needs::DenormPreserve, controlsExtension},
+    {Modes::DenormFlushToZero, "DenormFlushToZero", 1, "denormals", Needs::DenormFlushToZero, controlsExtension},
+    {Modes::RoundingModeRTE, "RoundingModeRTE", 1, "rounding", Needs::RoundingModeRTE, controlsExtension},
+    {Modes::RoundingModeRTZ, "RoundingModeRTZ", 1, "rounding", Needs::RoundingModeRTZ, controlsExtension},
     {Modes::SignedZeroInfNanPreserve, "SignedZeroInfNanPreserve", 1, "fast math", Needs::SignedZeroInfNanPreserve,
-     floatControls},
+     controlsExtension},
     {Modes::FPFastMathDefault, "FPFastMathDefault", 2, "fast math", Needs::FloatControls2, "SPV_KHR_float_controls2"},
     {Modes::EarlyFragmentTests, "EarlyFragmentTests", 0, "", Needs::Shader, ""},
     {Modes::PostDepthCoverage, "PostDepthCoverage", 0, "", Needs::SampleMaskPostDepthCoverage,
@@ -50,17 +50,17 @@ constexpr CarriedMode carriedModes[] = {
     {Modes::RequireFullQuadsKHR, "RequireFullQuadsKHR", 0, "", Needs::QuadControlKHR, "SPV_KHR_quad_control"},
     {Modes::QuadDerivativesKHR, "QuadDerivativesKHR", 0, "", Needs::QuadControlKHR, "SPV_KHR_quad_control"},
     {Modes::PixelInterlockOrderedEXT, "PixelInterlockOrderedEXT", 0, "interlock",
-     Needs::FragmentShaderPixelInterlockEXT, interlocks},
+     Needs::FragmentShaderPixelInterlockEXT, interlockExtension},
     {Modes::PixelInterlockUnorderedEXT, "PixelInterlockUnorderedEXT", 0, "interlock",
-     Needs::FragmentShaderPixelInterlockEXT, interlocks},
+     Needs::FragmentShaderPixelInterlockEXT, interlockExtension},
     {Modes::SampleInterlockOrderedEXT, "SampleInterlockOrderedEXT", 0, "interlock",
-     Needs::FragmentShaderSampleInterlockEXT, interlocks},
+     Needs::FragmentShaderSampleInterlockEXT, interlockExtension},
     {Modes::SampleInterlockUnorderedEXT, "SampleInterlockUnorderedEXT", 0, "interlock",
-     Needs::FragmentShaderSampleInterlockEXT, interlocks},
+     Needs::FragmentShaderSampleInterlockEXT, interlockExtension},
     {Modes::ShadingRateInterlockOrderedEXT, "ShadingRateInterlockOrderedEXT", 0, "interlock",
-     Needs::FragmentShaderShadingRateInterlockEXT, interlocks},
+     Needs::FragmentShaderShadingRateInterlockEXT, interlockExtension},
     {Modes::ShadingRateInterlockUnorderedEXT, "ShadingRateInterlockUnorderedEXT", 0, "interlock",
-     Needs::FragmentShaderShadingRateInterlockEXT, interlocks},
+     Needs::FragmentShaderShadingRateInterlockEXT, interlockExtension},
 };
 
 /// Null for a mode that is the entry point's own business, such as its workgroup size.

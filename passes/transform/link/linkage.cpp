@@ -52,7 +52,7 @@ void declareStub(Module& module, Id function, Id marker) {
     setLinkage(module, function, name, spv::LinkageType::Import);
 }
 
-bool isOnlyLoaded(const Module& module, Id function, Id parameter) {
+bool leavesUnwritten(const Module& module, Id function, Id parameter) {
     bool onlyLoaded = true;
     module.forEachInstruction(function, [&](Id inst) {
         if (module.op(inst) == OpLoad || isAccessChain(module.op(inst)) || isDebugInfo(module, inst)) return;
@@ -72,7 +72,7 @@ void copyWrittenInputs(Module& module, Id function, std::span<const std::string>
         const Id type = pointeeOf(module, parameter);
         if ((module.op(type) != OpTypeStruct && module.op(type) != OpTypeArray) ||
             storageClassOf(module, parameter) != spv::StorageClass::Function ||
-            isOnlyLoaded(module, function, parameter))
+            leavesUnwritten(module, function, parameter))
             continue;
         const Id given = module.clone(parameter);
         module.insertBefore(parameter, given);

@@ -71,6 +71,8 @@ private:
                 return isOneOf(word, {"row_major", "column_major", "static", "groupshared"});
             }))
             return;
+        const bool isPrototype = findOutside(declaration, {"("}) < findOutside(declaration, {"=", ":"});
+        if (isPrototype && !holdsToken(declaration, "layout")) return;
         const bool isAlias = holdsToken(declaration, "typealias");
         const size_t last = isAlias ? declaration.size() : findOutside(declaration, {"=", ":"});
         for (size_t at = 0; at < last; ++at) {

@@ -99,6 +99,14 @@ private:
     }
 
     SlangRun compileShader(const Request& files) const {
+        if (standsInForSlangc && holdsFlag(flags, {"-o"})) {
+            // A .slang-module names its source from the include folder that holds it. The built-in folder is on no
+            // disk, which makes that name absolute. So only a module that needs the folder gets it.
+            SlangArguments plain = flags;
+            const auto folder = std::ranges::find(plain, builtInFolder);
+            plain.erase(folder - 1, folder + 1);
+            if (SlangRun run = runSlang(files, plain, SlangTask::AsSlangc); run.succeeded) return run;
+        }
         if (standsInForSlangc) return runSlang(files, flags, SlangTask::AsSlangc);
         SlangRun result = compileEntryPoints(files, inputArguments(request.path, isHlsl()));
         if (!isHlsl() || !hasSlangError(result.messages, SlangCode::Redeclaration)) return result;
