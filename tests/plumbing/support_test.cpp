@@ -3,7 +3,7 @@
 #include "support/refusal.hpp"
 #include "support/serialize.hpp"
 #include "support/text.hpp"
-#include "support/worker_pool.hpp"
+#include "tests/support/forked_workers.hpp"
 #include "tests/support/temporary_folder.hpp"
 
 #include <muster/muster.hpp>
@@ -16,29 +16,48 @@
 namespace muster {
 namespace {
 
-TEST(WorkerPool, ACrashOrAHangCostsOneJob) {
+TEST(ForkedWorkers, ACrashOrAHangCostsOneJob) {
     std::vector<std::string> seen;
     const auto work = [](size_t job) {
         if (job == 1) std::raise(SIGKILL);
         if (job == 2) std::this_thread::sleep_for(std::chrono::hours(1));
         return std::string(job == 3 ? 1'000'000 : job, 'x');
     };
-    runInWorkers(5, {.workers = 2, .timeoutSeconds = 2}, work, [&](size_t job, const JobOutcome& outcome) {
+    runInForks(5, {.workers = 2, .timeoutSeconds = 1}, work, [&](size_t job, const JobOutcome& outcome) {
         EXPECT_EQ(job, seen.size());
         seen.push_back(outcome.kind == JobOutcome::Kind::Done ? std::to_string(outcome.message.size())
                                                               : outcome.message);
     });
-    EXPECT_EQ(seen, (std::vector<std::string>{"0", "Killed", "no result after 2 s", "1000000", "4"}));
+    EXPECT_EQ(seen, (std::vector<std::string>{"0", "Killed", "no result after 1 s", "1000000", "4"}));
 }
 
-TEST(WorkerPool, AWorkerKeepsItsStateBetweenJobs) {
+TEST(ForkedWorkers, AWorkerKeepsItsStateBetweenJobs) {
     std::string history;
     std::string last;
-    runInWorkers(
+    runInForks(
         3, {.workers = 1}, [&](size_t job) { return history += std::to_string(job); },
         [&](size_t, const JobOutcome& outcome) { last = outcome.message; });
     EXPECT_EQ(last, "012");
     EXPECT_EQ(history, "");
+}
+
+TEST(Workers, OneThatEndsWithoutReadingCostsOneJob) {
+    std::vector<std::string> seen;
+    askWorkers(
+        std::vector<std::string>{"sh", "-c", "exit 7"}, 3, {.workers = 2},
+        [](size_t) { return std::string(4'000'000, 'x'); },
+        [&](size_t, const JobOutcome& outcome) { seen.push_back(outcome.message); });
+    EXPECT_EQ(seen, std::vector<std::string>(3, "exit code 7"));
+    EXPECT_THROW(askWorkers(std::vector<std::string>{"/no/such/program"}, 1, {}, {}, {}), Refusal);
+}
+
+TEST(Workers, LargeMessagesArriveWholeAndInOrder) {
+    std::vector<size_t> sizes;
+    askWorkers(
+        std::vector<std::string>{"sh", "-c", "exec cat <&3 >&3"}, 4, {.workers = 2},
+        [](size_t job) { return std::string(job % 2 ? 0 : 3'000'000 + job, 'x'); },
+        [&](size_t, const JobOutcome& outcome) { sizes.push_back(outcome.message.size()); });
+    EXPECT_EQ(sizes, (std::vector<size_t>{3'000'000, 0, 3'000'002, 0}));
 }
 
 TEST(Serializing, CarriesAResult) {
