@@ -62,5 +62,6 @@ endif()
 
 if(MUSTER_BUILD_TESTS)
     enable_testing()
+    add_custom_target(muster_unit_tests)
     add_subdirectory(tests)
 endif()

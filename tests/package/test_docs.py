@@ -1,4 +1,4 @@
-"""Runs the examples of the README and the manual against an installed muster. docs/architecture.md has their form."""
+"""Runs the examples of the README and the manual against an installed muster. CONTRIBUTING.md has their form."""
 
 import os
 import re
