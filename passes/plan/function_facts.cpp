@@ -12,10 +12,10 @@ static bool hasTooManyPairs(const Module& module, Id function) {
     const auto isAggregate = [&](Id value) { return bitWidth(module, module.type(value)) == 0; };
     module.forEachInstruction(function, [&](Id inst) {
         const Op op = module.op(inst);
-        if (op == OpCompositeExtract && isAggregate(module.arg(inst, 0))) ++extracts;
+        if (const view::CompositeExtract extract{module, inst}; extract && isAggregate(extract.composite())) ++extracts;
         if ((op == OpCompositeInsert || op == OpCompositeConstruct) && isAggregate(inst)) ++insertions;
-        if ((op == OpLoad || op == OpStore) && isOnDevice(spaceOf(module, module.arg(inst, 0))))
-            ++(op == OpLoad ? reads : writes);
+        if (const view::Load load{module, inst}; load && isOnDevice(spaceOf(module, load.pointer()))) ++reads;
+        if (const view::Store store{module, inst}; store && isOnDevice(spaceOf(module, store.pointer()))) ++writes;
     });
     return reads * writes + extracts * insertions > mostPairs;
 }
@@ -51,7 +51,7 @@ bool FunctionFacts::readsBack(Id inst) {
 
 bool FunctionFacts::loadsUnchanging(Id inst) {
     if (module.op(inst) != OpLoad || effects.isVolatileAccess(inst)) return false;
-    const Space space = spaceOf(module, module.arg(inst, 0));
+    const Space space = spaceOf(module, view::Load{module, inst}.pointer());
     return space == Space::Input || space == Space::Constant ||
            (space == Space::Buffer && uniformity && !readsBack(inst));
 }

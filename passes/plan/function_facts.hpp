@@ -1,14 +1,17 @@
 #pragma once
 
 #include "ir/types.hpp"
+#include "passes/analysis/memory/access_path.hpp"
 #include "passes/analysis/uniformity/uniformity.hpp"
 
 #include <muster/muster.hpp>
 
 #include <map>
+#include <optional>
 
 namespace muster::plan {
 
+using analysis::AccessPath;
 using analysis::Scope;
 using analysis::Space;
 using analysis::spaceOf;
@@ -29,6 +32,8 @@ public:
     /// Null in a stage without workgroups.
     const Workgroup* workgroup() const { return shape && shape->exists ? &*shape : nullptr; }
     Scope scopeOf(Id value) { return uniformity && !isTooCostly ? uniformity->scopeOf(value) : Scope::Invocation; }
+    /// Null without an entry point.
+    analysis::Integers* sums() { return uniformity && !isTooCostly ? &uniformity->integers : nullptr; }
     /// A read of a buffer or image that the same dispatch may write.
     bool readsBack(Id inst);
     /// A load that gives the same whenever it runs.
@@ -60,9 +65,7 @@ void forEachAccess(const Module& module, Id inst, Visit&& visit) {
     const Op op = module.op(inst);
     const bool isCopy = op == OpCopyMemory || op == OpCopyMemorySized;
     for (uint32_t i = 0; i < (op == OpStore ? 1 : module.count(inst)); ++i) {
-        Id pointer = module.isIdAt(inst, i) ? module.arg(inst, i) : Id::None;
-        while (isHandleType(module, module.type(pointer)) && module.op(pointer) != OpPhi && module.count(pointer) > 0)
-            pointer = module.arg(pointer, 0);
+        const Id pointer = module.isIdAt(inst, i) ? pointerBehind(module, module.arg(inst, i)) : Id::None;
         if (!isPointer(module, pointer)) continue;
         visit(pointer, isCopy ? i == 1 : has(facts, Fact::Reads) && op != OpAtomicStore,
               isCopy ? i == 0 : has(facts, Fact::Writes) && op != OpAtomicLoad);

@@ -1,7 +1,7 @@
 #include "passes/plan/fusion.hpp"
 
 #include "ir/types.hpp"
-#include "passes/plan/access_path.hpp"
+#include "passes/analysis/memory/access_path.hpp"
 
 #include <utility>
 
@@ -54,14 +54,14 @@ private:
         const Id type = module.type(operation.inst);
         if (!isPure(facts) || bitWidth(module, type) == 0) return false;
         if (module.op(operation.inst) != OpBitcast) return has(facts, Fact::ElementWise);
-        return bitWidth(module, module.type(module.arg(operation.inst, 0))) == bitWidth(module, type);
+        return bitWidth(module, module.type(view::Unary{module, operation.inst}.operand())) == bitWidth(module, type);
     }
 
     /// Whether loading it again at the end of the run gives the same; `path` then says from where.
     bool canBind(uint32_t value, AccessPath& path) const {
         const Id load = plan.values[value].id;
         if (module.op(load) != OpLoad || effects.isVolatileAccess(load)) return false;
-        path.trace(module, module.arg(load, 0));
+        path.trace(module, view::Load{module, load}.pointer());
         if (module.op(path.base) != OpVariable) return false;
         return known.loadsUnchanging(load) || (spaceOf(module, path.base) == Space::Buffer &&
                                                (sinceWrite == none || plan.values[value].producer > sinceWrite));

@@ -3,11 +3,11 @@
 #include "ir/call_graph.hpp"
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
+#include "passes/analysis/liveness/live_instructions.hpp"
 #include "passes/plan/conditions/find_conditions.hpp"
 #include "passes/plan/fusion.hpp"
 #include "passes/plan/liveness.hpp"
 #include "passes/plan/sizes.hpp"
-#include "passes/transform/dead/remove_dead_code.hpp"
 
 #include <utility>
 
@@ -27,9 +27,9 @@ bool isRearrangement(Op op) {
 
 class Planner {
 public:
-    Planner(Module& target, const PlanOptions& chosen)
-        : module(target), options(chosen), effects(target), folder(target), sizes(target, folder),
-          valueOf(target.size(), none), operationOf(target.size(), none), finder(target, folded) {}
+    Planner(const Module& source, const KnownConstants& constants, const PlanOptions& chosen)
+        : module(source), known(constants), options(chosen), effects(source), sizes(source, constants),
+          valueOf(source.size(), none), operationOf(source.size(), none), finder(source, folded) {}
 
     Plan run() {
         Plan result;
@@ -142,8 +142,8 @@ private:
             const Id operand = module.isIdAt(inst, i) ? module.arg(inst, i) : Id::None;
             if (module.type(operand) == Id::None || module.op(operand) == OpFunction) continue;
             uint32_t usedAt = at;
-            if (module.op(inst) == OpPhi) {
-                const uint32_t source = cfg.number(module.arg(inst, i + 1));
+            if (const view::Phi phi{module, inst}) {
+                const uint32_t source = cfg.number(phi.block(i / 2));
                 if (source == Cfg::none || blockNumbers[source] == none) continue;
                 usedAt = plan.blocks[blockNumbers[source]].operations.end() - 1;
             }
@@ -179,11 +179,7 @@ private:
         if (result.bytes == 0 || result.bytes > options.foldingBudget) return;
         operation.hints.foldable = true;
         result.constness = Constness::Foldable;
-        std::vector<Operand> constants = module.copyOperands(operation.inst);
-        for (Operand& operand : constants)
-            if (operand.isId && folded.get(static_cast<Id>(operand.word)) != Id::None)
-                operand = folded.get(static_cast<Id>(operand.word));
-        folded[operation.inst] = folder.fold(module.op(operation.inst), module.type(operation.inst), constants);
+        folded[operation.inst] = known.folded.get(operation.inst);
     }
 
     void findBlockInterfaces() {
@@ -255,10 +251,10 @@ private:
         }
     }
 
-    Module& module;
+    const Module& module;
+    const KnownConstants& known;
     const PlanOptions& options;
     Effects effects;
-    ConstantFolder folder;
     Sizes sizes;
     IdMap<uint32_t> valueOf;
     IdMap<uint32_t> operationOf;
@@ -272,6 +268,8 @@ private:
 
 } // namespace
 
-Plan makePlan(Module& module, const PlanOptions& options) { return Planner(module, options).run(); }
+Plan makePlan(const Module& module, const KnownConstants& known, const PlanOptions& options) {
+    return Planner(module, known, options).run();
+}
 
 } // namespace muster::plan

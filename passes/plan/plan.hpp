@@ -4,6 +4,7 @@
 
 #include "passes/analysis/uniformity/dependence_graph.hpp"
 #include "passes/plan/conditions/condition.hpp"
+#include "passes/plan/known_constants.hpp"
 
 #include <muster/muster.hpp>
 
@@ -132,7 +133,7 @@ struct PlanOptions {
     Assumptions assumptions{};
 };
 
-/// Takes inlined SSA. It may add constants to the module, and changes nothing else.
-Plan makePlan(Module& module, const PlanOptions& options = {});
+/// Takes inlined SSA.
+Plan makePlan(const Module& module, const KnownConstants& known, const PlanOptions& options = {});
 
 } // namespace muster::plan

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "passes/transform/fold/constant_folder.hpp"
+#include "passes/plan/known_constants.hpp"
+
+#include <cstdint>
 
 namespace muster::plan {
 
@@ -8,23 +10,20 @@ namespace muster::plan {
 /// Specialization constants count with their defaults, and a cooperative matrix as spread over 32 invocations.
 class Sizes {
 public:
-    Sizes(Module& target, ConstantFolder& evaluator) : module(target), folder(evaluator) {}
+    Sizes(const Module& source, const KnownConstants& constants) : module(source), known(constants) {}
 
     /// At most `UINT32_MAX`.
     uint32_t of(Id type);
     /// The value of an integer constant or, unless it is specialized, of a specialization constant; 0 if unknown.
-    uint32_t defaultOf(Id constant);
+    uint32_t defaultOf(Id constant) const;
 
 private:
-    void measure(Id global);
     uint64_t bytesOf(Id type) const;
-    Id defaultConstant(Id constant);
 
-    Module& module;
-    ConstantFolder& folder;
+    const Module& module;
+    const KnownConstants& known;
     IdSet measured;
-    IdMap<uint32_t> numbers; ///< A type's bytes, or a constant's value.
-    IdMap<Id> defaults;
+    IdMap<uint32_t> bytes;
 };
 
 } // namespace muster::plan

@@ -2,7 +2,7 @@
 #include "inspect/subject.hpp"
 #include "ir/location.hpp"
 #include "ir/types.hpp"
-#include "passes/plan/access_path.hpp"
+#include "passes/analysis/memory/access_path.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -180,7 +180,7 @@ private:
         for (const plan::BoundInput& input : each.bound.in(function.boundInputs)) {
             bound.push_back({{"value", input.value},
                              {"name", subject.nameOfValue(module.arg(function.values[input.value].id, 0))},
-                             {"variable", plan::displayName(module, input.variable)},
+                             {"variable", analysis::displayName(module, input.variable)},
                              {"indices", listJson(function, input.indices)}});
         }
         return {{"operations", listJson(function, each.operations)}, {"operandCount", each.slots.count},

@@ -8,7 +8,7 @@
 #include "ir/types.hpp"
 #include "ir/views.hpp"
 #include "passes/analysis/interface/interface.hpp"
-#include "passes/plan/access_path.hpp"
+#include "passes/analysis/memory/access_path.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -127,7 +127,7 @@ std::string Subject::nameOfValue(Id value) const {
     const view::Load load{module, value};
     const Id pointer = load ? load.pointer() : value;
     if (!isPointer(module, pointer)) return "";
-    plan::AccessPath path;
+    analysis::AccessPath path;
     path.trace(module, pointer);
     return path.describe(module, path.indices.size());
 }
@@ -149,7 +149,7 @@ std::vector<Resource> Subject::resourcesOf(const FunctionPlan& function) const {
             return std::find(list.begin(), list.end(), value) != list.end();
         };
         const uint32_t set = decorationValue(module, variable, spv::Decoration::DescriptorSet).value_or(0);
-        resources.push_back({plan::displayName(module, variable), kindOfResource(module, variable),
+        resources.push_back({analysis::displayName(module, variable), kindOfResource(module, variable),
                              binding ? std::optional(BindingPoint{set, *binding}) : std::nullopt, isIn(function.inputs),
                              isIn(function.outputs)});
     }

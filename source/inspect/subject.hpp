@@ -8,8 +8,8 @@
 
 namespace muster::inspection {
 
+using analysis::Scope;
 using plan::FunctionPlan;
-using uniform::Scope;
 
 struct Resource {
     std::string name;

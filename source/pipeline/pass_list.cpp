@@ -5,17 +5,18 @@
 #include "frontend/target.hpp"
 #include "ir/call_graph.hpp"
 #include "ir/types.hpp"
-#include "passes/analysis/uniformity/assume_uniform.hpp"
 #include "passes/check/barriers/check_barriers.hpp"
-#include "passes/plan/prune_like.hpp"
+#include "passes/transform/cfg/prune_like.hpp"
 #include "passes/transform/dead/remove_dead_code.hpp"
 #include "passes/transform/debug/debug_scopes.hpp"
 #include "passes/transform/debug/strip_debug_info.hpp"
 #include "passes/transform/debug/strip_non_semantic.hpp"
 #include "passes/transform/fold/negative_indices.hpp"
 #include "passes/transform/fold/propagate_constants.hpp"
+#include "passes/transform/fold/remove_assertions.hpp"
 #include "passes/transform/fold/spec_constants.hpp"
 #include "passes/transform/fold/spec_defaults.hpp"
+#include "passes/transform/fold/specialized_copy.hpp"
 #include "passes/transform/fold/undefined_pointers.hpp"
 #include "passes/transform/inline/inline_calls.hpp"
 #include "passes/transform/inline/spread_non_uniform.hpp"
@@ -63,7 +64,7 @@ public:
         }
         if (job.stop == Stop::Check) return;
         if (job.stop == Stop::Plan && !optimizes) {
-            if (plansUnfolded) runner.run("prune", unfolded, [&] { plan::pruneLike(unfolded, module); });
+            if (plansUnfolded) runner.run("prune", unfolded, [&] { pruneLike(unfolded, module); });
             return job.observer->flattened(plansUnfolded ? unfolded : module, result, runner);
         }
         if (job.stop == Stop::Output && (result.status != Status::Ok || options.level == Level::Untouched)) return;
@@ -195,7 +196,7 @@ private:
 
     void check() {
         runner.step("check", [&] {
-            checkBarriers(module, options, result);
+            checkBarriers(module, options.assumptions, specializedCopy).moveInto(result);
             applyPolicy(options, job.sources, result);
         });
     }

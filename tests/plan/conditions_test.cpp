@@ -2,6 +2,7 @@
 #include "device/runner.hpp"
 #include "ir/location.hpp"
 #include "passes/transform/dead/remove_dead_code.hpp"
+#include "passes/transform/fold/find_known_constants.hpp"
 #include "passes/transform/instrument/instrument.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -35,7 +36,7 @@ TEST(Conditions, AreProvedOrOpenAsTheFilesSay) {
     for (const std::string& file : files) {
         Module module = flattened({.path = file});
         std::map<uint32_t, std::set<std::string>> open, proved;
-        const plan::Plan made = plan::makePlan(module);
+        const plan::Plan made = plan::makePlan(module, findKnownConstants(module));
         for (const plan::Condition& each : made.functions.at(0).conditions)
             (each.proof == plan::Proof::Open ? open : proved)[locate(module, each.inst).line].emplace(
                 ruleOf(each.kind).name);
@@ -240,7 +241,7 @@ CheckedRun runWithEveryCheck(Module module, const random::Shader& shader, size_t
     removeDeadInstructions(module);
     const CheckedRun run = runChecked(module, shader, true);
     auto unexpected = run.tripped;
-    const plan::Plan made = plan::makePlan(module);
+    const plan::Plan made = plan::makePlan(module, findKnownConstants(module));
     for (const plan::Condition& each : made.functions.at(0).conditions) {
         if (each.proof == plan::Proof::Open)
             unexpected.erase(

@@ -1,4 +1,5 @@
 #include "ir/builder.hpp"
+#include "passes/transform/fold/find_known_constants.hpp"
 #include "tests/plan/flattened.hpp"
 
 #include <gtest/gtest.h>
@@ -68,7 +69,7 @@ TEST(Fusion, GroupsCalledByTheirLayoutsGiveTheSameResults) {
         const random::Shader shader = random::generateShader(seed);
         Module module = flattened(shader, seed % 4 == 0 ? Level::O2 : Level::O1);
         const auto expected = resultsOf(finished(module, shader.targetEnv), shader);
-        const plan::FunctionPlan plan = plan::makePlan(module).functions.at(0);
+        const plan::FunctionPlan plan = plan::makePlan(module, findKnownConstants(module)).functions.at(0);
         std::vector<Id> functions;
         for (const plan::Group& group : plan.groups) {
             const auto ordered = group.slots.in(plan.lists);

@@ -1,4 +1,5 @@
 #include "ir/cfg.hpp"
+#include "passes/transform/fold/find_known_constants.hpp"
 #include "tests/plan/flattened.hpp"
 
 #include <gtest/gtest.h>
@@ -58,7 +59,7 @@ TEST(Liveness, AgreesWithAPlainComputationOnRandomControlFlow) {
     size_t blocksInNestedLoops = 0;
     for (uint64_t seed = 0; seed < seedCount(60); ++seed) {
         Module module = flattened(random::generateShader(seed), seed % 3 == 0 ? Level::O2 : Level::O1);
-        const plan::FunctionPlan function = plan::makePlan(module).functions.at(0);
+        const plan::FunctionPlan function = plan::makePlan(module, findKnownConstants(module)).functions.at(0);
         ReferenceLiveness reference(module, function);
         uint64_t most = 0;
         for (const plan::Operation& operation : function.operations) {

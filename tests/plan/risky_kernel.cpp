@@ -1,6 +1,6 @@
 #include "tests/plan/risky_kernel.hpp"
 
-#include "tests/random/generator/dice.hpp"
+#include "tools/fuzz/dice.hpp"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,9 @@
 #include "passes/analysis/control/branches.hpp"
 
 #include "ir/types.hpp"
+#include "ir/views.hpp"
 
+#include <algorithm>
 #include <queue>
 
 namespace muster::analysis {
@@ -10,17 +12,17 @@ constexpr uint32_t guardSearchBudget = 32;
 
 std::optional<Comparison> comparisonOf(const Module& module, Id condition, bool truth) {
     if (module.op(condition) == OpLogicalNot) {
-        condition = module.arg(condition, 0);
+        condition = view::Unary{module, condition}.operand();
         truth = !truth;
     }
+    const view::Binary test{module, condition};
     const auto order = [&](bool isSigned, bool isGreater, bool isStrict) {
-        const uint32_t left = isGreater == truth ? 1 : 0;
-        return Comparison{isStrict == truth ? Comparison::Less : Comparison::LessOrEqual, isSigned,
-                          module.arg(condition, left), module.arg(condition, 1 - left)};
+        const auto kind = isStrict == truth ? Comparison::Less : Comparison::LessOrEqual;
+        return isGreater == truth ? Comparison{kind, isSigned, test.right(), test.left()}
+                                  : Comparison{kind, isSigned, test.left(), test.right()};
     };
     const auto equality = [&](bool isEqual) {
-        return Comparison{isEqual ? Comparison::Equal : Comparison::NotEqual, false, module.arg(condition, 0),
-                          module.arg(condition, 1)};
+        return Comparison{isEqual ? Comparison::Equal : Comparison::NotEqual, false, test.left(), test.right()};
     };
     switch (module.op(condition)) {
     case OpIEqual: return equality(truth);
@@ -38,10 +40,10 @@ std::optional<Comparison> comparisonOf(const Module& module, Id condition, bool 
 }
 
 bool isDeadBackEdge(const Module& module, const Cfg& cfg, uint32_t from, uint32_t to) {
-    const Id terminator = module.terminator(cfg[from].label);
-    if (to > from || module.op(terminator) != OpBranchConditional) return false;
-    const auto truth = constantBits(module, module.arg(terminator, 0));
-    return truth && takenTarget(module, terminator, *truth) != cfg[to].label;
+    const view::BranchConditional branch{module, module.terminator(cfg[from].label)};
+    if (to > from || !branch) return false;
+    const auto truth = constantBits(module, branch.condition());
+    return truth && branch.target(*truth != 0) != cfg[to].label;
 }
 
 Branches::Branches(const Module& source, const Cfg& graph)
@@ -56,10 +58,9 @@ Branches::Branches(const Module& source, const Cfg& graph)
 
 Id Branches::conditionOf(uint32_t block) const {
     // Invocations that reach one case by different selectors need not be together in it.
-    const Id terminator = module.terminator(cfg[block].label);
-    const Op op = module.op(terminator);
-    const bool chooses = op == OpBranchConditional || (op == OpSwitch && module.count(terminator) > 2);
-    return chooses && cfg[block].reachable ? module.arg(terminator, 0) : Id::None;
+    const view::Choice choice{module, module.terminator(cfg[block].label)};
+    const view::Switch cases{module, choice.id};
+    return choice && !(cases && cases.caseCount() == 0) && cfg[block].reachable ? choice.selector() : Id::None;
 }
 
 uint32_t Branches::onlyPredecessor(uint32_t block) const {
@@ -81,9 +82,9 @@ uint32_t Branches::latchOf(uint32_t header) const {
 std::vector<Branches::Guard> Branches::guards(uint32_t block, uint32_t target) const {
     std::vector<Guard> found;
     for (uint32_t steps = 0; steps < guardSearchBudget && block != Cfg::none; ++steps) {
-        const Id terminator = module.terminator(cfg[block].label);
-        if (target != Cfg::none && module.op(terminator) == OpBranchConditional && cfg.successors(block).size() == 2)
-            found.push_back({module.arg(terminator, 0), module.arg(terminator, 1) == cfg[target].label, block});
+        const view::BranchConditional branch{module, module.terminator(cfg[block].label)};
+        if (target != Cfg::none && branch && cfg.successors(block).size() == 2)
+            found.push_back({branch.condition(), branch.trueTarget() == cfg[target].label, block});
         target = onlyPredecessor(block) != Cfg::none ? block : Cfg::none;
         block = cfg[block].dominator;
     }
@@ -112,27 +113,28 @@ std::optional<bool> Branches::truthOn(Id value, uint32_t block, uint32_t target)
             common = truth;
             continue;
         }
-        if (module.op(use.value) != OpPhi) return std::nullopt;
+        const view::Phi phi{module, use.value};
+        if (!phi) return std::nullopt;
         if (std::find(phis.begin(), phis.end(), use.value) != phis.end()) continue;
-        if (uses.size() + module.count(use.value) / 2 > guardSearchBudget) return std::nullopt;
+        if (uses.size() + phi.size() > guardSearchBudget) return std::nullopt;
         phis.push_back(use.value);
-        for (uint32_t i = 0; i < module.count(use.value); i += 2) {
-            const uint32_t from = cfg.number(module.arg(use.value, i + 1));
-            if (from != Cfg::none && cfg[from].reachable)
-                uses.push_back({module.arg(use.value, i), from, cfg.blockOf(use.value)});
+        for (uint32_t i = 0; i < phi.size(); ++i) {
+            const uint32_t from = cfg.number(phi.block(i));
+            if (from != Cfg::none && cfg[from].reachable) uses.push_back({phi.value(i), from, cfg.blockOf(use.value)});
         }
     }
     return common;
 }
 
 Id Branches::incomingValue(Id value, uint32_t from, uint32_t block) const {
-    if (module.op(value) != OpPhi || module.parent(value) != cfg[block].label) return Id::None;
+    const view::Phi phi{module, value};
+    if (!phi || module.parent(value) != cfg[block].label) return Id::None;
     // The entries mostly come in the order of the predecessors, which saves searching a long phi.
     const auto sources = cfg.predecessors(block);
     const auto guess = static_cast<uint32_t>(std::lower_bound(sources.begin(), sources.end(), from) - sources.begin());
-    for (uint32_t i = 0; i < module.count(value); i += 2) {
-        const uint32_t at = (2 * guess + i) % module.count(value);
-        if (module.arg(value, at + 1) == cfg[from].label) return module.arg(value, at);
+    for (uint32_t i = 0; i < phi.size(); ++i) {
+        const uint32_t at = (guess + i) % phi.size();
+        if (phi.block(at) == cfg[from].label) return phi.value(at);
     }
     return Id::None;
 }
@@ -140,10 +142,10 @@ Id Branches::incomingValue(Id value, uint32_t from, uint32_t block) const {
 std::optional<Branches::Shortcut> Branches::shortcut(uint32_t from, uint32_t block) const {
     const bool testFollows = cfg[block].isLoopHeader() && cfg.successors(block).size() == 1;
     const uint32_t test = testFollows ? cfg.successors(block)[0] : block;
-    const Id terminator = module.terminator(cfg[test].label);
-    if (from >= block || module.op(terminator) != OpBranchConditional) return std::nullopt;
+    const view::BranchConditional branch{module, module.terminator(cfg[test].label)};
+    if (from >= block || !branch) return std::nullopt;
 
-    const Id condition = module.arg(terminator, 0);
+    const Id condition = branch.condition();
     std::optional<bool> truth;
     if (const Id flag = incomingValue(condition, from, block); flag != Id::None) {
         truth = truthOn(flag, from, block);
@@ -161,7 +163,7 @@ std::optional<Branches::Shortcut> Branches::shortcut(uint32_t from, uint32_t blo
         truth = results[comparison->kind];
     }
     if (!truth) return std::nullopt;
-    return Shortcut{test, cfg.number(takenTarget(module, terminator, *truth ? 1 : 0))};
+    return Shortcut{test, cfg.number(branch.target(*truth))};
 }
 
 std::vector<Branches::Arrival> Branches::arrivalsAt(uint32_t join) const {
@@ -171,8 +173,20 @@ std::vector<Branches::Arrival> Branches::arrivalsAt(uint32_t join) const {
     return arrivals;
 }
 
-// Goes backwards from the join and gives each block the one outcome that it leads to. A block whose successors lead to
-// different ones chooses, and is a new outcome itself: what comes before it and always passes it has no say.
+// A value at a join differs between invocations if a branch sends them along paths that bring different values. To find
+// those branches, go backwards from the join, and give each block the one outcome that it leads to. A block whose
+// successors lead to different outcomes decides, and counts as a new outcome itself, so that a branch before it has no
+// say if all its paths pass that block:
+//
+//          A            A leads to C's outcome either way, and has no say
+//         / \           (B rejoins first)
+//        B   |
+//         \ /
+//          C            C leads to both 1 and 2, so it decides
+//         / \           (nothing else does)
+//      x=1   x=2
+//         \ /
+//         join
 std::vector<uint32_t> Branches::syncDependences(uint32_t join, std::span<const Arrival> arrivals) {
     constexpr uint64_t anotherIteration = ~uint64_t{0};
     const bool endsLoop = headers[join] != Cfg::none && cfg[headers[join]].isLoopHeader();

@@ -3,7 +3,10 @@
 
 #include "ir/cfg.hpp"
 
+#include <cstdint>
 #include <optional>
+#include <span>
+#include <vector>
 
 namespace muster::analysis {
 
@@ -52,8 +55,8 @@ public:
         uint32_t from;
         uint64_t outcome;
     };
-    /// The blocks whose branches choose between different outcomes at `join`. At a loop's merge block, going round
-    /// again is an outcome of its own.
+    /// The blocks whose branches decide which outcome arrives at `join`. At a loop's merge block, going round again is
+    /// an outcome of its own.
     std::vector<uint32_t> syncDependences(uint32_t join, std::span<const Arrival> arrivals);
     /// The reachable forward edges into a block, all with one outcome.
     std::vector<Arrival> arrivalsAt(uint32_t join) const;

@@ -3,9 +3,12 @@
 #include "ir/facts.hpp"
 #include "passes/analysis/control/branches.hpp"
 
+#include <algorithm>
+
 namespace muster::analysis {
 
-Reconvergence::Reconvergence(const Module& module, const Cfg& graph) : cfg(graph), ahead(graph.size()) {
+Reconvergence::Reconvergence(const Module& module, const Cfg& graph, std::span<const uint32_t> deadEnds)
+    : cfg(graph), ahead(graph.size()) {
     // As `ahead`, but for a path that enters the block: a loop or switch that starts there is passed over.
     std::vector<Ahead> entering(cfg.size());
     const auto lower = [](uint32_t& first, uint32_t other) { first = std::min(first, other); };
@@ -15,7 +18,9 @@ Reconvergence::Reconvergence(const Module& module, const Cfg& graph) : cfg(graph
         const Op op = module.op(module.terminator(info.label));
         const bool canBreak = info.isLoopHeader() || op == OpSwitch;
         Ahead& own = ahead[block];
-        if (isReturn(op) || has(factsOf(op), Fact::Abort)) own.functionReturn = block;
+        if (isReturn(op) || has(factsOf(op), Fact::Abort) ||
+            std::binary_search(deadEnds.begin(), deadEnds.end(), block))
+            own.functionReturn = block;
         for (const uint32_t target : cfg.successors(block)) {
             if (target <= block) {
                 if (!isDeadBackEdge(module, cfg, block, target)) own.backEdge = block;

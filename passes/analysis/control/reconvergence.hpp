@@ -2,13 +2,30 @@
 
 #include "ir/cfg.hpp"
 
+#include <cstdint>
+#include <span>
+#include <vector>
+
 namespace muster::analysis {
 
 /// Where the invocations that a branch has split are together again: at the merge block or continue target of the
 /// innermost construct that none of its paths leaves.
+///
+///     for (…) {
+///         if (a) { … }            meet at the end of the `if`
+///         if (b) continue;        meet at the end of the iteration
+///         if (c) break;           meet after the loop, so they are apart in all later iterations
+///         if (d) return;          never meet again
+///     }
+///
+/// Two paths that run into the same block earlier have not reconverged there, since SPIR-V promises that only for merge
+/// blocks and continue targets. One sweep from the last block to the first notes, for each block, the first exit of
+/// each kind that lies ahead of it. A branch's split then starts as its own construct, and widens for each such exit
+/// that lies inside it.
 class Reconvergence {
 public:
-    Reconvergence(const Module& module, const Cfg& graph);
+    /// `deadEnds` are blocks, in ascending order, after which an invocation never comes out: they count as returns.
+    Reconvergence(const Module& module, const Cfg& graph, std::span<const uint32_t> deadEnds = {});
 
     enum class Exit : uint8_t { None, SwitchBreak, Continue, LoopBreak, Return };
 

@@ -3,6 +3,10 @@
 #include "ir/call_graph.hpp"
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
+#include "passes/analysis/memory/access_path.hpp"
+
+#include <unordered_set>
+#include <vector>
 
 namespace muster::analysis {
 
@@ -24,25 +28,21 @@ Workgroup::Workgroup(const Module& module, Id entryPoint, const SizeDeclarations
     : model(executionModelOf(module, entryPoint)), exists(hasWorkgroups(model)) {
     if (!exists) return;
     const bool isPatch = model == spv::ExecutionModel::TessellationControl;
-    const auto takeConstants = [&](Id holder, uint32_t first) {
-        for (uint32_t axis = 0; axis < 3; ++axis) {
-            const Id extent = module.arg(holder, first + axis);
-            size[axis] = static_cast<uint32_t>(constantBits(module, extent).value_or(0));
-            specialized[axis] = has(factsOf(module.op(extent)), Fact::SpecConstant) ? extent : Id::None;
-        }
+    const auto takeConstant = [&](uint32_t axis, Id extent) {
+        size[axis] = static_cast<uint32_t>(constantBits(module, extent).value_or(0));
+        specialized[axis] = has(factsOf(module.op(extent)), Fact::SpecConstant) ? extent : Id::None;
     };
-    for (const Id mode : declared.modes.of(entryFunction(module, entryPoint))) {
-        const auto kind = module.literal<spv::ExecutionMode>(mode, 1);
-        if (kind == spv::ExecutionMode::OutputVertices && isPatch) size = {module.literal(mode, 2), 1, 1};
-        if (kind == spv::ExecutionMode::LocalSizeId) takeConstants(mode, 2);
-        if (kind == spv::ExecutionMode::LocalSize)
-            size = {module.literal(mode, 2), module.literal(mode, 3), module.literal(mode, 4)};
+    for (const Id each : declared.modes.of(entryFunction(module, entryPoint))) {
+        const view::ExecutionMode mode{module, each};
+        if (mode.mode() == spv::ExecutionMode::OutputVertices && isPatch) size = {mode.literalParameter(0), 1, 1};
+        for (uint32_t axis = 0; axis < 3; ++axis) {
+            if (mode.mode() == spv::ExecutionMode::LocalSizeId) takeConstant(axis, mode.idParameter(axis));
+            if (mode.mode() == spv::ExecutionMode::LocalSize) size[axis] = mode.literalParameter(axis);
+        }
     }
     if (isPatch || declared.builtIn == Id::None) return;
-    size = {};
-    specialized = {};
-    const Op op = module.op(declared.builtIn);
-    if (op == OpConstantComposite || op == OpSpecConstantComposite) takeConstants(declared.builtIn, 0);
+    const view::CompositeConstruct vector{module, declared.builtIn};
+    for (uint32_t axis = 0; axis < 3; ++axis) takeConstant(axis, vector ? vector.parts()[axis] : Id::None);
 }
 
 std::optional<spv::BuiltIn> builtInOf(const Module& module, Id variable) {
@@ -50,15 +50,55 @@ std::optional<spv::BuiltIn> builtInOf(const Module& module, Id variable) {
     return value ? std::optional(static_cast<spv::BuiltIn>(*value)) : std::nullopt;
 }
 
-bool isPartial(const Module& module, Id inst) {
-    return module.count(inst) > 1 && !module.isIdAt(inst, 1) &&
-           module.literal<spv::GroupOperation>(inst, 1) != spv::GroupOperation::Reduce;
-}
+// Goes backwards from each instruction that does more than move components about or compute on each by itself.
+uint32_t axesInUse(const Module& module, Id function, Parts& parts) {
+    const auto isByComponent = [&](Id inst) {
+        if (module.op(module.type(inst)) != OpTypeVector) return false;
+        return has(factsOf(module, inst), Fact::ElementWise) ||
+               (module.op(inst) == OpBitcast && bitWidth(module, module.type(inst)) == 32 &&
+                bitWidth(module, module.type(view::Unary{module, inst}.operand())) == 32);
+    };
+    const auto isMove = [&](Id inst) {
+        const Op op = module.op(inst);
+        return op == OpCompositeExtract || op == OpCompositeInsert || op == OpCompositeConstruct ||
+               op == OpVectorShuffle || isByComponent(inst);
+    };
+    std::vector<Part> used;
+    const auto useOperands = [&](Id inst) {
+        module.forEachArg(inst, [&](Id arg) {
+            if (module.op(arg) != OpLoad && !isMove(arg)) return;
+            for (uint32_t i = 0; i < componentCount(module, module.type(arg)); ++i)
+                used.push_back(parts.component(arg, i));
+        });
+    };
+    module.forEachInstruction(function, [&](Id inst) {
+        if (!isMove(inst) && !isDebugInfo(module, inst)) useOperands(inst);
+    });
 
-bool isWorkgroupBarrier(const Module& module, Id inst) {
-    const Fact facts = factsOf(module.op(inst));
-    return has(facts, Fact::Collective) && !has(facts, Fact::Writes) &&
-           constantBits(module, module.arg(inst, 0)) == static_cast<uint64_t>(spv::Scope::Workgroup);
+    uint32_t axes = 0;
+    AccessPath path;
+    for (std::unordered_set<uint64_t> seen; !used.empty();) {
+        const Part part = used.back();
+        used.pop_back();
+        if (const view::Load load{module, part.value}) {
+            path.trace(module, load.pointer());
+            const auto builtIn = builtInOf(module, path.base);
+            if (builtIn != spv::BuiltIn::WorkgroupId && builtIn != spv::BuiltIn::GlobalInvocationId) continue;
+            const uint64_t axis = !path.indices.empty()      ? constantBits(module, path.indices[0]).value_or(3)
+                                  : part.path != Path::Whole ? parts.head(part.path)
+                                                             : 3;
+            axes |= axis < 3 ? 1U << axis : 7U;
+        } else if (!isMove(part.value) || !seen.insert(part.key()).second) {
+            continue;
+        } else if (const Part earlier = parts.step(part); earlier != part) {
+            used.push_back(earlier);
+        } else if (isByComponent(part.value)) {
+            module.forEachArg(part.value, [&](Id arg) { used.push_back(parts.operand(part, arg)); });
+        } else {
+            useOperands(part.value);
+        }
+    }
+    return axes;
 }
 
 } // namespace muster::analysis

@@ -1,8 +1,8 @@
-// What an entry point says about its workgroup, and the instructions that concern all of it.
+// What an entry point says about its workgroup, and what the user states about it.
 #pragma once
 
 #include "ir/execution_modes.hpp"
-#include "ir/facts.hpp"
+#include "passes/analysis/composites/parts.hpp"
 
 #include <array>
 #include <optional>
@@ -41,10 +41,8 @@ struct Workgroup {
 /// The built-in that a variable is, if it is one as a whole.
 std::optional<spv::BuiltIn> builtInOf(const Module& module, Id variable);
 
-/// Whether a subgroup operation is a scan, or works on clusters or partitions.
-bool isPartial(const Module& module, Id inst);
-
-/// A control barrier, or either half of a split one, that certainly waits for the whole workgroup.
-bool isWorkgroupBarrier(const Module& module, Id inst);
+/// The axes, as bits 0 to 2, along which a function uses the workgroup's id or the global id. Along the others it does
+/// the same in every workgroup, so a dispatch is taken to have only one there.
+uint32_t axesInUse(const Module& module, Id function, Parts& parts);
 
 } // namespace muster::analysis

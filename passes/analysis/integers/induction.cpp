@@ -1,7 +1,9 @@
-// What control flow says about integers: the counters of loops, and the tests on the way to a block.
+// What control flow says about integers: the induction variables of loops, and the tests on the way to a block.
 #include "passes/analysis/integers/integers.hpp"
 
 #include "ir/types.hpp"
+
+#include <algorithm>
 
 namespace muster::analysis {
 
@@ -9,16 +11,16 @@ namespace muster::analysis {
 std::optional<Sum> Integers::stepOf(Part phi, Part next) {
     const uint32_t header = cfg.blockOf(phi.value);
     const auto isInvariant = [&](const Sum& sum) {
-        for (const Term& term : sum.terms())
-            for (const uint32_t factor : symbols[term.symbol].factors)
+        for (const Addend& addend : sum.addends())
+            for (const uint32_t factor : symbols[addend.symbol].factors)
                 if (cfg.contains(header, symbols[factor].block)) return false;
         return true;
     };
     const auto withoutCast = [&](Part part) {
         part = parts.resolve(part);
-        if (module.op(part.value) != OpBitcast || bitWidth(module, module.type(module.arg(part.value, 0))) != 32)
-            return part;
-        return parts.resolve({module.arg(part.value, 0), part.path});
+        const view::Unary cast{module, part.value};
+        if (cast.op() != OpBitcast || bitWidth(module, module.type(cast.operand())) != 32) return part;
+        return parts.resolve({cast.operand(), part.path});
     };
     std::optional<Sum> step = Sum();
     for (uint32_t additions = 0; step && additions < 8; ++additions) {
@@ -26,9 +28,10 @@ std::optional<Sum> Integers::stepOf(Part phi, Part next) {
         if (next == phi) return isInvariant(*step) ? step : std::nullopt;
         const Op op = module.op(next.value);
         if (op != OpIAdd && op != OpISub) break;
-        const uint32_t added = op == OpIAdd && withoutCast({module.arg(next.value, 1), next.path}) == phi ? 0 : 1;
-        step = step->plus(sumOf({module.arg(next.value, added), next.path}), op == OpIAdd ? 1 : -1);
-        next.value = module.arg(next.value, 1 - added);
+        const view::Binary addition{module, next.value};
+        const bool isSwapped = op == OpIAdd && withoutCast({addition.right(), next.path}) == phi;
+        step = step->plus(sumOf({isSwapped ? addition.left() : addition.right(), next.path}), op == OpIAdd ? 1 : -1);
+        next.value = isSwapped ? addition.right() : addition.left();
     }
     return std::nullopt;
 }
@@ -41,7 +44,8 @@ Range Integers::counterRange(Part phi, Part next, const Sum& start, const Sum& s
         const auto test = comparisonOf(module, guard.condition, guard.truth);
         if (guard.block < header || !test || test->kind > Comparison::LessOrEqual) continue;
         Part tested = parts.resolve({test->left});
-        if (module.op(tested.value) == OpBitcast) tested = parts.resolve({module.arg(tested.value, 0), tested.path});
+        if (module.op(tested.value) == OpBitcast)
+            tested = parts.resolve({view::Unary{module, tested.value}.operand(), tested.path});
         if (tested != phi && tested != parts.resolve(next)) continue;
         const int64_t last =
             valuesOf(sumOf({test->right}), test->isSigned).high - (test->kind == Comparison::Less ? 1 : 0);
@@ -55,16 +59,17 @@ Range Integers::counterRange(Part phi, Part next, const Sum& start, const Sum& s
 
 std::optional<Sum> Integers::evaluateCounter(Part phi) {
     const uint32_t block = cfg.blockOf(phi.value);
-    if (block == Cfg::none || module.count(phi.value) > 16) return std::nullopt;
+    const view::Phi edges{module, phi.value};
+    if (block == Cfg::none || edges.size() > 8) return std::nullopt;
     std::vector<Part> entering;
     std::optional<Part> next;
-    for (uint32_t i = 0; i < module.count(phi.value); i += 2) {
-        const uint32_t from = cfg.number(module.arg(phi.value, i + 1));
+    for (uint32_t i = 0; i < edges.size(); ++i) {
+        const uint32_t from = cfg.number(edges.block(i));
         if (from == Cfg::none || !cfg[from].reachable) continue;
         if (from >= block)
-            next = parts.resolve({module.arg(phi.value, i), phi.path});
+            next = parts.resolve({edges.value(i), phi.path});
         else
-            entering.push_back({module.arg(phi.value, i), phi.path});
+            entering.push_back({edges.value(i), phi.path});
     }
     if (!next) return evaluateChoice(phi, entering);
     if (entering.size() != 1) return std::nullopt;
@@ -80,10 +85,11 @@ std::optional<Sum> Integers::evaluateCounter(Part phi) {
     }
     // The index of a double buffer: `1 - i`, or `i ^ 1`.
     const Op op = module.op(next->value);
-    const uint32_t one = op == OpISub ? 0 : 1;
+    const view::Binary flip{module, next->value};
     const auto parity = start.plus(iterations);
     if ((op != OpISub && op != OpBitwiseXor) || !parity || !start.range.isWithin({0, 1})) return std::nullopt;
-    if (constantBits(module, module.arg(next->value, one)) != 1 || Part{module.arg(next->value, 1 - one)} != phi)
+    if (constantBits(module, op == OpISub ? flip.left() : flip.right()) != 1 ||
+        Part{op == OpISub ? flip.right() : flip.left()} != phi)
         return std::nullopt;
     return unknown(phi, {.range = {0, 1}, .modulus = 2, .residue = *parity});
 }
@@ -98,21 +104,20 @@ static Range gapBetween(const Comparison& test, const std::array<Sum, 2>& sides,
     return side == 1 ? Range{least, most} : Range{-most, -least};
 }
 
-Sum Integers::sumAt(Part part, uint32_t block, std::vector<Sum>* others) {
-    Sum sum = sumOf(part);
+Sum Integers::narrowed(Sum sum, uint32_t block, std::vector<Sum>* others) {
     if (sum.isConstant()) return sum;
     for (const Branches::Guard& guard : branches.guards(block)) {
         const auto test = comparisonOf(module, guard.condition, guard.truth);
         if (!test || bitWidth(module, module.type(test->left)) != 32) continue;
         const std::array sides{sumOf({test->left}), sumOf({test->right})};
         for (const size_t side : {0, 1}) {
-            if (others && sides[side].hasTermsOf(sum) && !sides[1 - side].isConstant()) {
+            if (others && !sum.isWide && sides[side].hasAddendsOf(sum) && !sides[1 - side].isConstant()) {
                 const int64_t shift = sum.constant - sides[side].constant;
                 const Sum gap = anyIn(gapBetween(*test, sides, side) + Range{shift, shift});
                 if (const auto other = sides[1 - side].plus(gap)) others->push_back(*other);
             }
             const auto tested = sides[side].exactly(test->isSigned);
-            if (!tested || !tested->hasTermsOf(sum)) continue;
+            if (!tested || !tested->hasAddendsOf(sum)) continue;
             const int64_t offset = sum.constant - tested->constant;
             Range allowed = valuesOf(sides[1 - side], test->isSigned) + Range{offset, offset};
             const int64_t gap = test->kind == Comparison::Less ? 1 : 0;
@@ -124,6 +129,32 @@ Sum Integers::sumAt(Part part, uint32_t block, std::vector<Sum>* others) {
         }
     }
     return sum;
+}
+
+Integers::OneSubgroup Integers::isOneSubgroup(uint32_t block) {
+    const Sum& invocations = extents[3].size;
+    const auto isBuiltIn = [&](const Sum& sum, spv::BuiltIn builtIn) {
+        return sum.addends().size() == 1 && sum.addends()[0].factor == 1 && sum.constant == 0 &&
+               symbols[sum.addends()[0].symbol].builtIn == builtIn;
+    };
+    OneSubgroup found = OneSubgroup::Unknown;
+    for (const Branches::Guard& guard : branches.guards(block)) {
+        const auto test = comparisonOf(module, guard.condition, guard.truth);
+        if (!test) continue;
+        const std::array sides{sumOf({test->left}), sumOf({test->right})};
+        for (const size_t side : {0, 1}) {
+            if (isBuiltIn(sides[side], spv::BuiltIn::NumSubgroups) && narrowed(sides[side], block).range.high == 1)
+                return OneSubgroup::Certain;
+            if (!isBuiltIn(sides[side], spv::BuiltIn::SubgroupSize)) continue;
+            const Sum& other = sides[1 - side];
+            const bool isAtLeastOther =
+                test->kind == Comparison::Equal || (test->kind != Comparison::NotEqual && side == 1);
+            if ((isAtLeastOther && other.hasAddendsOf(invocations) && other.constant == invocations.constant) ||
+                narrowed(sides[side], block).range.low >= invocations.range.high)
+                found = OneSubgroup::IfFull;
+        }
+    }
+    return found;
 }
 
 } // namespace muster::analysis

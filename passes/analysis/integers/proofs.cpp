@@ -1,8 +1,17 @@
-// The workgroup's invocations have consecutive ids, in an aligned block. What only asks for the block is uniform.
+// From sums to conclusions.
+//
+// The workgroup's invocations have consecutive ids, in an aligned block. An operation that only asks which block a
+// value is in gives the same answer to all of them, although the value differs:
+//
+//     gid = 64 * group + lane        | 0 … 63 | 64 … 127 | 128 … 191 |
+//     gid < 64 * rows                   true      true      ^ false        the bound falls between two blocks
+//     gid < count                       true      tr^false    false        it may fall inside one
 #include "passes/analysis/integers/integers.hpp"
 
 #include "ir/types.hpp"
 
+#include <algorithm>
+#include <cstdlib>
 #include <numeric>
 
 namespace muster::analysis {
@@ -12,7 +21,7 @@ using Support = std::optional<std::vector<uint32_t>>;
 
 std::vector<uint32_t> symbolsIn(const Sum& sum) {
     std::vector<uint32_t> found;
-    for (const Term& term : sum.terms()) found.push_back(term.symbol);
+    for (const Addend& addend : sum.addends()) found.push_back(addend.symbol);
     return found;
 }
 
@@ -30,12 +39,12 @@ std::optional<Integers::Blocks> Integers::inBlocksOf(const Sum& sum, int64_t siz
     const auto whole = wordValues / 2 % size == 0 ? sum : sum.exactly(isSigned);
     if (!whole) return std::nullopt;
     Blocks blocks{.offset = {whole->constant, whole->constant}};
-    for (const Term& term : whole->terms()) {
-        const bool isAligned = symbols[term.symbol].alignment % (size / std::gcd(term.factor, size)) == 0;
+    for (const Addend& addend : whole->addends()) {
+        const bool isAligned = symbols[addend.symbol].alignment % (size / std::gcd(addend.factor, size)) == 0;
         if (isAligned)
-            blocks.support.push_back(term.symbol);
+            blocks.support.push_back(addend.symbol);
         else
-            blocks.offset = blocks.offset + rangeOfTerm(term);
+            blocks.offset = blocks.offset + rangeOf(addend);
     }
     const int64_t start = floorDivide(blocks.offset.low, size) * size;
     blocks.offset = blocks.offset + Range{-start, -start};
@@ -46,16 +55,16 @@ std::optional<Integers::Blocks> Integers::inBlocksOf(const Sum& sum, int64_t siz
 std::optional<Integers::Blocks> Integers::inWorkgroups(const Sum& sum, size_t extent, bool isSigned) const {
     const auto& [position, size] = extents[extent];
     const auto whole = sum.exactly(isSigned);
-    if (!whole || size.terms().size() != 1) return std::nullopt;
-    const Term unit = size.terms()[0];
-    const auto isMultiple = [&](const Term& term) {
-        const auto& all = symbols[term.symbol].factors;
+    if (!whole || size.addends().size() != 1) return std::nullopt;
+    const Addend unit = size.addends()[0];
+    const auto isMultiple = [&](const Addend& addend) {
+        const auto& all = symbols[addend.symbol].factors;
         const auto& wanted = symbols[unit.symbol].factors;
-        return term.factor % unit.factor == 0 && std::includes(all.begin(), all.end(), wanted.begin(), wanted.end());
+        return addend.factor % unit.factor == 0 && std::includes(all.begin(), all.end(), wanted.begin(), wanted.end());
     };
     for (const int64_t positions : {0, 1}) {
         const auto rest = whole->plus(position, -positions);
-        if (rest && rest->constant == 0 && std::all_of(rest->terms().begin(), rest->terms().end(), isMultiple))
+        if (rest && rest->constant == 0 && std::all_of(rest->addends().begin(), rest->addends().end(), isMultiple))
             return Blocks{symbolsIn(*rest), positions == 0 ? Range{0, 0} : position.range};
     }
     return std::nullopt;
@@ -65,8 +74,8 @@ std::optional<Integers::Blocks> Integers::inWorkgroups(const Sum& sum, size_t ex
 std::vector<int64_t> Integers::blockSizes(const Sum& a, const Sum& b) const {
     std::vector<int64_t> steps;
     for (const Sum* sum : {&a, &b})
-        for (const Term& term : sum->terms())
-            steps.push_back(std::max(std::abs(term.factor), symbols[term.symbol].alignment));
+        for (const Addend& addend : sum->addends())
+            steps.push_back(std::max(std::abs(addend.factor), symbols[addend.symbol].alignment));
     const auto constant = b.isConstant() ? b.constant : a.isConstant() ? a.constant : 0;
     std::vector<int64_t> sizes;
     for (const int64_t step : steps) {
@@ -128,16 +137,16 @@ Support Integers::supportOfComparison(const Sum& left, const Sum& right, const C
 /// (2^31 if they are signed) can wrap.
 Support Integers::supportOfShiftedLoop(Id test, const Sum& counter, const Sum& end) {
     const auto hasKind = [&](const Sum& sum, Symbol::Kind kind) {
-        return std::any_of(sum.terms().begin(), sum.terms().end(), [&](const Term& term) {
-            const std::vector<uint32_t>& factors = symbols[term.symbol].factors;
+        return std::any_of(sum.addends().begin(), sum.addends().end(), [&](const Addend& addend) {
+            const std::vector<uint32_t>& factors = symbols[addend.symbol].factors;
             return std::any_of(factors.begin(), factors.end(),
                                [&](uint32_t each) { return symbols[each].kind == kind; });
         });
     };
     const auto onlyAdds = [](const Sum& sum) {
         const auto isSmall = [](int64_t value) { return value >= 0 && value < wordValues / 4; };
-        return isSmall(sum.constant) && std::all_of(sum.terms().begin(), sum.terms().end(),
-                                                    [&](const Term& term) { return isSmall(term.factor); });
+        return isSmall(sum.constant) && std::all_of(sum.addends().begin(), sum.addends().end(),
+                                                    [&](const Addend& addend) { return isSmall(addend.factor); });
     };
     const auto left = end.plus(counter, -1);
     if (!left || !hasKind(counter, Symbol::Kind::Iteration) || !hasKind(counter, Symbol::Kind::LocalId) ||
@@ -153,15 +162,16 @@ Support Integers::supportOf(Part result) {
     const bool isShift = op == OpShiftRightLogical || op == OpShiftRightArithmetic;
     if (!comparison && !isShift && op != OpUDiv && op != OpSDiv && op != OpISub && op != OpBitwiseAnd)
         return std::nullopt;
-    if (bitWidth(module, module.type(module.arg(result.value, 0))) != 32) return std::nullopt;
+    const view::Binary operation{module, result.value};
+    if (bitWidth(module, module.type(operation.left())) < 32) return std::nullopt;
     if (op == OpISub) {
         const Sum difference = sumOf(result);
-        const bool isOwnSymbol = !difference.isConstant() && symbols[difference.terms()[0].symbol].part == result;
+        const bool isOwnSymbol = !difference.isConstant() && symbols[difference.addends()[0].symbol].part == result;
         return isOwnSymbol ? std::nullopt : Support(symbolsIn(difference));
     }
 
-    Sum a = sumOf({comparison ? comparison->left : module.arg(result.value, 0), result.path});
-    Sum b = sumOf({comparison ? comparison->right : module.arg(result.value, 1), result.path});
+    Sum a = sumOf({comparison ? comparison->left : operation.left(), result.path});
+    Sum b = sumOf({comparison ? comparison->right : operation.right(), result.path});
     if (comparison) {
         Support found = supportOfComparison(a, b, *comparison);
         if (found || !workgroup.trustsCounters || comparison->kind > Comparison::LessOrEqual) return found;
@@ -170,7 +180,7 @@ Support Integers::supportOf(Part result) {
     if (op == OpUDiv || op == OpSDiv) return supportOfQuotient(a, b, op == OpSDiv);
     if (!isShift && a.isConstant()) std::swap(a, b);
     if (!b.isConstant() || (isShift && !b.range.isWithin({0, 31}))) return std::nullopt;
-    return supportOfQuotient(a, Sum(isShift ? int64_t{1} << b.constant : std::gcd(b.constant, wordValues)), false);
+    return supportOfQuotient(a, Sum(isShift ? powerOfTwo(b.constant) : std::gcd(b.constant, wordValues)), false);
 }
 
 /// With `modulus` 0, whether they differ as they are.
@@ -178,23 +188,23 @@ bool Integers::differModulo(const Sum& a, const Sum& b, int64_t modulus, const D
     int64_t gap = a.constant - b.constant;
     Range open{0, 0};
     int64_t stride = 0;
-    const auto leaveOpen = [&](Term term) {
-        open = open + rangeOfTerm(term);
-        stride = std::gcd(stride, term.factor);
+    const auto leaveOpen = [&](Addend addend) {
+        open = open + rangeOf(addend);
+        stride = std::gcd(stride, addend.factor);
     };
-    for (const Term& term : a.terms()) {
-        const auto twin = std::find_if(b.terms().begin(), b.terms().end(),
-                                       [&](const Term& other) { return other.symbol == term.symbol; });
-        if (twin == b.terms().end()) leaveOpen(term);
+    for (const Addend& addend : a.addends()) {
+        const auto twin = std::find_if(b.addends().begin(), b.addends().end(),
+                                       [&](const Addend& other) { return other.symbol == addend.symbol; });
+        if (twin == b.addends().end()) leaveOpen(addend);
     }
-    for (const Term& term : b.terms()) {
-        const auto twin = std::find_if(a.terms().begin(), a.terms().end(),
-                                       [&](const Term& other) { return other.symbol == term.symbol; });
-        const int64_t factor = twin != a.terms().end() ? twin->factor : 0;
-        const auto lead = factor != 0 ? distance(symbols[term.symbol]) : std::nullopt;
-        gap -= term.factor * lead.value_or(0);
-        leaveOpen({term.symbol, lead ? factor - term.factor : factor});
-        if (!lead) leaveOpen({term.symbol, -term.factor});
+    for (const Addend& addend : b.addends()) {
+        const auto twin = std::find_if(a.addends().begin(), a.addends().end(),
+                                       [&](const Addend& other) { return other.symbol == addend.symbol; });
+        const int64_t factor = twin != a.addends().end() ? twin->factor : 0;
+        const auto lead = factor != 0 ? distance(symbols[addend.symbol]) : std::nullopt;
+        gap -= addend.factor * lead.value_or(0);
+        leaveOpen({addend.symbol, lead ? factor - addend.factor : factor});
+        if (!lead) leaveOpen({addend.symbol, -addend.factor});
     }
     const Range difference = open + Range{gap, gap};
     const bool mayWrap = !difference.isWithin({1 - wordValues, wordValues - 1}) &&
@@ -206,22 +216,22 @@ bool Integers::differModulo(const Sum& a, const Sum& b, int64_t modulus, const D
 
 bool Integers::differ(const Sum& a, const Sum& b, const Distance& distance) const {
     if (a.isConstant() && b.isConstant()) return (a.constant - b.constant) % wordValues != 0;
-    const Range difference = a.range + b.range * Range{-1, -1};
+    const Range difference = a.range - b.range;
     if (difference.isWithin({1, wordValues - 1}) || difference.isWithin({1 - wordValues, -1})) return true;
     if (differModulo(a, b, 0, distance)) return true;
 
     int64_t modulus = 0;
     for (const Sum* sum : {&a, &b})
-        for (const Term& term : sum->terms()) modulus = std::gcd(modulus, symbols[term.symbol].modulus);
+        for (const Addend& addend : sum->addends()) modulus = std::gcd(modulus, symbols[addend.symbol].modulus);
     if (modulus < 2 || (wordValues % modulus != 0 && !difference.isWithin({1 - wordValues, wordValues - 1})))
         return false;
     // Twice, for the remainder of a value that is one itself.
     const auto reduced = [&](const std::optional<Sum>& sum) {
         std::optional<Sum> result = sum;
-        for (const Term& term : sum ? sum->terms() : std::span<const Term>()) {
-            if (result && symbols[term.symbol].modulus != 0 && symbols[term.symbol].modulus % modulus == 0) {
-                result = result->plus(sumOfSymbol(term.symbol), -term.factor);
-                if (result) result = result->plus(symbols[term.symbol].residue, term.factor);
+        for (const Addend& addend : sum ? sum->addends() : std::span<const Addend>()) {
+            if (result && symbols[addend.symbol].modulus != 0 && symbols[addend.symbol].modulus % modulus == 0) {
+                result = result->plus(sumOfSymbol(addend.symbol), -addend.factor);
+                if (result) result = result->plus(symbols[addend.symbol].residue, addend.factor);
             }
         }
         return result;

@@ -1,55 +1,49 @@
 #include "passes/analysis/memory/memory.hpp"
 
+#include "ir/decorations.hpp"
 #include "ir/effects.hpp"
 #include "ir/types.hpp"
-#include "passes/analysis/integers/integers.hpp"
+#include "passes/analysis/memory/access_path.hpp"
+
+#include <algorithm>
 
 namespace muster::analysis {
 namespace {
 
-bool isImageValue(const Module& module, Id value) {
-    const Op type = module.op(module.type(value));
-    return type == OpTypeImage || type == OpTypeSampledImage;
-}
-
 Index indexFrom(const Module& module, Parts& parts, Part part) {
     part = parts.resolve(part);
-    const auto bits = constantBits(module, part.value);
-    return bits && *bits < Index::any ? Index{static_cast<uint32_t>(*bits)} : Index{.value = part};
+    const int64_t value = constantIndex(module, part.value).value_or(-1);
+    return value >= 0 && value < Index::any ? Index{static_cast<uint32_t>(value)} : Index{.value = part};
 }
 
 void appendCoordinates(const Module& module, Parts& parts, Place& place, Id coordinates) {
-    const uint32_t count = componentCount(module, module.type(coordinates));
+    const view::ImageType image{module, innermostPointee(module, place.root)};
+    if (!place.isExact || !image) return;
     // A vector may be longer than the image has dimensions, and the rest of it is ignored.
-    const Id image = innermostPointee(module, place.root);
-    if (!place.isExact || module.op(image) != OpTypeImage) return;
-    const auto shape = module.literal<spv::Dim>(image, 1);
+    const spv::Dim shape = image.dim();
     const uint32_t axes = shape == spv::Dim::Dim1D || shape == spv::Dim::Buffer ? 1 : shape == spv::Dim::Dim3D ? 3 : 2;
-    for (uint32_t i = 0; i < std::min(count, axes + module.literal(image, 3)); ++i) {
-        const Path path = count > 1 ? parts.prepend(i, Path::Whole) : Path::Whole;
-        place.indices.push_back(indexFrom(module, parts, {coordinates, path}));
-    }
+    const uint32_t count = std::min(componentCount(module, module.type(coordinates)), axes + image.isArrayed());
+    for (uint32_t i = 0; i < count; ++i)
+        place.indices.push_back(indexFrom(module, parts, parts.component(coordinates, i)));
 }
 
 Place placeOfPointer(const Module& module, Parts& parts, Id pointer) {
-    Place place{.space = spaceOf(module, pointer)};
-    const bool isAddress = !isLogicalPointer(module, pointer);
-    bool hasElement = false;
-    while (!hasElement) {
-        const Op op = module.op(pointer);
-        hasElement = isAddress && (op == OpPtrAccessChain || op == OpInBoundsPtrAccessChain);
-        if (!isAccessChain(op) && op != OpCopyObject && !hasElement) break;
-        for (uint32_t i = module.count(pointer); i-- > 1;)
-            place.indices.push_back(indexFrom(module, parts, {module.arg(pointer, i)}));
-        pointer = module.arg(pointer, 0);
+    AccessPath path(module, pointer);
+    Place place{.space = spaceOf(module, pointer), .root = path.base};
+    const auto append = [&](Id index) { place.indices.push_back(indexFrom(module, parts, {index})); };
+    if (isLogicalPointer(module, pointer)) {
+        const Id base = basePointer(module, path.base);
+        if (module.op(path.base) != OpVariable)
+            return {.space = place.space, .root = isVariable(module.op(base)) ? base : Id::None, .isExact = false};
+    } else if (const view::AnyAccessChain offset{module, path.base}; offset && !offset.isUntyped()) {
+        place.root = offset.base();
+        append(offset.element());
+        for (const Id index : offset.indices()) append(index);
+    } else {
+        place.indices.push_back({0}); // An address is that of an array's first element.
     }
-    // An address is the first element of an array.
-    if (isAddress && !hasElement) place.indices.push_back({0});
-    std::reverse(place.indices.begin(), place.indices.end());
-    place.root = pointer;
-    if (isAddress || module.op(pointer) == OpVariable) return place;
-    pointer = basePointer(module, pointer);
-    return {.space = place.space, .root = isVariable(module.op(pointer)) ? pointer : Id::None, .isExact = false};
+    for (const Id index : path.indices) append(index);
+    return place;
 }
 
 } // namespace
@@ -57,34 +51,14 @@ Place placeOfPointer(const Module& module, Parts& parts, Id pointer) {
 Id readTarget(const Module& module, Id inst) {
     if (!has(factsOf(module.op(inst)), Fact::Reads) || module.count(inst) == 0 || !module.isIdAt(inst, 0))
         return Id::None;
-    const Op op = module.op(inst);
-    const Id target = module.arg(inst, op == OpCopyMemory || op == OpCopyMemorySized ? 1 : 0);
-    return isPointer(module, target) || isImageValue(module, target) ? target : Id::None;
-}
-
-Space spaceOf(const Module& module, Id pointerOrImage) {
-    if (!isPointer(module, pointerOrImage)) return Space::Image;
-    using enum spv::StorageClass;
-    switch (storageClassOf(module, pointerOrImage)) {
-    case Function:
-    case Private: return Space::Local;
-    case Input: return Space::Input;
-    case PushConstant:
-    case UniformConstant: return Space::Constant;
-    case Uniform: return isReadOnlyBlock(module, basePointer(module, pointerOrImage)) ? Space::Constant : Space::Buffer;
-    case Workgroup:
-    case TaskPayloadWorkgroupEXT: return Space::Shared;
-    case Output: return Space::Output;
-    case StorageBuffer:
-    case PhysicalStorageBuffer: return Space::Buffer;
-    case Image: return Space::Image;
-    default: return Space::Other;
-    }
+    const view::CopyMemory copy{module, inst};
+    const Id target = copy ? copy.source() : view::Unary{module, inst}.operand();
+    return isPointer(module, target) || view::imageTypeIn(module, module.type(target)) ? target : Id::None;
 }
 
 Place placeOf(const Module& module, Parts& parts, Id inst, Id target) {
-    const bool isTexelPointer = module.op(target) == OpImageTexelPointer;
-    if (isPointer(module, target) && !isTexelPointer) {
+    const view::ImageTexelPointer texel{module, target};
+    if (isPointer(module, target) && !texel) {
         Place place = placeOfPointer(module, parts, target);
         const Op op = module.op(inst);
         if (op == OpLoad || op == OpStore || op == OpCopyMemory || has(factsOf(op), Fact::Atomic)) return place;
@@ -94,22 +68,28 @@ Place placeOf(const Module& module, Parts& parts, Id inst, Id target) {
         place.isExact = false;
         return place;
     }
-    Id handle = target;
-    while (module.op(handle) == OpSampledImage || module.op(handle) == OpImage || module.op(handle) == OpCopyObject)
-        handle = module.arg(handle, 0);
-    if (module.op(handle) != OpLoad && !isTexelPointer) return {.space = Space::Image, .isExact = false};
-    Place place = placeOfPointer(module, parts, module.arg(handle, 0));
-    if (place.space != Space::Constant) place = {.isExact = false};
+    const Id handle = texel ? texel.imagePointer() : pointerBehind(module, target);
+    if (!isPointer(module, handle) || spaceOf(module, handle) != Space::Constant)
+        return {.space = Space::Image, .isExact = false};
+    Place place = placeOfPointer(module, parts, handle);
     place.space = Space::Image;
-    const Op op = module.op(inst);
-    const uint32_t mask = op == OpImageWrite ? 3 : 2;
-    using enum spv::ImageOperandsMask;
-    const bool isShifted = mask < module.count(inst) && !module.isIdAt(inst, mask) &&
-                           (module.literal(inst, mask) & static_cast<uint32_t>(ConstOffset | Offset)) != 0;
-    if (isTexelPointer || ((op == OpImageRead || op == OpImageWrite) && !isShifted))
-        appendCoordinates(module, parts, place, module.arg(isTexelPointer ? target : inst, 1));
+    const view::ImageAccess access{module, inst};
+    if (texel)
+        appendCoordinates(module, parts, place, texel.coordinate());
+    else if ((access.op() == OpImageRead || access.isWrite()) && access.operands().offset() == Id::None)
+        appendCoordinates(module, parts, place, access.coordinate());
     place.isExact = false;
     return place;
+}
+
+bool isDeclared(const Module& module, const Place& place, spv::Decoration kind) {
+    if (hasDecoration(module, place.root, kind)) return true;
+    Id type = pointeeOf(module, place.root);
+    for (size_t i = isVariable(module.op(place.root)) ? 0 : 1; i < place.indices.size(); ++i) {
+        if (findMemberDecoration(module, type, place.indices[i].constant, kind) != Id::None) return true;
+        type = elementType(module, type, place.indices[i].constant);
+    }
+    return false;
 }
 
 Memory::Memory(const Module& source, const Cfg& cfg, Parts& valueParts) : module(source), parts(valueParts) {
@@ -117,30 +97,31 @@ Memory::Memory(const Module& source, const Cfg& cfg, Parts& valueParts) : module
         starts.push_back(static_cast<uint32_t>(list.size()));
         if (!cfg[block].reachable) continue;
         for (const Id inst : module.children(cfg[block].label)) {
-            if (!has(factsOf(module, inst), Fact::Reads | Fact::Writes | Fact::Synchronizes)) continue;
+            const Fact facts = factsOf(module, inst);
+            if (!has(facts, Fact::Reads | Fact::Writes | Fact::Synchronizes)) continue;
             firstEvents[inst] = static_cast<uint32_t>(list.size());
             addEvents(inst, inst, block);
-            if (!has(factsOf(module, inst), Fact::Unknown)) continue;
-            module.forEachArg(inst, [&](Id arg) {
-                if (module.op(arg) == OpFunction) addCalleeEvents(inst, arg, block);
-            });
+            if (has(facts, Fact::Unknown)) addCalleeEvents(inst, block);
         }
     }
     starts.push_back(static_cast<uint32_t>(list.size()));
 }
 
-void Memory::addCalleeEvents(Id inst, Id function, uint32_t block) {
-    std::vector<Id> functions{function};
+/// The writes of the functions that an instruction names, directly or not, count as its own.
+void Memory::addCalleeEvents(Id inst, uint32_t block) {
+    std::vector<Id> functions;
+    const auto noteFunctions = [&](Id user) {
+        module.forEachArg(user, [&](Id arg) {
+            if (module.op(arg) == OpFunction && std::find(functions.begin(), functions.end(), arg) == functions.end())
+                functions.push_back(arg);
+        });
+    };
+    noteFunctions(inst);
     for (size_t next = 0; next < functions.size(); ++next) {
         module.forEachInstruction(functions[next], [&](Id inner) {
             const Fact facts = factsOf(module, inner);
             if (has(facts, Fact::Writes)) addEvents(inst, inner, block);
-            if (!has(facts, Fact::Unknown)) return;
-            module.forEachArg(inner, [&](Id arg) {
-                if (module.op(arg) == OpFunction &&
-                    std::find(functions.begin(), functions.end(), arg) == functions.end())
-                    functions.push_back(arg);
-            });
+            if (has(facts, Fact::Unknown)) noteFunctions(inner);
         });
     }
 }
@@ -153,19 +134,18 @@ void Memory::addEvents(Id inst, Id through, uint32_t block) {
         if (isCommon(space) || (space == Space::Local && kind == Event::Write))
             list.push_back({kind, space, block, inst, through, target});
     };
-    if (op == OpMemoryBarrier || (has(facts, Fact::Collective) && !has(facts, Fact::Writes)))
-        list.push_back({Event::Barrier, Space::Other, block, inst});
+    if (view::Barrier{module, through}) list.push_back({Event::Barrier, Space::Other, block, inst});
     if (const Id source = readTarget(module, through); source != Id::None) add(Event::Read, source);
     if (!has(facts, Fact::Writes) || has(facts, Fact::Terminator) || op == OpAtomicLoad) return;
 
-    if (op == OpStore || op == OpCopyMemory || op == OpImageWrite || has(facts, Fact::Atomic)) {
-        add(Event::Write, module.arg(through, 0));
-        return;
-    }
+    // Each of these has its target first.
+    if (op == OpStore || op == OpCopyMemory || op == OpImageWrite || has(facts, Fact::Atomic))
+        return add(Event::Write, view::Unary{module, through}.operand());
     module.forEachArg(through, [&](Id arg) {
         if (isPointer(module, arg)) add(Event::Write, arg);
     });
-    const bool hasBody = op == OpFunctionCall && module.entryBlock(module.arg(through, 0)) != Id::None;
+    const view::Call call{module, through};
+    const bool hasBody = call && module.entryBlock(call.callee()) != Id::None;
     if (has(facts, Fact::Unknown) && !has(facts, Fact::Confined) && !hasBody)
         for (const Space space : {Space::Shared, Space::Output, Space::Buffer, Space::Image})
             list.push_back({Event::Write, space, block, inst, through});

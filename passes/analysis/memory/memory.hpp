@@ -3,24 +3,12 @@
 
 #include "ir/cfg.hpp"
 #include "passes/analysis/composites/parts.hpp"
+#include "passes/analysis/memory/aliasing.hpp"
+
+#include <cstdint>
+#include <vector>
 
 namespace muster::analysis {
-
-enum class Space : uint8_t {
-    Other, ///< What a stage shares with other stages, such as a ray's payload.
-    Local, ///< Function and private variables.
-    Input,
-    Constant, ///< Push constants, uniform blocks, and the handles of images.
-    Shared,   ///< With a task's payload.
-    Output,
-    Buffer,
-    Image,
-};
-
-/// Memory that the workgroup's invocations may write and read among themselves.
-constexpr bool isCommon(Space space) { return space >= Space::Shared; }
-/// Memory that other workgroups see too.
-constexpr bool isOnDevice(Space space) { return space >= Space::Buffer; }
 
 struct Index {
     static constexpr uint32_t any = UINT32_MAX;
@@ -55,14 +43,14 @@ public:
     /// Accesses that may meet a write, and control and memory barriers; in the order of the blocks.
     const std::vector<Event>& events() const { return list; }
     uint32_t firstEventIn(uint32_t block) const { return starts[block]; }
-    /// The index of an instruction's first event; of the following one if it has none.
+    /// The index of an access's first event; of the following one if it has none.
     uint32_t eventOf(Id inst) const { return firstEvents.get(inst); }
 
     Place placeOf(const Event& event);
 
 private:
     void addEvents(Id inst, Id through, uint32_t block);
-    void addCalleeEvents(Id inst, Id function, uint32_t block);
+    void addCalleeEvents(Id inst, uint32_t block);
 
     const Module& module;
     Parts& parts;
@@ -73,8 +61,9 @@ private:
 
 /// The pointer or image that a load, an atomic, a copy or an image instruction reads; else None.
 Id readTarget(const Module& module, Id inst);
-Space spaceOf(const Module& module, Id pointerOrImage);
 /// Where an instruction accesses its pointer or image.
 Place placeOf(const Module& module, Parts& parts, Id inst, Id target);
+/// Whether the variable, or a member on the way to the place, has a decoration such as `NonWritable`.
+bool isDeclared(const Module& module, const Place& place, spv::Decoration kind);
 
 } // namespace muster::analysis

@@ -1,5 +1,6 @@
 #include "passes/analysis/phases/write_tree.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 namespace muster::analysis {
@@ -9,8 +10,9 @@ constexpr size_t fanOut = 8;
 
 bool sortsBefore(const std::optional<Sum>& a, const std::optional<Sum>& b) {
     if (!a || !b) return !a && b;
-    if (a->hasTermsOf(*b)) return a->constant < b->constant;
-    return std::lexicographical_compare(a->terms().begin(), a->terms().end(), b->terms().begin(), b->terms().end());
+    if (a->hasAddendsOf(*b)) return a->constant < b->constant;
+    return std::lexicographical_compare(a->addends().begin(), a->addends().end(), b->addends().begin(),
+                                        b->addends().end());
 }
 
 /// For indices that differ in their constants only.
@@ -23,7 +25,7 @@ std::optional<Sum> hullOfIndex(std::span<const Located* const> members, size_t i
     for (const Located* member : members) {
         if (i >= member->indices.size()) return std::nullopt;
         const std::optional<Sum>& index = member->indices[i];
-        if (!index || !index->hasTermsOf(*first)) return std::nullopt;
+        if (!index || !index->hasAddendsOf(*first)) return std::nullopt;
         const int64_t shift = index->constant - first->constant;
         range = unite(range, index->range);
         shifts = unite(shifts, {shift, shift});
@@ -36,11 +38,12 @@ std::optional<Sum> hullOfIndex(std::span<const Located* const> members, size_t i
 
 Located hullOf(std::span<const Located* const> members, Integers& integers) {
     const Located& first = *members[0];
-    Located hull{first.event, first.phases, first.region, first.object, first.isOpaque};
+    Located hull{first.event, first.phases, first.allocation, first.isOpaque, first.addressSources};
     for (const Located* member : members) {
         hull.phases = unite(hull.phases, member->phases);
         hull.isOpaque &= member->isOpaque;
-        if (member->object != hull.object) hull.object = 0;
+        hull.addressSources |= member->addressSources;
+        if (member->allocation.object != hull.allocation.object) hull.allocation.object = 0;
     }
     for (size_t i = 0; i < first.indices.size(); ++i) hull.indices.push_back(hullOfIndex(members, i, integers));
     return hull;
@@ -53,7 +56,7 @@ WriteTree::WriteTree(std::vector<const Located*> members, bool isByPhase, Intege
     if (writes.size() <= fanOut) return;
     std::stable_sort(writes.begin(), writes.end(), [&](const Located* a, const Located* b) {
         if (isByPhase && a->phases.low != b->phases.low) return a->phases.low < b->phases.low;
-        if (a->object != b->object) return a->object < b->object;
+        if (a->allocation.object != b->allocation.object) return a->allocation.object < b->allocation.object;
         return std::lexicographical_compare(a->indices.begin(), a->indices.end(), b->indices.begin(), b->indices.end(),
                                             sortsBefore);
     });
@@ -64,14 +67,14 @@ WriteTree::WriteTree(std::vector<const Located*> members, bool isByPhase, Intege
     }
 }
 
-const Located* WriteTree::find(const std::function<bool(const Located&)>& mayMatch) const {
+const Located* WriteTree::find(const std::function<bool(const Located&, bool)>& mayMatch) const {
     for (size_t next = 0; next < writes.size();) {
         // The hulls that start here, the largest first.
         size_t width = 1;
         size_t level = 0;
         for (; level < levels.size() && next % (width * fanOut) == 0; ++level) width *= fanOut;
-        for (; level > 0 && mayMatch(levels[level - 1][next / width]); --level) width /= fanOut;
-        if (level == 0 && mayMatch(*writes[next])) return writes[next];
+        for (; level > 0 && mayMatch(levels[level - 1][next / width], true); --level) width /= fanOut;
+        if (level == 0 && mayMatch(*writes[next], false)) return writes[next];
         next += width;
     }
     return nullptr;

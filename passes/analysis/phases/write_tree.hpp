@@ -2,18 +2,28 @@
 #pragma once
 
 #include "passes/analysis/integers/integers.hpp"
+#include "passes/analysis/memory/memory.hpp"
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <utility>
+#include <vector>
 
 namespace muster::analysis {
 
 /// A place, ready for comparing; or the hull of several.
 struct Located {
+    static constexpr uint64_t anySource = UINT64_MAX;
+
     uint32_t event = 0;
     Range phases{0, 0};
-    uint64_t region = 0; ///< Different ones don't overlap, except for the one that stands for all of a space.
-    uint64_t object = 0; ///< Indices can be compared within one; 0 if it is unknown.
-    bool isOpaque = false;
+    Allocation allocation{};
+    bool isOpaque = false;               ///< An unknown instruction, which may write anywhere.
+    uint64_t addressSources = anySource; ///< Device addresses that share none of these bits come from different ones.
+    Id root = Id::None;                  ///< None in a hull.
     bool isReadOnly = false;
-    bool isUnwritten = false; ///< Read-only, and declared to have no alias.
+    bool isRestrict = false;
     std::vector<std::optional<Sum>> indices{};
     std::vector<std::pair<size_t, Sum>> otherForms{}; ///< Of some of the indices.
 };
@@ -24,7 +34,7 @@ public:
     WriteTree(std::vector<const Located*> members, bool isByPhase, Integers& integers);
 
     /// `mayMatch` is asked about hulls too, and what lies in one that it rejects is passed over.
-    const Located* find(const std::function<bool(const Located&)>& mayMatch) const;
+    const Located* find(const std::function<bool(const Located&, bool isHull)>& mayMatch) const;
 
 private:
     std::vector<const Located*> writes;

@@ -3,35 +3,17 @@
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
 
+#include <algorithm>
+
 namespace muster::analysis {
-namespace {
 
-// Regions on the device have the top bit set. Small numbers stand for all of a space.
-constexpr uint64_t deviceRegions = uint64_t{1} << 63;
-constexpr uint64_t addressedRegion = deviceRegions | uint64_t{1} << 62;
-constexpr uint64_t sharedBlocksRegion = uint64_t{1} << 32;
+constexpr size_t addressSearchBudget = 32;
+constexpr size_t mostOwnershipTests = 200'000;
 
-constexpr size_t searchBudget = 200'000;
-constexpr size_t searchBudgetPerEvent = 64;
-
-/// One descriptor is a buffer, a sampled image or a storage image, though HLSL's t0 and u0 may get one binding.
-uint64_t descriptorKind(const Module& module, Id variable) {
-    Id type = innermostPointee(module, variable);
-    if (module.op(type) == OpTypeSampledImage) type = module.arg(type, 0);
-    if (module.op(type) != OpTypeImage) return 0;
-    return module.literal(type, 5) == 1 ? 1 : 2;
-}
-
-uint32_t fieldOf(const std::vector<std::optional<Sum>>& indices) {
-    const bool isKnown = !indices.empty() && indices[0] && indices[0]->isConstant();
-    return isKnown ? static_cast<uint32_t>(indices[0]->constant) : Index::any;
-}
-
-} // namespace
-
-Writes::Writes(const Module& source, const Cfg& graph, Integers& numbers, Memory& accesses, Phases& stretches)
-    : module(source), cfg(graph), integers(numbers), memory(accesses), phases(stretches),
-      writeOfEvent(accesses.events().size(), Cfg::none) {
+Writes::Writes(const Module& source, const Cfg& graph, Parts& valueParts, Integers& numbers, Memory& accesses,
+               Phases& stretches)
+    : module(source), cfg(graph), parts(valueParts), integers(numbers), memory(accesses), phases(stretches),
+      ownership(source, graph, valueParts, numbers, accesses), writeOfEvent(accesses.events().size(), Cfg::none) {
     for (uint32_t event = 0; event < memory.events().size(); ++event) {
         const Memory::Event& access = memory.events()[event];
         if (access.kind == Memory::Event::Write && isCommon(access.space))
@@ -39,29 +21,57 @@ Writes::Writes(const Module& source, const Cfg& graph, Integers& numbers, Memory
     }
     for (uint32_t i = 0; i < writes.size(); ++i) {
         writeOfEvent[writes[i].event] = i;
-        regions[writes[i].region].members.push_back(&writes[i]);
+        regions[writes[i].allocation.region].members.push_back(&writes[i]);
     }
 }
 
-uint64_t Writes::regionOf(const Place& place) const {
-    if (place.root == Id::None) return anyRegion(place.space);
-    if (!isVariable(module.op(place.root))) return addressedRegion;
-    if (!isOnDevice(place.space)) {
-        const Id type = innermostPointee(module, place.root);
-        const bool isBlock = type == Id::None || hasDecoration(module, type, spv::Decoration::Block);
-        return isBlock && place.space == Space::Shared ? sharedBlocksRegion : indexOf(place.root);
+/// A bit for each field of a push constant, a uniform block or a buffer that a device address is computed from.
+uint64_t Writes::sourcesOfAddress(Id address) {
+    uint64_t sources = 0;
+    std::vector<Part> pending{{address}};
+    for (size_t next = 0; next < pending.size(); ++next) {
+        const Part part = parts.resolve(pending[next]);
+        const Op op = module.op(part.value);
+        if (next == addressSearchBudget) return Located::anySource;
+        if (const view::Load load{module, part.value}) {
+            Place place = placeOf(module, parts, load.id, load.pointer());
+            if (place.space != Space::Constant && place.space != Space::Buffer) return Located::anySource;
+            for (Path path = part.path; path != Path::Whole; path = parts.tail(path))
+                place.indices.push_back({parts.head(path)});
+            // All the elements of an array count as one source, and so do the two halves of a `uvec2`.
+            Id type = pointeeOf(module, place.root);
+            std::vector<uint32_t> fields{indexOf(module.type(place.root))};
+            for (size_t i = isVariable(module.op(place.root)) ? 0 : 1; i < place.indices.size(); ++i) {
+                if (module.op(type) == OpTypeStruct) fields.push_back(place.indices[i].constant);
+                type = elementType(module, type, place.indices[i].constant);
+            }
+            const size_t number = addressSourceNumbers.try_emplace(fields, addressSourceNumbers.size()).first->second;
+            sources |= uint64_t{1} << number % 64;
+        } else if (const view::AnyAccessChain chain{module, part.value}) {
+            pending.push_back({chain.base()});
+        } else if (op == OpPhi || isPure(factsOf(module, part.value))) {
+            // What is scaled or widened is an offset.
+            const bool isOffset = op == OpIMul || op == OpUConvert || op == OpSConvert;
+            module.forEachArg(part.value, [&](Id arg) {
+                if (!isOffset && !module.isGlobal(arg) && module.op(module.type(arg)) != OpTypeBool &&
+                    module.type(arg) != Id::None &&
+                    std::find(pending.begin(), pending.end(), Part{arg}) == pending.end())
+                    pending.push_back({arg});
+            });
+        } else {
+            return Located::anySource;
+        }
     }
-    const auto binding = decorationValue(module, place.root, spv::Decoration::Binding);
-    if (!binding || hasDecoration(module, place.root, spv::Decoration::Aliased)) return anyRegion(place.space);
-    const uint64_t set = decorationValue(module, place.root, spv::Decoration::DescriptorSet).value_or(0);
-    return deviceRegions | descriptorKind(module, place.root) << 56 | (set & 0xFFFFFF) << 32 | *binding;
+    return sources != 0 ? sources : Located::anySource;
 }
 
 Located Writes::locate(uint32_t event, const Place& place) {
     const Memory::Event& access = memory.events()[event];
-    Located located{.event = event, .region = regionOf(place), .isOpaque = access.target == Id::None};
-    const uint32_t phase = phases.numberOf(event, place.space);
-    located.phases = {phase, phase};
+    Located located{.event = event,
+                    .phases = Range::just(phases.numberOf(event, place.space)),
+                    .allocation = allocationOf(module, place.space, place.root, AliasPolicy::BindingsAreSeparate),
+                    .isOpaque = access.target == Id::None,
+                    .root = place.root};
     for (const Index& index : place.indices) {
         std::vector<Sum> others;
         if (index.constant != Index::any)
@@ -72,141 +82,108 @@ Located Writes::locate(uint32_t event, const Place& place) {
             located.indices.emplace_back(integers.sumAt(index.value, access.block, &others));
         for (const Sum& other : others) located.otherForms.emplace_back(located.indices.size() - 1, other);
     }
-    if (isVariable(module.op(place.root))) {
-        const Id type = pointeeOf(module, place.root);
-        const bool picksAliases = isOnDevice(place.space) && type != withoutArrays(module, type) &&
-                                  hasDecoration(module, place.root, spv::Decoration::Aliased);
-        located.object = picksAliases ? 0 : indexOf(place.root);
-        located.isReadOnly =
-            hasDecoration(module, place.root, spv::Decoration::NonWritable) ||
-            findMemberDecoration(module, type, fieldOf(located.indices), spv::Decoration::NonWritable) != Id::None ||
-            module.op(module.type(access.target)) == OpTypeSampledImage || module.op(access.inst) == OpImageFetch;
-    } else if (place.root != Id::None && access.through == access.inst) {
-        const uint32_t member = place.indices.size() > 1 ? place.indices[1].constant : Index::any;
-        const auto memberIs = [&](spv::Decoration kind) {
-            return findMemberDecoration(module, pointeeOf(module, place.root), member, kind) != Id::None;
-        };
-        located.isUnwritten = memberIs(spv::Decoration::Restrict) && memberIs(spv::Decoration::NonWritable);
+    if (isAddressType(module, module.type(place.root)) && access.through == access.inst) {
+        located.addressSources = sourcesOfAddress(place.root);
         // The same address has the same fields, if it is seen as the same type and is made only once.
-        const bool isCast = module.op(place.root) == OpBitcast || module.op(place.root) == OpConvertUToPtr;
-        const Sum address = integers.sumOf({isCast ? module.arg(place.root, 0) : place.root});
-        const bool isSymbol = address.terms().size() == 1 && address.constant == 0 && address.terms()[0].factor == 1;
-        if (isSymbol && integers[address.terms()[0].symbol].kind == Symbol::Kind::Fixed)
-            located.object = uint64_t{indexOf(module.type(place.root))} << 32 | address.terms()[0].symbol;
+        const view::Unary cast{module, place.root};
+        const Sum address =
+            integers.sumOf({cast.op() == OpBitcast || cast.op() == OpConvertUToPtr ? cast.operand() : cast.id});
+        const auto addends = address.addends();
+        if (addends.size() == 1 && address.constant == 0 && addends[0].factor == 1 &&
+            integers[addends[0].symbol].kind == Symbol::Kind::Fixed)
+            located.allocation.object = uint64_t{indexOf(module.type(place.root))} << 32 | addends[0].symbol;
     }
     return located;
 }
 
-bool Writes::mayOverlap(const Located& read, const Located& write, const Integers::Distance& distance) const {
-    const uint64_t everywhere = anyRegion(memory.events()[read.event].space);
-    if (anyRegion(memory.events()[write.event].space) != everywhere || read.isUnwritten ||
-        (write.isOpaque && read.isReadOnly))
-        return false;
-    if (read.region != write.region && read.region != everywhere && write.region != everywhere) return false;
-    if (read.object == 0 || read.object != write.object) return true;
-    for (size_t i = 0; i < std::min(read.indices.size(), write.indices.size()); ++i)
-        if (read.indices[i] && write.indices[i] && integers.differ(*read.indices[i], *write.indices[i], distance))
-            return false;
-    for (const auto& [i, form] : write.otherForms)
-        if (i < read.indices.size() && read.indices[i] && integers.differ(*read.indices[i], form, distance))
-            return false;
-    return true;
+Writes::Read Writes::prepare(Part part, const Place& place, uint32_t bits) {
+    Read read{part, bits, locate(memory.eventOf(part.value), place)};
+    const Id target = memory.events()[read.place.event].target;
+    read.place.isReadOnly = isDeclared(module, place, spv::Decoration::NonWritable) ||
+                            module.op(module.type(target)) == OpTypeSampledImage ||
+                            module.op(part.value) == OpImageFetch;
+    read.place.isRestrict = !isVariable(module.op(place.root)) && isDeclared(module, place, spv::Decoration::Restrict);
+    return read;
 }
 
-const Located* Writes::findWrite(const Located& read, bool inPhaseOnly, const Integers::Distance& distance) {
+bool Writes::mayOverlap(const Located& read, const Located& write, const Integers::Distance& distance) const {
+    // What is read-only is taken to lie apart from all that is written, unless the code makes both from one address.
+    const bool isUntraced = write.addressSources == Located::anySource;
+    if (read.isReadOnly && (write.isOpaque || (read.addressSources & write.addressSources) == 0 ||
+                            (read.isRestrict && isUntraced && write.root != Id::None)))
+        return false;
+    return mayAlias(
+        read.allocation, write.allocation, std::min(read.indices.size(), write.indices.size()), [&](size_t level) {
+            const std::optional<Sum>& index = read.indices[level];
+            bool differs = index && write.indices[level] && integers.differ(*index, *write.indices[level], distance);
+            for (const auto& [where, form] : write.otherForms)
+                differs = differs || (where == level && index && integers.differ(*index, form, distance));
+            return differs ? IndexRelation::Different : IndexRelation::Unknown;
+        });
+}
+
+const Located* Writes::findWrite(const Read& read, bool inPhaseOnly, const Integers::Distance& distance,
+                                 const Filter& counts) {
     const auto inRegion = [&](Region& region) {
         std::optional<WriteTree>& tree = region.trees[inPhaseOnly ? 1 : 0];
         if (!tree) tree.emplace(region.members, inPhaseOnly, integers);
-        return tree->find([&](const Located& write) {
-            return (!inPhaseOnly || read.phases.isWithin(write.phases)) && mayOverlap(read, write, distance);
+        return tree->find([&](const Located& write, bool isHull) {
+            return (!inPhaseOnly || read.place.phases.isWithin(write.phases)) &&
+                   mayOverlap(read.place, write, distance) &&
+                   (isHull || (mayChange(read, write) && (!counts || counts(write))));
         });
     };
-    const uint64_t everywhere = anyRegion(memory.events()[read.event].space);
-    if (read.region == everywhere) {
+    const Allocation& allocation = read.place.allocation;
+    if (allocation.isAnywhere()) {
         for (auto& [key, region] : regions)
             if (const Located* found = inRegion(region)) return found;
         return nullptr;
     }
-    for (const uint64_t key : {read.region, everywhere})
+    for (const uint64_t key : {allocation.region, allocation.wholeSpace})
         if (const auto region = regions.find(key); region != regions.end())
             if (const Located* found = inRegion(region->second)) return found;
     return nullptr;
 }
 
-Id Writes::anyWrite(uint32_t read, const Place& place) {
-    const Located* found = findWrite(locate(read, place), false, [&](const Symbol& symbol) {
-        const auto isFixed = [&](uint32_t factor) { return integers[factor].kind == Symbol::Kind::Fixed; };
-        return std::all_of(symbol.factors.begin(), symbol.factors.end(), isFixed) ? std::optional<int64_t>(0)
-                                                                                  : std::nullopt;
-    });
-    return found ? memory.events()[found->event].inst : Id::None;
+/// Between any two accesses of the dispatch, only what is fixed is known to be the same.
+std::optional<int64_t> Writes::distanceAnywhere(const Symbol& symbol) const {
+    const auto isFixed = [&](uint32_t factor) { return integers[factor].kind == Symbol::Kind::Fixed; };
+    return std::all_of(symbol.factors.begin(), symbol.factors.end(), isFixed) ? std::optional<int64_t>(0)
+                                                                              : std::nullopt;
 }
 
-/// The innermost loop around the read that changes its address.
-uint32_t Writes::loopOfAddress(const Located& read) const {
-    uint32_t innermost = Cfg::none;
-    const auto consider = [&](const Term& term) {
-        for (const uint32_t factor : integers[term.symbol].factors) {
-            const uint32_t loop = integers[factor].block != Cfg::none ? cfg[integers[factor].block].loop : Cfg::none;
-            if (loop == Cfg::none || !cfg.contains(loop, memory.events()[read.event].block)) continue;
-            if (innermost == Cfg::none || loop > innermost) innermost = loop;
-        }
-    };
-    for (const std::optional<Sum>& index : read.indices) {
-        for (const Term& term : index ? index->terms() : std::span<const Term>()) {
-            consider(term);
-            for (const Term& inner : integers[term.symbol].residue.terms()) consider(inner);
-        }
-    }
-    return innermost;
+Id Writes::anyWrite(const Read& read) {
+    return instOf(findWrite(read, false, [&](const Symbol& symbol) { return distanceAnywhere(symbol); }));
 }
 
-// The read's address is uniform, so the writer had the same values in it. They stay until they are made again.
-std::optional<int64_t> Writes::distanceOf(const Symbol& symbol, uint32_t loop, Phases::Route route) const {
-    if (symbol.kind == Symbol::Kind::Iteration && symbol.block == loop && route.backEdges == 1)
-        return route.isLater ? 1 : -1;
-    for (const uint32_t number : symbol.factors) {
-        const Symbol& factor = integers[number];
-        if (factor.kind == Symbol::Kind::Fixed || factor.kind == Symbol::Kind::WorkgroupId) continue;
-        if (factor.block == Cfg::none) return std::nullopt;
-        const uint32_t maker = cfg[factor.block].loop;
-        if (maker == Cfg::none) continue;
-        if (loop == Cfg::none || !cfg.contains(maker, loop) || route.backEdges > (maker == loop ? 0 : 1))
-            return std::nullopt;
-    }
-    return 0;
+bool Writes::mayBeWrittenInPhase(const Read& read) {
+    return findWrite(read, true, [&](const Symbol& symbol) { return distanceAnywhere(symbol); }) != nullptr;
 }
 
-std::optional<Writes::Race> Writes::raceWith(uint32_t read, const Place& place) {
-    const Located located = locate(read, place);
-    // Each space has its own phases, and buffers and images that are declared aliased may meet across them.
-    const bool crossesSpaces = isOnDevice(place.space) && (located.region == 0 || regions.contains(0));
-    const Located* suspect =
-        findWrite(located, !crossesSpaces, [&](const Symbol& symbol) { return distanceOf(symbol, Cfg::none, {}); });
-    if (!suspect) return std::nullopt;
-    // Each search may cover a whole phase. To stay linear, the suspicion has to do once they have been too long.
-    if (phases.stepsSearched() > searchBudget + searchBudgetPerEvent * (memory.events().size() + cfg.size()))
-        return Race{memory.events()[suspect->event].inst, {.isLater = suspect->event > read}};
-    const uint32_t loop = loopOfAddress(located);
-    const auto found = phases.findUnordered(read, loop, [&](uint32_t event, Phases::Route route) {
-        return writeOfEvent[event] != Cfg::none &&
-               mayOverlap(located, writes[writeOfEvent[event]],
-                          [&](const Symbol& symbol) { return distanceOf(symbol, loop, route); });
-    });
-    if (!found) return std::nullopt;
-    const Memory::Event& write = memory.events()[found->first];
-    // A path may go round a loop on its way to a write that comes after the loop, or from one before it.
-    uint32_t common = cfg[write.block].loop;
-    while (common != Cfg::none && !cfg.contains(common, memory.events()[read].block)) common = cfg.outerLoop(common);
-    Race race{write.inst, found->second};
-    race.route.goesRound &= common != Cfg::none;
-    return race;
+bool Writes::mayBeWrittenEarlier(const Read& read) {
+    uint32_t end = read.place.event;
+    for (uint32_t loop = cfg[memory.events()[end].block].loop; loop != Cfg::none; loop = cfg.outerLoop(loop))
+        end = memory.firstEventIn(cfg[loop].merge);
+    // Any write to its variable will do. Which elements are set is the race check's question.
+    for (const uint64_t key : {read.place.allocation.region, read.place.allocation.wholeSpace})
+        if (const auto region = regions.find(key); region != regions.end() && region->second.members[0]->event < end)
+            return true;
+    return false;
 }
 
-bool Writes::hasOtherBindings(const Place& place) const {
-    const uint64_t own = regionOf(place);
-    for (auto region = regions.lower_bound(deviceRegions); region != regions.end(); ++region)
-        if (region->first != own) return own != anyRegion(place.space);
+Id Writes::writeOfOtherWorkgroup(const Read& read) {
+    const auto distance = [&](const Symbol& symbol) { return distanceAnywhere(symbol); };
+    return instOf(findWrite(read, false, distance, [&](const Located& write) {
+        return ++ownershipTests > mostOwnershipTests || !ownership.keepsApart(read.place, write);
+    }));
+}
+
+bool Writes::reliesOnSeparateBindings(const Read& read) const {
+    const Allocation& own = read.place.allocation;
+    const bool isOnlyReadOnly =
+        read.place.isReadOnly && !read.place.isRestrict && !isVariable(module.op(read.place.root));
+    for (auto region = regions.lower_bound(Allocation::firstDeviceRegion); region != regions.end(); ++region)
+        if (region->first != own.region || isOnlyReadOnly) return !own.isAnywhere();
     return false;
 }
 

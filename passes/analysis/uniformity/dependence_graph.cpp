@@ -19,15 +19,15 @@ DependenceGraph::Node DependenceGraph::addMeet(Node explained, Node bound) {
     return meet;
 }
 
-void DependenceGraph::depend(Node user, Node used, bool isLoopCarried) {
-    uses.push_back({user, nodes[used].firstUse, isLoopCarried});
+void DependenceGraph::depend(Node user, Node used) {
+    uses.push_back({user, nodes[used].firstUse});
     nodes[used].firstUse = static_cast<uint32_t>(uses.size() - 1);
     pass(used, uses.back());
 }
 
 void DependenceGraph::pass(Node used, const Use& use) {
     const auto [explained, bound] = nodes[use.user].meets;
-    if (explained == none) return lift(use.user, nodes[used].bits & ~(use.isLoopCarried ? Variation::ownBit : 0), used);
+    if (explained == none) return lift(use.user, nodes[used].bits, used);
     // If the bound would hold but for a race, the race is the cause.
     const bool boundHolds = !variationOf(bound).splitsWorkgroup(Variation::WithoutRaces);
     lift(use.user, nodes[explained].bits & nodes[bound].bits, boundHolds ? bound : explained);
@@ -44,6 +44,17 @@ void DependenceGraph::lift(Node node, uint16_t bits, Node cause) {
     if ((bits & ~entry.bits & Variation::raceBit) != 0) entry.race = cause == none ? node : nodes[cause].race;
     entry.bits |= bits;
     risen.push_back(node);
+}
+
+const std::vector<DependenceGraph::Node>& DependenceGraph::inputsOf(Node node) {
+    if (listedUses != uses.size() || inputs.size() != nodes.size()) {
+        listedUses = uses.size();
+        inputs.assign(nodes.size(), {});
+        for (Node used = 0; used < nodes.size(); ++used)
+            for (uint32_t use = nodes[used].firstUse; use != none; use = uses[use].next)
+                inputs[uses[use].user].push_back(used);
+    }
+    return inputs[node];
 }
 
 void DependenceGraph::propagate() {

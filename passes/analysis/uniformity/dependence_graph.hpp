@@ -14,19 +14,18 @@ enum class Scope : uint8_t { Constant, Dispatch, Workgroup, Subgroup, Invocation
 struct Variation {
     /// The same twice over: as things are, and as they would be if every race were settled.
     enum View : uint8_t { Actual, WithoutRaces };
-    /// It takes the workgroup's identity into account, from a loop's first iteration on.
-    static constexpr uint16_t ownBit = 1 << 8;
     /// It depends on a load that races, whatever else makes it vary.
-    static constexpr uint16_t raceBit = 1 << 9;
+    static constexpr uint16_t raceBit = 1 << 8;
 
-    static constexpr Variation of(Scope scope, bool isOwn = false) {
-        return {static_cast<uint16_t>(((1U << static_cast<unsigned>(scope)) - 1) * 0x11U | (isOwn ? ownBit : 0U))};
+    /// Each view has four bits, of which a scope sets as many as its number.
+    static constexpr Variation of(Scope scope) {
+        return {static_cast<uint16_t>(((1U << static_cast<unsigned>(scope)) - 1) * 0x11U)};
     }
     static constexpr Variation racy() { return {0xF | raceBit}; }
 
     Scope scope(View view = Actual) const;
     bool splitsWorkgroup(View view = Actual) const { return scope(view) > Scope::Workgroup; }
-    bool isOwn() const { return (bits & ownBit) != 0; }
+    bool dependsOnRace() const { return (bits & raceBit) != 0; }
 
     uint16_t bits = 0;
 };
@@ -41,7 +40,7 @@ public:
     size_t size() const { return nodes.size(); }
     /// A node that varies only as much as both do. `explained` is the one that explanations follow.
     Node addMeet(Node explained, Node bound);
-    void depend(Node user, Node used, bool isLoopCarried = false);
+    void depend(Node user, Node used);
     void raise(Node node, Variation variation) { lift(node, variation.bits, none); }
     /// Brings every variation up to date.
     void propagate();
@@ -53,6 +52,8 @@ public:
     Node rootOf(Node node, Variation::View view) const { return nodes[node].roots[view]; }
     /// A racing load that the node depends on, or `none`.
     Node raceOf(Node node) const { return nodes[node].race; }
+    /// The nodes that one depends on.
+    const std::vector<Node>& inputsOf(Node node);
 
 private:
     struct Entry {
@@ -66,7 +67,6 @@ private:
     struct Use {
         Node user;
         uint32_t next;
-        bool isLoopCarried;
     };
     void lift(Node node, uint16_t bits, Node cause);
     void pass(Node used, const Use& use);
@@ -74,10 +74,8 @@ private:
     std::vector<Entry> nodes;
     std::vector<Use> uses;
     std::vector<Node> risen;
+    std::vector<std::vector<Node>> inputs; ///< By node. Only findings need them, so they are listed on demand.
+    size_t listedUses = 0;
 };
 
 } // namespace muster::analysis
-
-namespace muster {
-namespace uniform = analysis;
-}

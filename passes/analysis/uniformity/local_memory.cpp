@@ -2,6 +2,9 @@
 
 #include "ir/types.hpp"
 
+#include <algorithm>
+#include <iterator>
+
 namespace muster::analysis {
 
 using Stores = std::span<const LocalMemory::Store* const>;
@@ -114,17 +117,17 @@ bool LocalMemory::countsThrough(uint32_t loop, uint32_t body, const Sum& index, 
     const uint32_t latch = branches.latchOf(loop);
     if (test == Cfg::none || latch == Cfg::none || !cfg.dominates(body, latch) || !cfg.dominates(test, latch))
         return false;
-    const Id exit = module.terminator(cfg[test].label);
-    if (module.op(exit) != OpBranchConditional) return false;
-    const auto stays = comparisonOf(module, module.arg(exit, 0), module.arg(exit, 1) != cfg[cfg[loop].merge].label);
+    const view::BranchConditional exit{module, module.terminator(cfg[test].label)};
+    if (!exit) return false;
+    const auto stays = comparisonOf(module, exit.condition(), exit.trueTarget() != cfg[cfg[loop].merge].label);
     if (!stays || stays->kind != Comparison::Less || index.constant != 0) return false;
     const Sum counter = integers.sumOf({stays->left});
-    if (!counter.hasTermsOf(index) || counter.constant != 0) return false;
+    if (!counter.hasAddendsOf(index) || counter.constant != 0) return false;
 
     const Sum bound = integers.sumOf({stays->right});
-    const Sum length =
-        module.op(array) == OpTypeArray ? integers.sumOf({module.arg(array, 1)}) : Sum(elementCount(module, array));
-    if (bound.hasTermsOf(length) && bound.constant >= length.constant) return true;
+    const Sum length = module.op(array) == OpTypeArray ? integers.sumOf({view::ArrayType{module, array}.length()})
+                                                       : Sum(elementCount(module, array));
+    if (bound.hasAddendsOf(length) && bound.constant >= length.constant) return true;
     return element != Index::any && bound.isConstant() && bound.constant > element;
 }
 
@@ -147,8 +150,8 @@ const LocalMemory::Store* LocalMemory::fillerOf(uint32_t track, uint32_t loop) {
     for (uint32_t inner = cfg[body].loop;; body = inner, inner = cfg.outerLoop(inner)) {
         const auto counted = std::find_if(open.begin(), open.end(), [&](size_t i) {
             const Sum index = integers.sumOf(store.place.indices[i].value);
-            if (index.terms().size() != 1 || index.terms()[0].factor != 1) return false;
-            const Symbol& symbol = integers[index.terms()[0].symbol];
+            if (index.addends().size() != 1 || index.addends()[0].factor != 1) return false;
+            const Symbol& symbol = integers[index.addends()[0].symbol];
             return symbol.kind == Symbol::Kind::Iteration && symbol.block == inner &&
                    countsThrough(inner, body, index, typeAt(part.variable, part.indices, i),
                                  i < part.indices.size() ? part.indices[i] : Index::any);

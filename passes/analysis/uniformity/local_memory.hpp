@@ -4,6 +4,14 @@
 #include "passes/analysis/integers/integers.hpp"
 #include "passes/analysis/memory/memory.hpp"
 
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
 namespace muster::analysis {
 
 class LocalMemory {

@@ -2,6 +2,7 @@
 #include "ir/types.hpp"
 #include "passes/analysis/uniformity/uniformity.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace muster::analysis {
@@ -38,9 +39,8 @@ Scope scopeOfBuiltIn(spv::BuiltIn builtIn, const Workgroup& workgroup, const Pla
 }
 
 bool readsAttachment(const Module& module, Id image) {
-    if (module.op(module.type(image)) != OpTypeImage) return false;
-    const auto shape = module.literal<spv::Dim>(module.type(image), 1);
-    return shape == spv::Dim::SubpassData || shape == spv::Dim::TileImageDataEXT;
+    const view::ImageType type{module, module.type(image)};
+    return type && (type.dim() == spv::Dim::SubpassData || type.dim() == spv::Dim::TileImageDataEXT);
 }
 
 } // namespace
@@ -52,7 +52,32 @@ Place Uniformity::placeRead(Part read) {
     return place;
 }
 
-void Uniformity::expandRead(Node node, Part read) {
+/// A load or an image read, or an atomic that leaves those bits as they are.
+bool Uniformity::isPlainRead(Id inst, uint32_t bits) {
+    if (view::Atomic{module, inst}) return (bitsChangedByAtomic(module, integers, inst) & bits) == 0;
+    return factsOf(module, inst) == Fact::Reads && readTarget(module, inst) != Id::None;
+}
+
+/// For `flags & 1` or `(flags >> 4) & 1`, where `flags` is read from memory: a node for just those bits of the read.
+std::optional<Uniformity::Node> Uniformity::maskedRead(Part conjunction) {
+    const view::Binary operation{module, conjunction.value};
+    if (operation.op() != OpBitwiseAnd || bitWidth(module, operation.type()) != 32) return std::nullopt;
+    const bool isSwapped = isConstant(module, operation.left());
+    auto bits = splatBits(module, isSwapped ? operation.left() : operation.right());
+    Part read = parts.resolve({isSwapped ? operation.right() : operation.left(), conjunction.path});
+    if (const view::Binary shift{module, read.value}; bits && shift.op() == OpShiftRightLogical) {
+        const uint64_t amount = splatBits(module, shift.right()).value_or(32);
+        bits = amount < 32 ? std::optional(*bits << amount) : std::nullopt;
+        read = parts.resolve({shift.left(), read.path});
+    }
+    const auto mask = static_cast<uint32_t>(bits.value_or(0));
+    if (mask == 0 || !isPlainRead(read.value, mask) || !isCommon(spaceOf(module, readTarget(module, read.value))) ||
+        cfg[cfg.blockOf(read.value)].loop != cfg[cfg.blockOf(operation.id)].loop)
+        return std::nullopt;
+    return add({.kind = Subject::Value, .part = read, .bits = mask});
+}
+
+void Uniformity::expandRead(Node node, Part read, uint32_t bits) {
     const Id inst = read.value;
     const Id target = readTarget(module, inst);
     const Space space = spaceOf(module, target);
@@ -70,71 +95,79 @@ void Uniformity::expandRead(Node node, Part read) {
                     {.kind = Cause::Input, .inst = inst, .variable = basePointer(module, target)});
     graph.depend(node, address);
     raise(node, isOnDevice(space) ? Scope::Dispatch : Scope::Workgroup);
-    openReads.push_back({node, address, read});
+    openReads.push_back({node, address, read, bits});
 }
 
 void Uniformity::expandInput(Node node, Id load, const Place& place) {
     const auto builtIn = builtInOf(module, place.root);
     const Scope scope = builtIn ? scopeOfBuiltIn(*builtIn, workgroup, place) : Scope::Invocation;
-    // It may differ between workgroups, but hardly does, so an address that it is in is not the workgroup's own.
-    if (builtIn == spv::BuiltIn::NumSubgroups || builtIn == spv::BuiltIn::ViewIndex)
-        if (scope == Scope::Workgroup) return graph.raise(node, Variation::of(scope));
-    vary(node, scope,
+    vary(node, scope == Scope::Subgroup ? scopeOfSubgroup(cfg.blockOf(load)) : scope,
          {.kind = builtIn ? Cause::BuiltIn : Cause::Input,
           .inst = load,
           .variable = place.root,
           .field = place.field()});
 }
 
-// Whether a read is settled depends on its address, and not monotonically: an address that is the same for the whole
-// dispatch is worse than one that isn't. So all open reads are judged first, and only then raised.
-void Uniformity::settleReads() {
-    struct Outcome {
-        Node node;
-        Variation variation;
+/// How much a read varies beyond its address.
+Variation Uniformity::judgeRead(const OpenRead& open) {
+    const Variation address = graph.variationOf(open.address);
+    if (address.scope(Variation::WithoutRaces) == Scope::Invocation) return {};
+    const Id inst = open.read.value;
+    const Place place = placeRead(open.read);
+    const Writes::Read read = writes().prepare(open.read, place, open.bits);
+    const auto because = [&](Cause::Kind kind, Id write = Id::None, Phases::Route route = {}) {
+        origins[open.node] = {kind, inst, place.root, place.field(), write, place.space, route};
+        if (kind == Cause::Race) return Variation::racy();
+        return Variation::of(workgroupSpans == Scope::Invocation ? Scope::Workgroup : Scope::Invocation);
     };
-    std::vector<Outcome> outcomes;
-    for (const auto& [node, address, read] : std::exchange(openReads, {})) {
-        const Variation variation = graph.variationOf(address);
-        if (variation.scope(Variation::WithoutRaces) == Scope::Invocation) continue;
-        const Place place = placeRead(read);
-        const uint32_t event = memory().eventOf(read.value);
-        Cause cause{.kind = Cause::OtherWorkgroups,
-                    .inst = read.value,
-                    .variable = place.root,
-                    .field = place.field(),
-                    .space = place.space};
-        if (isOnDevice(place.space)) {
-            relied.separateBindings |= writes().hasOtherBindings(place);
-            cause.write = writes().anyWrite(event, place);
-            if (cause.write == Id::None) continue;
-            if (!lazyEffects) lazyEffects.emplace(module);
-            const bool expectsChange =
-                module.op(read.value) == OpAtomicLoad || lazyEffects->isVolatileAccess(read.value);
-            if (!workgroup.exists || (!workgroup.isOnlyOne && (expectsChange || !variation.isOwn()))) {
-                origins[node] = cause;
-                outcomes.push_back(
-                    {node, Variation::of(workgroupSpans == Scope::Invocation ? Scope::Workgroup : Scope::Invocation)});
-                continue;
-            }
-            relied.ownLocations |= !workgroup.isOnlyOne;
-            relied.deviceBarriers = true;
-            outcomes.push_back({node, Variation::of(Scope::Workgroup)});
+
+    const bool hasNeighbours = isOnDevice(place.space) && !workgroup.isOnlyOne;
+    bool isVolatile = false;
+    if (isOnDevice(place.space)) {
+        if (!lazyEffects) lazyEffects.emplace(module);
+        const view::Load load{module, inst};
+        const bool mayBeVolatile = lazyEffects->isVolatileAccess(inst);
+        isVolatile = mayBeVolatile && (!load || !place.isExact || load.memory().has(spv::MemoryAccessMask::Volatile) ||
+                                       isDeclared(module, place, spv::Decoration::Volatile));
+        const bool isAtomic = has(factsOf(module.op(inst)), Fact::Atomic);
+        relied.separateBindings |= writes().reliesOnSeparateBindings(read);
+        const Id write = writes().anyWrite(read);
+        if (write == Id::None) {
+            if (isPolled(open.read, isVolatile || isAtomic)) return because(Cause::Polled);
+            relied.quietHost |= isVolatile || isAtomic;
+            return {};
         }
-        if (workgroupSpans == Scope::Invocation) continue;
-        if (variation.splitsWorkgroup(Variation::WithoutRaces)) {
-            // Races are looked for as if the whole workgroup had the address, so this one counts as racing.
-            if (writes().anyWrite(event, place) != Id::None)
-                outcomes.push_back({node, Variation::of(Scope::Invocation)});
-        } else if (const auto race = writes().raceWith(event, place)) {
-            cause.kind = Cause::Race;
-            cause.write = race->write;
-            cause.route = race->route;
-            origins[node] = cause;
-            outcomes.push_back({node, Variation::racy()});
-        }
+        if (!workgroup.exists ||
+            (hasNeighbours && (mayBeVolatile || isAtomic || !writes().addressDependsOnWorkgroup(read))))
+            return because(Cause::OtherWorkgroups, write);
+        relied.ownLocations |= hasNeighbours;
+        relied.deviceBarriers = true;
     }
-    for (const Outcome& outcome : outcomes) graph.raise(outcome.node, outcome.variation);
+
+    if (workgroupSpans == Scope::Invocation) return Variation::of(Scope::Workgroup);
+    // Races are looked for as if the whole workgroup had the address, so one that differs between subgroups counts as
+    // racing with any write.
+    if (address.splitsWorkgroup(Variation::WithoutRaces))
+        return writes().anyWrite(read) != Id::None ? Variation::of(Scope::Invocation) : Variation{};
+    if (const auto race = writes().raceWith(read)) return because(Cause::Race, race->write, race->route);
+    if (const Id write = hasNeighbours ? writes().writeOfOtherWorkgroup(read) : Id::None; write != Id::None) {
+        const Variation variation = because(Cause::OtherWorkgroups, write);
+        origins[open.node].isByAddress = true;
+        return variation;
+    }
+    if (isVolatile && isPolled(open.read, true)) return because(Cause::Polled);
+    const view::Variable variable{module, place.root};
+    if (variable && variable.storageClass() == spv::StorageClass::Workgroup && variable.initializer() == Id::None &&
+        !writes().mayBeWrittenEarlier(read))
+        return because(Cause::Uninitialized);
+    return Variation::of(Scope::Workgroup);
+}
+
+// All are judged before any is raised, so that the verdict on one doesn't depend on the order of the questions.
+void Uniformity::settleReads() {
+    std::vector<std::pair<Node, Variation>> verdicts;
+    for (const OpenRead& open : std::exchange(openReads, {})) verdicts.emplace_back(open.node, judgeRead(open));
+    for (const auto& [node, variation] : verdicts) graph.raise(node, variation);
     graph.propagate();
 }
 
@@ -186,11 +219,11 @@ void Uniformity::useStoredValue(Node user, uint32_t track, const LocalMemory::St
 
     const Op op = event.through == event.inst ? module.op(event.inst) : OpNop;
     if (op == OpStore)
-        use(user, {module.arg(event.inst, 1), path}, block);
+        use(user, {view::Store{module, event.inst}.value(), path}, block);
     else if (op == OpCopyMemory)
         expandRead(user, {event.inst, path});
     else if (glslOpcode(module, event.inst) != GLSLstd450Bad)
-        use(user, {module.arg(event.inst, 2), path}, block);
+        use(user, {view::ExtInst{module, event.inst}.argument(0), path}, block);
     else
         vary(user, Scope::Invocation, {.inst = event.inst});
 }
@@ -223,7 +256,8 @@ void Uniformity::expandVersion(Node node, const Subject& subject) {
     if (subject.version.kind == LocalMemory::Version::Stored)
         return expandStore(node, track, *locals()[track].stores[subject.version.number]);
     if (subject.version.kind == LocalMemory::Version::Initial) {
-        if (module.count(variable) > 1) return use(node, {module.arg(variable, 1)}, 0);
+        if (const Id initial = view::Variable{module, variable}.initializer(); initial != Id::None)
+            return use(node, {initial}, 0);
         return vary(node, Scope::Invocation, {.kind = Cause::Uninitialized, .variable = variable});
     }
 
@@ -239,7 +273,7 @@ void Uniformity::expandVersion(Node node, const Subject& subject) {
         if (filler && from < block)
             useStoredValue(node, track, *filler, block);
         else
-            graph.depend(node, nodeFor({.kind = Subject::Version, .track = track, .version = version}), from >= block);
+            graph.depend(node, nodeFor({.kind = Subject::Version, .track = track, .version = version}));
     }
     if (cfg[block].isLoopHeader()) raise(node, Scope::Dispatch);
     useSyncDependences(node, block, arrivals);

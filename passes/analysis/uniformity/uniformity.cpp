@@ -1,10 +1,15 @@
 #include "passes/analysis/uniformity/uniformity.hpp"
 
-#include "passes/analysis/control/reconvergence.hpp"
+#include "ir/types.hpp"
+
+#include <algorithm>
+#include <tuple>
+#include <unordered_set>
 
 namespace muster::analysis {
 
 constexpr size_t longestExplanation = 256;
+constexpr size_t largestClause = 2048;
 
 Uniformity::Uniformity(const Module& source, const Cfg& controlFlow, const Workgroup& shape)
     : parts(source), branches(source, controlFlow), integers(source, controlFlow, shape, parts, branches),
@@ -15,6 +20,10 @@ Uniformity::Uniformity(const Module& source, const Cfg& controlFlow, const Workg
     if (invocations == 1) workgroupSpans = Scope::Invocation;
 }
 
+const Reconvergence& Uniformity::reconvergence() {
+    return lazyReconvergence ? *lazyReconvergence : lazyReconvergence.emplace(module, cfg);
+}
+
 Memory& Uniformity::memory() { return lazyMemory ? *lazyMemory : lazyMemory.emplace(module, cfg, parts); }
 
 Phases& Uniformity::phases() {
@@ -22,7 +31,7 @@ Phases& Uniformity::phases() {
 }
 
 Writes& Uniformity::writes() {
-    return lazyWrites ? *lazyWrites : lazyWrites.emplace(module, cfg, integers, memory(), phases());
+    return lazyWrites ? *lazyWrites : lazyWrites.emplace(module, cfg, parts, integers, memory(), phases());
 }
 
 LocalMemory& Uniformity::locals() {
@@ -56,6 +65,14 @@ void Uniformity::vary(Node node, Scope scope, const Explanation::Origin& origin)
     raise(node, scope);
 }
 
+/// That of a value which is the same for a subgroup, in a block.
+Scope Uniformity::scopeOfSubgroup(uint32_t block) {
+    if (!workgroup.exists || workgroupSpans != Scope::Workgroup) return Scope::Subgroup;
+    const Integers::OneSubgroup known = integers.isOneSubgroup(block);
+    relied.fullSubgroups |= known == Integers::OneSubgroup::IfFull;
+    return known == Integers::OneSubgroup::Unknown ? Scope::Subgroup : Scope::Workgroup;
+}
+
 Uniformity::Node Uniformity::bounded(Node node, Scope scope) {
     const Node bound = add({});
     raise(bound, scope <= workgroupSpans ? Scope::Workgroup : scope);
@@ -83,11 +100,10 @@ Scope Uniformity::controlScopeOf(uint32_t block) {
         uint32_t end;
         uint32_t block;
     };
-    const Reconvergence reconvergence(module, cfg);
     std::vector<Split> splits;
     for (uint32_t each = 0; each < cfg.size(); ++each)
         if (branches.conditionOf(each) != Id::None)
-            splits.push_back({variationOfBranch(each).scope(), reconvergence.splitAt(each).end, each});
+            splits.push_back({variationOfBranch(each).scope(), reconvergence().splitAt(each).end, each});
     // Within a scope the longest splits go first, so a block that is marked has passed its mark on.
     std::sort(splits.begin(), splits.end(),
               [](const Split& a, const Split& b) { return std::tie(a.scope, b.end) < std::tie(b.scope, a.end); });
@@ -109,7 +125,23 @@ Scope Uniformity::controlScopeOf(uint32_t block) {
 }
 
 Explanation Uniformity::explainBranch(uint32_t block, Variation::View view) {
-    const Node start = nodeFor({.kind = Subject::Choice, .block = block});
+    return explain(nodeFor({.kind = Subject::Choice, .block = block}), view);
+}
+
+Uniformity::Node Uniformity::nodeAt(Id value, uint32_t block) {
+    const Node node = add({});
+    use(node, {value}, block);
+    solve(node);
+    return node;
+}
+
+Variation Uniformity::variationAt(Id value, uint32_t block) { return graph.variationOf(nodeAt(value, block)); }
+
+Explanation Uniformity::explainAt(Id value, uint32_t block, Variation::View view) {
+    return explain(nodeAt(value, block), view);
+}
+
+Explanation Uniformity::explain(Node start, Variation::View view) {
     Explanation explanation{.steps = {}, .origin = origins.at(graph.rootOf(start, view))};
     if (explanation.origin.kind != Explanation::Origin::Race && graph.raceOf(start) != DependenceGraph::none)
         explanation.race = origins.at(graph.raceOf(start));
@@ -130,10 +162,52 @@ Explanation Uniformity::explainBranch(uint32_t block, Variation::View view) {
     return explanation;
 }
 
+/// The nodes behind `start` that split the workgroup, as far as `goesThrough` lets the search go on.
+std::vector<Uniformity::Node> Uniformity::varyingInputs(Node start, const std::function<bool(Node)>& goesThrough) {
+    std::vector<Node> found{start};
+    std::unordered_set<Node> seen{start};
+    for (size_t next = 0; next < std::min(found.size(), largestClause); ++next) {
+        if (!goesThrough(found[next])) continue;
+        for (const Node input : graph.inputsOf(found[next]))
+            if (graph.variationOf(input).splitsWorkgroup() && seen.insert(input).second) found.push_back(input);
+    }
+    return found;
+}
+
+std::vector<Uniformity::Clause> Uniformity::clausesOf(uint32_t block, bool byRace) {
+    const auto joinsClauses = [&](Node node) {
+        if (subjects[node].kind != Subject::Value) return subjects[node].kind != Subject::Version;
+        const Id value = subjects[node].part.value;
+        const Op op = module.op(value);
+        return module.op(module.type(value)) == OpTypeBool &&
+               (op == OpPhi || op == OpSelect || op == OpLogicalAnd || op == OpLogicalOr || op == OpLogicalNot);
+    };
+    std::vector<Clause> clauses = varyingInputs(nodeFor({.kind = Subject::Choice, .block = block}), joinsClauses);
+    std::erase_if(clauses, [&](Node node) {
+        const Variation variation = graph.variationOf(node);
+        return joinsClauses(node) ||
+               !(byRace ? variation.dependsOnRace() : variation.splitsWorkgroup(Variation::WithoutRaces));
+    });
+    return clauses;
+}
+
+std::vector<Id> Uniformity::valuesIn(Clause clause) {
+    std::vector<Id> values;
+    for (const Node node : varyingInputs(clause, [](Node) { return true; }))
+        if (subjects[node].kind == Subject::Value) values.push_back(subjects[node].part.value);
+    return values;
+}
+
+Reliance Uniformity::reliance() const {
+    Reliance all = relied;
+    all.trustedTests = integers.trustedTests();
+    return all;
+}
+
 Id Uniformity::anyWriteTo(Id read) {
     const Id target = readTarget(module, read);
     if (target == Id::None || !isCommon(spaceOf(module, target))) return Id::None;
-    return writes().anyWrite(memory().eventOf(read), placeRead({read}));
+    return writes().anyWrite(writes().prepare({read}, placeRead({read})));
 }
 
 uint32_t Uniformity::phaseOf(Id access) { return phases().numberOf(memory().eventOf(access), Space::Other); }

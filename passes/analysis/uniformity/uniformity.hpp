@@ -1,10 +1,27 @@
-// Over which invocations each value is the same. docs/barrier-check.md has the rules.
+// Over which invocations each value is the same. docs/analysis.md tells the whole story.
+//
+// A value varies as much as what it depends on: its operands, the branches that choose between its incoming values, and
+// the exits of the loops that it is carried out of. A question adds the nodes of that graph that it needs, and
+// variation then flows along the edges from the sources, such as the local id and loads that aren't settled:
+//
+//     lane ──> lane < 8 ──> branch ──> x = phi(1, 2) ──> x == 1 ──> the branch around a barrier
 #pragma once
 
 #include "ir/effects.hpp"
+#include "passes/analysis/control/reconvergence.hpp"
 #include "passes/analysis/phases/writes.hpp"
 #include "passes/analysis/uniformity/dependence_graph.hpp"
 #include "passes/analysis/uniformity/local_memory.hpp"
+#include "passes/analysis/uniformity/reliance.hpp"
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <unordered_map>
+#include <utility>
+#include <vector>
 
 namespace muster::analysis {
 
@@ -23,6 +40,7 @@ struct Explanation {
             Instruction,     ///< An atomic, a subgroup operation, or one that is unknown.
             OtherWorkgroups, ///< They may write what `inst` reads.
             Race,
+            Polled, ///< A loop waits for somebody outside the dispatch to write what `inst` reads.
         };
         Kind kind = Instruction;
         Id inst = Id::None;
@@ -31,6 +49,7 @@ struct Explanation {
         Id write = Id::None;
         Space space = Space::Other;
         Phases::Route route{};
+        bool isByAddress = false; ///< The address depends on the workgroup, and yet another one may write there.
     };
     std::vector<Step> steps;
     Origin origin;
@@ -56,6 +75,21 @@ public:
     Variation variationOfBranch(uint32_t block);
     /// For a branch that splits the workgroup in that view.
     Explanation explainBranch(uint32_t block, Variation::View view);
+    /// Of a value as a block uses it, so that leaving a loop at different iterations counts.
+    Variation variationAt(Id value, uint32_t block);
+    /// For a value that splits the workgroup there, in that view.
+    Explanation explainAt(Id value, uint32_t block, Variation::View view);
+
+    /// One of the tests that a condition joins with `&&`, `||` or branches.
+    using Clause = DependenceGraph::Node;
+    /// Those that make a branch split the workgroup: by a race, or else without one.
+    std::vector<Clause> clausesOf(uint32_t block, bool byRace);
+    /// The varying values that a clause is computed from, the nearest first.
+    std::vector<Id> valuesIn(Clause clause);
+
+    const Reconvergence& reconvergence();
+    /// For a loop without barriers: whether an invocation that goes round once is certain never to come out.
+    bool neverEnds(uint32_t loop);
 
     /// An instruction that may write, in any workgroup, what a load, an atomic or an image instruction reads; or None.
     Id anyWriteTo(Id read);
@@ -63,13 +97,11 @@ public:
     uint32_t phaseOf(Id access);
 
     /// What the answers so far rely on.
-    struct Reliance {
-        bool separateBindings = false;
-        bool ownLocations = false; ///< No other workgroup writes where an address depends on the workgroup.
-        bool deviceBarriers = false;
-        std::vector<Id> assertions; ///< Uses of `assumeUniform`.
-    };
-    const Reliance& reliance() const { return relied; }
+    Reliance reliance() const;
+
+    /// If it is set, the values that it accepts count as the same for the whole dispatch, whatever they are. It is also
+    /// asked about OpUndef, and about None, which stands for an undefined component.
+    std::function<bool(Id)> isTakenAsUniform;
 
     Parts parts;
     Branches branches;
@@ -78,21 +110,34 @@ public:
 private:
     using Node = DependenceGraph::Node;
     struct Subject {
-        enum Kind : uint8_t { Helper, Value, Choice, Join, LoopExit, Leaving, Version };
+        enum Kind : uint8_t {
+            Helper,
+            Value,
+            Choice,   ///< Which way a block's branch goes.
+            Join,     ///< By which edge a block is entered.
+            LoopExit, ///< In which iteration a loop is left.
+            Leaving,  ///< The same, on behalf of a value that is used after the loop.
+            Version,  ///< What a part of a local variable holds.
+        };
         Kind kind = Helper;
         Part part{};
-        /// A block. For a value, the way on from its phi's block that it is asked about, or `none`.
+        /// A block. For a phi, the successor of its block that it is asked about, or `none`; see `flagSuccessor`.
         uint32_t block = Cfg::none;
         uint32_t track = 0;
         LocalMemory::Version version{};
+        uint32_t bits = allBits; ///< Of a read, those that are asked about.
     };
 
     // uniformity.cpp
     Node add(const Subject& subject);
     Node nodeFor(const Subject& subject);
+    Node nodeAt(Id value, uint32_t block);
     Variation solve(Node node);
+    Explanation explain(Node start, Variation::View view);
+    std::vector<Node> varyingInputs(Node start, const std::function<bool(Node)>& goesThrough);
+    Scope scopeOfSubgroup(uint32_t block);
     void vary(Node node, Scope scope, const Explanation::Origin& origin);
-    void raise(Node node, Scope scope) { graph.raise(node, Variation::of(scope, scope >= Scope::Workgroup)); }
+    void raise(Node node, Scope scope) { graph.raise(node, Variation::of(scope)); }
     Node bounded(Node node, Scope scope);
     Memory& memory();
     Phases& phases();
@@ -105,18 +150,26 @@ private:
     void useSyncDependences(Node user, uint32_t join, std::span<const Branches::Arrival> arrivals);
     void useSymbols(Node user, std::span<const uint32_t> symbols, uint32_t block);
     uint32_t flagSuccessor(Id phi, uint32_t block, uint32_t from) const;
-    bool isInvariant(Part part, uint32_t loop);
     void expand(Node node);
-    void expandValue(Node node, Part part, uint32_t way);
+    void expandValue(Node node, const Subject& subject);
     uint64_t outcomeOf(Part part);
-    void expandPhi(Node node, Part part, uint32_t way);
+    void expandPhi(Node node, Part part, uint32_t successor);
     void expandElementWise(Node node, Part part);
     void expandSubgroupOperation(Node node, Part part);
     bool expandElements(Node node, Part part);
+    bool contradictsAssertion(Part asserted);
+    bool readsMissingInvocation(Id inst);
+
+    // loop_rules.cpp
+    bool isInvariant(Part part, uint32_t loop, std::vector<Part>* reads = nullptr);
+    const std::optional<std::vector<Part>>& awaitedReads(uint32_t loop);
+    bool isPolled(Part read, bool expectsChange);
 
     // memory_rules.cpp
     Place placeRead(Part read);
-    void expandRead(Node node, Part read);
+    bool isPlainRead(Id inst, uint32_t bits = allBits);
+    std::optional<Node> maskedRead(Part conjunction);
+    void expandRead(Node node, Part read, uint32_t bits = allBits);
     void expandInput(Node node, Id load, const Place& place);
     void expandLocalRead(Node node, Id load, const Place& place);
     void expandVersion(Node node, const Subject& subject);
@@ -124,6 +177,8 @@ private:
     void useVersion(Node user, uint32_t track, uint32_t block, uint32_t event);
     void useStoredValue(Node user, uint32_t track, const LocalMemory::Store& store, uint32_t block);
     void settleReads();
+    struct OpenRead;
+    Variation judgeRead(const OpenRead& open);
 
     const Module& module;
     const Cfg& cfg;
@@ -148,12 +203,16 @@ private:
         Node node;
         Node address;
         Part read;
+        uint32_t bits;
     };
     std::vector<OpenRead> openReads;
     Reliance relied;
     std::vector<Scope> controlScopes;
 
+    std::map<uint32_t, std::optional<std::vector<Part>>> awaited; ///< By loop.
+
     std::optional<Effects> lazyEffects;
+    std::optional<Reconvergence> lazyReconvergence;
     std::optional<Memory> lazyMemory;
     std::optional<Phases> lazyPhases;
     std::optional<Writes> lazyWrites;

@@ -3,9 +3,10 @@
 #include "passes/analysis/uniformity/assume_uniform.hpp"
 #include "passes/analysis/uniformity/uniformity.hpp"
 
+#include <algorithm>
+
 namespace muster::analysis {
 
-constexpr size_t invarianceBudget = 64;
 constexpr uint32_t mostElementsApart = 16;
 
 /// Invocations hold different elements of a cooperative matrix, but after a full reduction all elements are equal.
@@ -14,11 +15,13 @@ static Scope scopeOfMatrixElements(const Module& module, Id matrix) {
     if (module.op(matrix) != OpCooperativeMatrixReduceNV ||
         module.literal<spv::CooperativeMatrixReduceMask>(matrix, 1) != (Row | Column))
         return Scope::Invocation;
-    const auto scope = constantBits(module, module.arg(module.type(matrix), 1));
+    const auto scope = constantBits(module, view::CooperativeMatrixType{module, module.type(matrix)}.scope());
     return scope == static_cast<uint64_t>(spv::Scope::Workgroup) ? Scope::Workgroup : Scope::Subgroup;
 }
 
-/// If a phi's block ends by testing a flag, and the use lies one way on from there: that way's first block.
+/// A phi's block may end by testing a flag that was set on the same edges, as where an inlined call has returned early.
+/// Beyond that test only some of the phi's values can have arrived. This gives the successor that the use lies behind,
+/// or `none`.
 uint32_t Uniformity::flagSuccessor(Id phi, uint32_t block, uint32_t from) const {
     const uint32_t home = cfg.blockOf(phi);
     const Id flag = branches.conditionOf(home);
@@ -26,27 +29,11 @@ uint32_t Uniformity::flagSuccessor(Id phi, uint32_t block, uint32_t from) const 
         cfg.successors(home).size() != 2)
         return Cfg::none;
     if (from == home) return block;
-    for (const uint32_t way : cfg.successors(home))
-        if (way > home && cfg.dominates(way, from != Cfg::none ? from : block) && branches.arrivalsAt(way).size() == 1)
-            return way;
+    for (const uint32_t successor : cfg.successors(home))
+        if (successor > home && cfg.dominates(successor, from != Cfg::none ? from : block) &&
+            branches.arrivalsAt(successor).size() == 1)
+            return successor;
     return Cfg::none;
-}
-
-bool Uniformity::isInvariant(Part part, uint32_t loop) {
-    std::vector<Part> pending{part};
-    for (size_t next = 0; next < pending.size(); ++next) {
-        const Part each = parts.resolve(pending[next]);
-        if (module.op(module.parent(each.value)) != OpLabel || !cfg.contains(loop, cfg.blockOf(each.value))) continue;
-        const Fact facts = factsOf(module, each.value);
-        const Space space = module.op(each.value) == OpLoad ? spaceOf(module, module.arg(each.value, 0)) : Space::Other;
-        const bool readsConstant = space == Space::Input || space == Space::Constant ||
-                                   (space == Space::Buffer && anyWriteTo(each.value) == Id::None);
-        if ((!isPure(facts) && !readsConstant) || pending.size() > invarianceBudget) return false;
-        module.forEachArg(each.value, [&](Id arg) {
-            pending.push_back(has(facts, Fact::ElementWise) ? parts.operand(each, arg) : Part{arg});
-        });
-    }
-    return true;
 }
 
 /// A use in `block`; by one of its phis if `from` names the edge.
@@ -59,8 +46,8 @@ void Uniformity::use(Node user, Part part, uint32_t block, uint32_t from) {
         return;
     }
     if (isVariable(op)) return;
-    const uint32_t way = op == OpPhi ? flagSuccessor(part.value, block, from) : Cfg::none;
-    graph.depend(user, nodeFor({Subject::Value, part, way}), from != Cfg::none && from >= block);
+    const uint32_t successor = op == OpPhi ? flagSuccessor(part.value, block, from) : Cfg::none;
+    graph.depend(user, nodeFor({Subject::Value, part, successor}));
 
     uint32_t loop = cfg[cfg.blockOf(part.value)].loop;
     for (; loop != Cfg::none && !cfg.contains(loop, block); loop = cfg.outerLoop(loop))
@@ -99,7 +86,7 @@ void Uniformity::expand(Node node) {
     const Subject subject = subjects[node];
     switch (subject.kind) {
     case Subject::Helper: return;
-    case Subject::Value: return expandValue(node, subject.part, subject.block);
+    case Subject::Value: return expandValue(node, subject);
     case Subject::Version: return expandVersion(node, subject);
     case Subject::Choice:
         if (const Id condition = branches.conditionOf(subject.block); condition != Id::None)
@@ -125,12 +112,14 @@ bool Uniformity::expandElements(Node node, Part part) {
     return true;
 }
 
-void Uniformity::expandValue(Node node, Part part, uint32_t way) {
+void Uniformity::expandValue(Node node, const Subject& subject) {
+    const Part part = subject.part;
     const Id value = part.value;
     const Op op = module.op(value);
     const Fact facts = factsOf(module, value);
     const bool isLocal = module.op(module.parent(value)) == OpLabel;
     const uint32_t block = isLocal ? cfg.blockOf(value) : 0;
+    if (isTakenAsUniform && isTakenAsUniform(value)) return raise(node, Scope::Dispatch);
     if (value == Id::None || op == OpUndef) return vary(node, Scope::Invocation, {Explanation::Origin::Uninitialized});
     if (block == Cfg::none || !cfg[block].reachable || isVariable(op)) return;
     if (isLocal && isCooperativeMatrixType(module, module.type(value)))
@@ -145,20 +134,22 @@ void Uniformity::expandValue(Node node, Part part, uint32_t way) {
         else if (op == OpFunctionParameter)
             vary(node, Scope::Invocation, {.inst = value});
     } else if (op == OpPhi) {
-        expandPhi(node, part, way);
+        expandPhi(node, part, subject.block);
     } else if (has(facts, Fact::Subgroup)) {
         expandSubgroupOperation(node, part);
-    } else if (op == OpAtomicLoad || ((facts == Fact::Reads) && readTarget(module, value) != Id::None)) {
-        expandRead(node, part);
+    } else if (isPlainRead(value, subject.bits)) {
+        expandRead(node, part, subject.bits);
     } else if (const GLSLstd450 glsl = glslOpcode(module, value); glsl == GLSLstd450Modf || glsl == GLSLstd450Frexp) {
-        use(node, {module.arg(value, 2), part.path}, block);
+        use(node, {view::ExtInst{module, value}.argument(0), part.path}, block);
     } else if (!isPure(facts)) {
         vary(node, Scope::Invocation, {.inst = value});
-    } else if (has(facts, Fact::ElementWise) || (op == OpBitcast && !involvesIdVector(module, value) &&
-                                                 componentCount(module, module.type(value)) ==
-                                                     componentCount(module, module.type(module.arg(value, 0))))) {
+    } else if (has(facts, Fact::ElementWise) ||
+               (op == OpBitcast && !involvesIdVector(module, value) &&
+                componentCount(module, module.type(value)) ==
+                    componentCount(module, module.type(view::Unary{module, value}.operand())))) {
         expandElementWise(node, part);
-    } else if ((op != OpCompositeInsert && op != OpVectorShuffle) || !expandElements(node, part)) {
+    } else if ((op != OpCompositeInsert && op != OpVectorShuffle && op != OpVectorInsertDynamic) ||
+               !expandElements(node, part)) {
         if (op == OpArrayLength || op == OpCooperativeMatrixLengthKHR || op == OpCooperativeMatrixLengthNV)
             raise(node, Scope::Dispatch);
         useOperands(node, value);
@@ -168,26 +159,28 @@ void Uniformity::expandValue(Node node, Part part, uint32_t way) {
 /// Equal for parts that are certainly equal, as two loads of one push constant are.
 uint64_t Uniformity::outcomeOf(Part part) {
     part = parts.resolve(part);
-    if (module.op(part.value) != OpLoad || spaceOf(module, module.arg(part.value, 0)) != Space::Constant)
-        return part.key();
+    const view::Load load{module, part.value};
+    if (!load || spaceOf(module, load.pointer()) != Space::Constant) return part.key();
     // The keys of parts start above 32 bits, and 1 and 2 are taken by true and false.
     const Sum sum = integers.sumOf(part);
-    return sum.terms().size() == 1 ? 3 + uint64_t{sum.terms()[0].symbol} : part.key();
+    return sum.addends().size() == 1 ? 3 + uint64_t{sum.addends()[0].symbol} : part.key();
 }
 
-void Uniformity::expandPhi(Node node, Part part, uint32_t way) {
+void Uniformity::expandPhi(Node node, Part part, uint32_t successor) {
     const uint32_t block = cfg.blockOf(part.value);
     if (const Part same = parts.resolve(part); same != part) return use(node, same, block);
     if (cfg[block].isLoopHeader()) raise(node, Scope::Dispatch);
     const bool isFlag = module.op(module.type(part.value)) == OpTypeBool;
     std::vector<Branches::Arrival> arrivals;
     bool hasChoice = false;
-    for (uint32_t i = 0; i < module.count(part.value); i += 2) {
-        const uint32_t from = cfg.number(module.arg(part.value, i + 1));
+    const view::Phi phi{module, part.value};
+    for (uint32_t i = 0; i < phi.size(); ++i) {
+        const uint32_t from = cfg.number(phi.block(i));
         if (from == Cfg::none || !cfg[from].reachable || isDeadBackEdge(module, cfg, from, block)) continue;
-        if (way != Cfg::none)
-            if (const auto shortcut = branches.shortcut(from, block); shortcut && shortcut->target != way) continue;
-        const Part incoming{module.arg(part.value, i), part.path};
+        if (successor != Cfg::none)
+            if (const auto shortcut = branches.shortcut(from, block); shortcut && shortcut->target != successor)
+                continue;
+        const Part incoming{phi.value(i), part.path};
         const auto truth = isFlag ? branches.truthOn(incoming.value, from, block) : std::nullopt;
         if (!truth) use(node, incoming, block, from);
         if (from >= block) continue;
@@ -195,11 +188,22 @@ void Uniformity::expandPhi(Node node, Part part, uint32_t way) {
         hasChoice |= arrivals.back().outcome != arrivals.front().outcome;
     }
     if (!hasChoice) return;
-    // All the phis of an ordinary join have the same choosers.
-    if (module.count(part.value) == 4)
+    // All the phis of an ordinary join depend on the same branches.
+    if (phi.size() == 2)
         graph.depend(node, nodeFor({.kind = Subject::Join, .block = block}));
     else
         useSyncDependences(node, block, arrivals);
+}
+
+/// Whether it is a local id plus what is certainly the same for the workgroup. No data can make that uniform.
+bool Uniformity::contradictsAssertion(Part asserted) {
+    bool hasLocalId = false;
+    for (const Sum sum = integers.sumOf(asserted); const Addend& addend : sum.addends()) {
+        const Symbol::Kind kind = integers[addend.symbol].kind;
+        if (kind == Symbol::Kind::Value || kind == Symbol::Kind::Product) return false;
+        hasLocalId |= kind == Symbol::Kind::LocalId && addend.factor % wordValues != 0;
+    }
+    return hasLocalId && workgroup.invocations() != 0;
 }
 
 void Uniformity::expandElementWise(Node node, Part part) {
@@ -209,21 +213,28 @@ void Uniformity::expandElementWise(Node node, Part part) {
         module.forEachArg(inst, [&](Id arg) { use(user, parts.operand(part, arg), block); });
     };
     if (const Id asserted = assertedValue(module, inst); asserted != Id::None) {
+        if (contradictsAssertion({asserted, part.path})) return use(node, {asserted, part.path}, block);
         const Node plain = add({});
         use(plain, {asserted, part.path}, block);
         relied.assertions.push_back(inst);
         return graph.depend(node, bounded(plain, Scope::Workgroup));
     }
-    if (module.op(inst) == OpSelect) {
-        const Part chosen{module.arg(inst, 1), part.path};
-        if (parts.resolve(chosen) == parts.resolve({module.arg(inst, 2), part.path})) return use(node, chosen, block);
+    if (const view::Select select{module, inst}) {
+        const Part chosen{select.ifTrue(), part.path};
+        if (parts.resolve(chosen) == parts.resolve({select.ifFalse(), part.path})) return use(node, chosen, block);
     }
-    if (module.op(inst) == OpIMul &&
-        (splatBits(module, module.arg(inst, 0)) == 0 || splatBits(module, module.arg(inst, 1)) == 0))
+    const view::Binary operation{module, inst};
+    if (operation.op() == OpIMul &&
+        (splatBits(module, operation.left()) == 0 || splatBits(module, operation.right()) == 0))
         return;
-    const bool isOfIntegers = module.op(scalarType(module, module.type(module.arg(inst, 0)))) == OpTypeInt;
+    const bool isOfIntegers = module.op(scalarType(module, module.type(operation.left()))) == OpTypeInt;
     if (!isOfIntegers || !workgroup.exists) return useParts(node);
     if (expandElements(node, part)) return;
+    if (const auto masked = maskedRead(part)) {
+        const Node plain = add({});
+        useParts(plain);
+        return graph.depend(node, graph.addMeet(plain, *masked));
+    }
     const auto support = integers.supportOf(part);
     const auto isLocalId = [&](uint32_t symbol) { return integers[symbol].kind == Symbol::Kind::LocalId; };
     if (!support || std::any_of(support->begin(), support->end(), isLocalId)) return useParts(node);
@@ -234,25 +245,47 @@ void Uniformity::expandElementWise(Node node, Part part) {
     graph.depend(node, graph.addMeet(plain, decided));
 }
 
+/// Whether the ids alone show that a shuffle or a broadcast names an invocation past the end of the subgroup.
+bool Uniformity::readsMissingInvocation(Id inst) {
+    const view::SubgroupOp operation{module, inst};
+    const Op op = operation.op();
+    if (op != OpGroupNonUniformShuffle && op != OpGroupNonUniformShuffleXor && op != OpGroupNonUniformBroadcast &&
+        op != OpSubgroupReadInvocationKHR)
+        return false;
+    Range present{0, (workgroup.subgroupSize != 0 ? workgroup.subgroupSize : largestSubgroup) - 1};
+    if (workgroup.invocations() != 0) present.high = std::min<int64_t>(present.high, workgroup.invocations() - 1);
+    const Sum named = integers.sumAt({operation.selector()}, cfg.blockOf(inst));
+    Range range = Range::just(named.constant);
+    for (const Addend& addend : named.addends()) {
+        const Symbol& symbol = integers[addend.symbol];
+        const bool isLane = symbol.builtIn == spv::BuiltIn::SubgroupLocalInvocationId;
+        if (!isLane && (symbol.kind != Symbol::Kind::LocalId || workgroup.invocations() == 0)) return false;
+        range = range + (isLane ? present : symbol.range) * Range::just(addend.factor);
+    }
+    return !intersect(range, named.range).isWithin(present);
+}
+
 void Uniformity::expandSubgroupOperation(Node node, Part part) {
     const Id inst = part.value;
-    const Fact facts = factsOf(module.op(inst));
+    const view::SubgroupOp operation{module, inst};
+    const Fact facts = factsOf(operation.op());
     const uint32_t block = cfg.blockOf(inst);
-    if (isPartial(module, inst) || !has(facts, Fact::Agreed | Fact::Idempotent))
+    if (operation.operation() != spv::GroupOperation::Reduce || !has(facts, Fact::Agreed | Fact::Idempotent) ||
+        readsMissingInvocation(inst))
         return vary(node, Scope::Invocation, {.inst = inst});
 
     const Node operands = add({});
     if (!has(facts, Fact::Idempotent))
         raise(operands, Scope::Invocation);
     else if (has(facts, Fact::Permutes))
-        use(operands, {module.arg(inst, 1), part.path}, block);
+        use(operands, {operation.value(), part.path}, block);
     else
         useOperands(operands, inst);
-    if (!has(facts, Fact::Agreed) && module.op(inst) != OpGroupNonUniformShuffle) return graph.depend(node, operands);
+    if (!has(facts, Fact::Agreed) && operation.op() != OpGroupNonUniformShuffle) return graph.depend(node, operands);
 
     const Node together = add({});
-    vary(together, Scope::Subgroup, {.inst = inst});
-    if (module.op(inst) == OpGroupNonUniformShuffle) use(together, {module.arg(inst, 2)}, block);
+    vary(together, scopeOfSubgroup(block), {.inst = inst});
+    if (operation.op() == OpGroupNonUniformShuffle) use(together, {operation.selector()}, block);
     // Those that fall through to one case of a switch run it apart, and may still all come out with its value.
     for (uint32_t outer = cfg[block].breakable; outer != Cfg::none; outer = cfg[outer].breakable)
         if (!cfg[outer].isLoopHeader()) graph.depend(together, nodeFor({.kind = Subject::Choice, .block = outer}));

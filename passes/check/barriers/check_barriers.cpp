@@ -1,24 +1,24 @@
 #include "passes/check/barriers/check_barriers.hpp"
 
-#include "diagnostics/baseline.hpp"
 #include "ir/call_graph.hpp"
 #include "ir/decorations.hpp"
 #include "ir/location.hpp"
+#include "ir/spec_values.hpp"
+#include "ir/stage_rules.hpp"
 #include "ir/types.hpp"
+#include "passes/check/barriers/cases.hpp"
 #include "passes/check/barriers/findings.hpp"
-#include "passes/transform/fold/propagate_constants.hpp"
-#include "passes/transform/fold/spec_constants.hpp"
-#include "passes/transform/ssa/promote_variables.hpp"
-#include "passes/transform/stage/stage_rules.hpp"
+#include "passes/check/barriers/settings.hpp"
 
 #include <fmt/format.h>
 
+#include <optional>
 #include <set>
+#include <string>
+#include <utility>
 
 namespace muster {
 namespace {
-
-constexpr size_t mostCases = 14;
 
 /// Those of the statements that bear on the module. A value that doesn't fit its constant is refused.
 std::vector<std::string> describeStatements(const Module& module, const Assumptions& stated) {
@@ -37,23 +37,8 @@ std::vector<std::string> describeStatements(const Module& module, const Assumpti
     return lines;
 }
 
-/// A copy in which what the user states is constant.
-Module withStatements(Module module, const Assumptions& stated) {
-    freezeSpecConstants(module, stated.specValues);
-    for (const Id function : module.children(Id::Functions)) {
-        module.forEachInstruction(function, [&](Id inst) {
-            if (stated.subgroupSize != 0 && module.op(inst) == OpLoad &&
-                analysis::builtInOf(module, module.arg(inst, 0)) == spv::BuiltIn::SubgroupSize)
-                module.replace(inst, makeConstant(module, module.type(inst), stated.subgroupSize));
-        });
-    }
-    propagateConstants(module);
-    if (promoteVariables(module)) propagateConstants(module);
-    return module;
-}
-
-void describeReliance(const Module& module, const analysis::EntryPointFaults& found, std::set<std::string>& lines) {
-    const analysis::Uniformity::Reliance& reliance = found.reliance;
+std::set<std::string> describeReliance(const Module& module, const analysis::Reliance& reliance) {
+    std::set<std::string> lines;
     const auto position = [&](Id inst) {
         const Location at = locate(module, inst);
         return at.line != 0 ? fmt::format("{}:{}", at.file, at.line) : fmt::format("word {}", at.wordOffset);
@@ -62,85 +47,61 @@ void describeReliance(const Module& module, const analysis::EntryPointFaults& fo
     if (reliance.ownLocations) lines.emplace("no other workgroup writes a location whose address depends on this one");
     if (reliance.deviceBarriers)
         lines.emplace("a memory barrier before a control barrier orders buffers and images both ways");
+    if (reliance.quietHost)
+        lines.emplace("nothing outside the dispatch writes what it reads as volatile or atomically");
+    if (reliance.fullSubgroups) lines.emplace("subgroups are full, so a workgroup that fits into one is one");
     for (Id assertion : reliance.assertions) {
         // In GLSL it is a function, and the call is what the user wrote.
         const bool isCalled = nameOf(module, module.origin(assertion).function).starts_with("muster_assumeUniform");
         if (isCalled && module[assertion].inlinedAt != Id::None) assertion = module[assertion].inlinedAt;
         lines.insert("assumeUniform holds at " + position(assertion));
     }
-    for (const Id test : found.trustedTests)
+    for (const Id test : reliance.trustedTests)
         lines.insert(fmt::format("the counter and the end of the loop at {} don't overflow", position(test)));
-}
-
-/// A proof by cases, which ends at the first fault that no mode bears on. `relied` gets what each case relies on.
-bool provesEachMode(const Module& module, Id entryPoint, const analysis::EntryPointFaults& found,
-                    const Assumptions& stated, std::set<std::string>& relied) {
-    const Id function = entryFunction(module, entryPoint);
-    std::vector<Module> open;
-    const auto splitOn = [&](const Module& whole, const std::vector<analysis::Fault>& faults) {
-        if (std::any_of(faults.begin(), faults.end(), [](const auto& fault) { return fault.modes.empty(); }))
-            return false;
-        for (const analysis::Mode& mode : faults[0].modes) {
-            if (analysis::countTests(whole, function, mode) < 2) continue;
-            // The case that reaches the barrier is the one to fail, so it is tried first.
-            open.push_back(analysis::inMode(whole, function, {mode.expression, !mode.truth}));
-            open.push_back(analysis::inMode(whole, function, mode));
-            return true;
-        }
-        return false;
-    };
-    if (!splitOn(module, found.faults)) return false;
-    for (size_t cases = 0; cases < mostCases && !open.empty(); ++cases) {
-        const Module one = std::move(open.back());
-        open.pop_back();
-        const auto left = analysis::FaultSearch(one).in(entryPoint, stated.subgroupSize, stated.oneWorkgroup);
-        if (left.faults.empty())
-            describeReliance(one, left, relied);
-        else if (!splitOn(one, left.faults))
-            return false;
-    }
-    return open.empty();
+    return lines;
 }
 
 } // namespace
 
-void checkBarriers(const Module& module, const Options& options, Result& result) {
-    const Assumptions& stated = options.assumptions;
+void BarrierReport::moveInto(Result& result) {
+    for (EntryPoint& each : entryPoints) result.verdicts.push_back(std::move(each.verdict));
+    for (Finding& each : findings) result.diagnostics.push_back(std::move(each.diagnostic));
+}
+
+BarrierReport checkBarriers(const Module& module, const Assumptions& stated, const Specializer& specialize) {
+    using namespace analysis;
     const std::vector<std::string> statements = describeStatements(module, stated);
-    const analysis::FaultSearch search(module);
+    const FaultSearch search(module);
     std::optional<Module> narrowed;
-    analysis::Findings findings;
+    Findings findings;
+    BarrierReport report;
     for (const Id entryPoint : module.children(Id::EntryPoints)) {
         Verdict verdict{.entryPoint = entryName(module, entryPoint), .stage = stageOfEntry(module, entryPoint)};
-        analysis::EntryPointFaults found = search.in(entryPoint, 0, false);
+        Launch launch{entryPoint};
+        EntryPointFaults found = search.in(launch);
         verdict.barriers = found.barriers;
         // A proof that needs no statement lists none.
         const bool needsStatements = !found.faults.empty() && !statements.empty();
         if (needsStatements) {
-            if (!narrowed) narrowed = withStatements(module, stated);
-            found = analysis::FaultSearch(*narrowed).in(entryPoint, stated.subgroupSize, stated.oneWorkgroup);
+            launch = {entryPoint, stated.subgroupSize, stated.oneWorkgroup};
+            if (!narrowed)
+                narrowed = specialize(module, {stated.specValues, subgroupSizeLoads(module, stated.subgroupSize)});
+            found = FaultSearch(*narrowed).in(launch);
             verdict.assumptions = statements;
         }
         const Module& checked = needsStatements ? *narrowed : module;
-        std::set<std::string> relied;
-        if (!found.faults.empty() && provesEachMode(checked, entryPoint, found, stated, relied))
-            found.faults.clear();
-        else
-            describeReliance(checked, found, relied);
+        if (!found.faults.empty()) proveByCases(checked, launch, specialize, found);
+        if (!found.faults.empty()) found.safeSetting = findSafeSetting(checked, launch, specialize, found.faults);
+        findings.add(checked, entryPoint, found);
+
+        const std::set<std::string> relied = describeReliance(module, found.reliance);
         verdict.assumptions.insert(verdict.assumptions.end(), relied.begin(), relied.end());
-        for (const analysis::Fault& fault : found.faults) findings.add(checked, fault);
         if (!verdict.assumptions.empty()) verdict.kind = Verdict::Kind::ProvedUnderAssumptions;
         if (!found.faults.empty()) verdict.kind = Verdict::Kind::Findings;
-        result.verdicts.push_back(std::move(verdict));
+        report.entryPoints.push_back({entryPoint, std::move(verdict), std::move(found.reliance)});
     }
-    const std::vector<std::string>& accepted = options.acceptedFindings;
-    for (Diagnostic& finding : findings.take()) {
-        if (std::any_of(accepted.begin(), accepted.end(), [&](const auto& entry) { return accepts(entry, finding); }))
-            finding.severity = Severity::Note;
-        else
-            result.status = Status::Findings;
-        result.diagnostics.push_back(std::move(finding));
-    }
+    report.findings = findings.take();
+    return report;
 }
 
 } // namespace muster

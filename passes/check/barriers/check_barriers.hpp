@@ -1,13 +1,38 @@
+// The proof that every invocation reaches every barrier. docs/analysis.md says how it works.
 #pragma once
 
-#include "ir/module.hpp"
+#include "passes/analysis/uniformity/reliance.hpp"
+#include "passes/check/specializer.hpp"
 
-#include <muster/muster.hpp>
+#include <vector>
 
 namespace muster {
 
-/// Adds a verdict for each entry point and a diagnostic for each cause, and sets the status if there is a finding that
-/// the options don't accept. The module is inlined and in SSA form, with constant branches pruned.
-void checkBarriers(const Module& module, const Options& options, Result& result);
+/// All its ids are those of the module that was checked.
+struct BarrierReport {
+    struct Site {
+        Id entryPoint;
+        Id barrier;
+        Id branch; ///< The terminator at which the invocations part.
+    };
+    /// One cause, with each place that it was inlined to.
+    struct Finding {
+        Diagnostic diagnostic;
+        std::vector<Site> sites;
+    };
+    struct EntryPoint {
+        Id entryPoint;
+        Verdict verdict;
+        analysis::Reliance reliance; ///< What the verdict's assumptions say, but for the user's own statements.
+    };
+    std::vector<Finding> findings;
+    std::vector<EntryPoint> entryPoints;
+
+    /// Moves the verdicts and the diagnostics. The status is left to whoever knows which findings are accepted.
+    void moveInto(Result& result);
+};
+
+/// The module is inlined and in SSA form, with constant branches pruned.
+BarrierReport checkBarriers(const Module& module, const Assumptions& stated, const Specializer& specialize);
 
 } // namespace muster

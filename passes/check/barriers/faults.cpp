@@ -2,6 +2,13 @@
 
 #include "ir/call_graph.hpp"
 #include "ir/decorations.hpp"
+#include "passes/check/barriers/identity.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <unordered_map>
+#include <utility>
 
 namespace muster::analysis {
 namespace {
@@ -9,45 +16,73 @@ namespace {
 class FaultFinder {
 public:
     FaultFinder(const Module& source, Id function, const Workgroup& shape, std::span<const Id> barriers)
-        : module(source), workgroup(shape), cfg(source, function), reconvergence(source, cfg),
-          uniformity(source, cfg, shape), firstBarriers(cfg.size(), Id::None) {
+        : module(source), workgroup(shape), cfg(source, function), uniformity(source, cfg, shape),
+          firstBarriers(cfg.size(), Id::None) {
         for (const Id barrier : barriers) {
             const uint32_t block = cfg.blockOf(barrier);
             if (block != Cfg::none && cfg[block].reachable && firstBarriers[block] == Id::None)
                 firstBarriers[block] = barrier;
         }
         findBarriersAhead();
+        for (uint32_t loop = 0; loop < cfg.size(); ++loop)
+            if (cfg[loop].isLoopHeader() && nearest[loop] >= cfg[loop].merge && uniformity.neverEnds(loop))
+                deadEnds.push_back(uniformity.branches.latchOf(loop));
+        std::sort(deadEnds.begin(), deadEnds.end());
+        if (!deadEnds.empty()) withDeadEnds.emplace(module, cfg, deadEnds);
     }
 
     void run(EntryPointFaults& result) {
         std::vector<uint32_t> barrierAtRisk(cfg.size(), Cfg::none);
         for (uint32_t block = 0; block < cfg.size(); ++block) {
             if (uniformity.branches.conditionOf(block) == Id::None) continue;
-            const uint32_t barrier = barrierWithin(block, reconvergence.splitAt(block));
+            const uint32_t barrier = barrierWithin(block, splitAt(block));
             if (barrier != Cfg::none && uniformity.variationOfBranch(block).splitsWorkgroup())
                 barrierAtRisk[block] = barrier;
         }
+        std::vector<std::pair<uint32_t, uint32_t>> followers; // Each with the farthest branch that it follows.
+        std::unordered_map<uint32_t, size_t> faultAt;
         for (uint32_t block = 0; block < cfg.size(); ++block) {
             if (barrierAtRisk[block] == Cfg::none) continue;
             const bool needsRace = !uniformity.variationOfBranch(block).splitsWorkgroup(Variation::WithoutRaces);
             Explanation why = uniformity.explainBranch(block, needsRace ? Variation::Actual : Variation::WithoutRaces);
-            const auto followsFault = [&](const Explanation::Step& step) {
-                return step.kind == Explanation::Step::Choice && barrierAtRisk[cfg.blockOf(step.inst)] != Cfg::none;
-            };
-            if (std::any_of(why.steps.begin(), why.steps.end(), followsFault)) continue;
+            const auto followed =
+                std::find_if(why.steps.rbegin(), why.steps.rend(), [&](const Explanation::Step& step) {
+                    return step.kind == Explanation::Step::Choice && barrierAtRisk[cfg.blockOf(step.inst)] != Cfg::none;
+                });
+            if (followed != why.steps.rend()) {
+                followers.emplace_back(block, cfg.blockOf(followed->inst));
+                continue;
+            }
             Fault fault = describe(block, barrierAtRisk[block], std::move(why));
-            result.faults.push_back(fault);
+            faultAt[block] = result.faults.size();
+            addBranch(result.faults.emplace_back(fault), block, needsRace);
             // The race is a cause of its own: it stays when the other is mended, or accepted as a false alarm.
             if (const auto race = fault.why.race) {
                 fault.why = {.steps = {}, .origin = *race};
-                result.faults.push_back(std::move(fault));
+                addBranch(result.faults.emplace_back(std::move(fault)), block, true);
             }
         }
+        // A branch that splits the workgroup because another does is no finding. But it may have a cause of its own as
+        // well, which a baseline must not accept along with the other.
+        for (const auto& [block, followed] : followers)
+            for (const bool byRace : {false, true}) addBranch(result.faults.at(faultAt[followed]), block, byRace);
         result.reliance = uniformity.reliance();
-        result.trustedTests = uniformity.integers.trustedTests();
     }
 
 private:
+    Reconvergence::Split splitAt(uint32_t block) {
+        return (withDeadEnds ? *withDeadEnds : uniformity.reconvergence()).splitAt(block);
+    }
+
+    void addBranch(Fault& fault, uint32_t block, bool byRace) {
+        fault.branches.push_back(terminatorOf(block));
+        for (const auto clause : uniformity.clausesOf(block, byRace)) {
+            const auto [entry, isNew] = describedClauses.try_emplace(clause);
+            if (isNew) entry->second = describeClause(module, uniformity.valuesIn(clause));
+            fault.clauses.insert(entry->second);
+        }
+    }
+
     void findBarriersAhead() {
         nearest.assign(cfg.size(), Cfg::none);
         for (uint32_t block = cfg.size(); block-- > 0;)
@@ -90,7 +125,19 @@ private:
     Id terminatorOf(uint32_t block) const { return module.terminator(cfg[block].label); }
     bool wasReturn(Id terminator) const { return isReturn(module.origin(terminator).op); }
 
-    Fault describe(uint32_t block, uint32_t barrier, Explanation why) const {
+    /// Slang turns a `continue` into a break out of a switch without cases, and optimizers do that to a return. What
+    /// follows the switch tells which it was.
+    Reconvergence::Exit exitThatRegionStandsFor(uint32_t region) const {
+        const uint32_t loop = cfg[region].loop;
+        for (uint32_t block = cfg[region].merge; firstBarriers[block] == Id::None; block = cfg.successors(block)[0]) {
+            if (loop != Cfg::none && block == cfg[loop].continueTarget) return Reconvergence::Exit::Continue;
+            if (isReturn(module.op(terminatorOf(block)))) return Reconvergence::Exit::Return;
+            if (cfg.successors(block).size() != 1 || cfg.successors(block)[0] <= block) break;
+        }
+        return Reconvergence::Exit::SwitchBreak;
+    }
+
+    Fault describe(uint32_t block, uint32_t barrier, Explanation why) {
         // The inliner's test of whether a callee has returned stands for the branch around that return.
         const Id test = terminatorOf(block);
         if (wasReturn(test)) {
@@ -102,16 +149,17 @@ private:
                 why.steps.erase(why.steps.begin(), decisive + 1);
             }
         }
-        const Reconvergence::Split split = reconvergence.splitAt(block);
+        const Reconvergence::Split split = splitAt(block);
         Fault fault{.barrier = firstBarriers[barrier], .branch = terminatorOf(block), .why = std::move(why)};
         const bool isUnderBranch =
             cfg[block].isHeader() && !cfg[block].isLoopHeader() && block < barrier && barrier < cfg[block].merge;
         if (split.exitBlock != Cfg::none && !isUnderBranch) {
             fault.way = split.exit;
             fault.exit = terminatorOf(split.exitBlock);
-            // Optimizers turn a return into a break out of a switch without cases.
-            if (split.exit == Reconvergence::Exit::SwitchBreak && module.count(terminatorOf(cfg[block].breakable)) == 2)
-                fault.way = Reconvergence::Exit::Return;
+            fault.neverEnds = std::binary_search(deadEnds.begin(), deadEnds.end(), split.exitBlock);
+            fault.leavesRegion = split.exit == Reconvergence::Exit::SwitchBreak &&
+                                 view::Switch{module, terminatorOf(cfg[block].breakable)}.caseCount() == 0;
+            if (fault.leavesRegion) fault.way = exitThatRegionStandsFor(cfg[block].breakable);
         }
         // A loop's own test leaves it, whatever returns may follow in its body.
         const uint32_t loop = cfg[block].loop;
@@ -120,6 +168,7 @@ private:
             !wasReturn(fault.branch)) {
             fault.way = Reconvergence::Exit::LoopBreak;
             fault.exit = fault.branch;
+            fault.leavesRegion = fault.neverEnds = false;
         }
         if (wasReturn(test) && !wasReturn(fault.exit)) fault.exit = test;
         if (wasReturn(fault.exit)) fault.way = Reconvergence::Exit::Return;
@@ -127,6 +176,13 @@ private:
         fault.specConstant = specConstantBehind(block, fault.why.origin);
         addModes(fault, barrier);
         if (fault.why.origin.write != Id::None) addModes(fault, cfg.blockOf(fault.why.origin.write));
+        for (const Explanation::Step& step : fault.why.steps) {
+            if (module.op(step.inst) != OpPhi) continue;
+            const uint32_t header = uniformity.branches.headerOf(cfg.blockOf(step.inst));
+            const Id condition = header != Cfg::none ? uniformity.branches.conditionOf(header) : Id::None;
+            if (module.op(module.type(condition)) != OpTypeBool) continue;
+            if (auto mode = modeOf(module, condition, false)) fault.modes.push_back(std::move(*mode));
+        }
         return fault;
     }
 
@@ -149,8 +205,10 @@ private:
     const Module& module;
     const Workgroup& workgroup;
     const Cfg cfg;
-    const Reconvergence reconvergence;
     Uniformity uniformity;
+    std::vector<uint32_t> deadEnds; ///< The latches of loops that never end.
+    std::optional<Reconvergence> withDeadEnds;
+    std::unordered_map<Uniformity::Clause, std::string> describedClauses;
     std::vector<Id> firstBarriers;
     // By block: the first block with a barrier from there on, going forwards only; and one that any path leads to.
     std::vector<uint32_t> nearest, anywhere;
@@ -158,14 +216,14 @@ private:
 
 } // namespace
 
-EntryPointFaults FaultSearch::in(Id entryPoint, uint32_t subgroupSize, bool isOneWorkgroup) const {
-    Workgroup workgroup(module, entryPoint, sizes);
+EntryPointFaults FaultSearch::in(const Launch& launch) const {
+    Workgroup workgroup(module, launch.entryPoint, sizes);
     if (!workgroup.exists) return {};
-    workgroup.subgroupSize = subgroupSize;
-    workgroup.isOnlyOne = isOneWorkgroup;
+    workgroup.subgroupSize = launch.subgroupSize;
+    workgroup.isOnlyOne = launch.isOneWorkgroup;
     workgroup.trustsCounters = true;
 
-    const Id function = entryFunction(module, entryPoint);
+    const Id function = entryFunction(module, launch.entryPoint);
     std::vector<Id> barriers;
     module.forEachInstruction(function, [&](Id inst) {
         if (collectives.includes(inst)) barriers.push_back(inst);

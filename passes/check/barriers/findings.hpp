@@ -1,28 +1,29 @@
 #pragma once
 
+#include "passes/check/barriers/check_barriers.hpp"
 #include "passes/check/barriers/faults.hpp"
 
-#include <muster/diagnostic.hpp>
+#include <cstdint>
+#include <string>
+#include <unordered_map>
+#include <vector>
 
 namespace muster::analysis {
 
-/// One diagnostic for each cause in a module, however often it was inlined.
+/// One finding for each cause in a module, however often it was inlined.
 class Findings {
 public:
-    void add(const Module& module, const Fault& fault);
-    std::vector<Diagnostic> take() { return std::move(diagnostics); }
+    void add(const Module& module, Id entryPoint, const EntryPointFaults& found);
+    std::vector<BarrierReport::Finding> take();
 
 private:
-    struct Known {
-        std::vector<std::string> barriers;
-    };
-    std::vector<Diagnostic> diagnostics;
-    std::vector<Known> known;
-    std::unordered_map<std::string, size_t> byCause;
-    std::unordered_map<std::string, uint32_t> timesSeen; ///< By what a fingerprint is made from.
-};
+    size_t findingFor(const Module& module, const Fault& fault, const EntryPointFaults& found);
 
-/// The same for all copies of an instruction, and for all the instructions of a source line.
-std::string placeKey(const Module& module, Id inst);
+    std::vector<BarrierReport::Finding> findings;
+    std::vector<std::vector<std::string>> notedBarriers; ///< By finding.
+    std::unordered_map<std::string, size_t> byCause;
+    /// By what a fingerprint is made from. The count tells apart causes that look alike.
+    std::unordered_map<std::string, uint32_t> timesSeen;
+};
 
 } // namespace muster::analysis

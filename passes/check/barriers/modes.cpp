@@ -1,21 +1,37 @@
 #include "passes/check/barriers/modes.hpp"
 
 #include "ir/types.hpp"
-#include "passes/analysis/integers/integers.hpp"
-#include "passes/transform/fold/propagate_constants.hpp"
-#include "passes/transform/fold/spec_constants.hpp"
+#include "passes/analysis/composites/parts.hpp"
+#include "passes/analysis/memory/aliasing.hpp"
 
 namespace muster::analysis {
 namespace {
 
 constexpr size_t largestMode = 24;
 
+/// Tests that are each other's opposite are one mode, so each comparison is written as a less-than or an equality.
+struct PlainComparison {
+    Op written;
+    Op plain;
+    bool isSwapped;
+    bool isNegated;
+};
+constexpr PlainComparison plainComparisons[] = {
+    {OpINotEqual, OpIEqual, false, true},
+    {OpUGreaterThan, OpULessThan, true, false},
+    {OpSGreaterThan, OpSLessThan, true, false},
+    {OpUGreaterThanEqual, OpULessThan, false, true},
+    {OpSGreaterThanEqual, OpSLessThan, false, true},
+    {OpULessThanEqual, OpULessThan, true, true},
+    {OpSLessThanEqual, OpSLessThan, true, true},
+};
+
 /// Whether it gives one value to the whole dispatch, whenever it runs, if its operands do. One value for the workgroup
 /// is not enough: other workgroups would run, and write in, the code that a case leaves out.
 bool isFixedOperation(const Module& module, Id inst) {
     const Op op = module.op(inst);
     if (op == OpVariable) return isReadOnlyBlock(module, inst);
-    if (op == OpLoad) return isLogicalPointer(module, module.arg(inst, 0));
+    if (op == OpLoad) return isLogicalPointer(module, view::Load{module, inst}.pointer());
     const Fact facts = factsOf(op);
     return has(facts, Fact::Constant | Fact::SpecConstant | Fact::ElementWise) || isAccessChain(op) ||
            op == OpCompositeExtract || op == OpBitcast;
@@ -46,15 +62,17 @@ std::optional<Mode> modeOf(const Module& module, Id condition, bool truth) {
             continue;
         }
         const Operation operation(module, inst);
-        const bool isNegated = next == 0 && operation.op == OpINotEqual;
-        mode.truth ^= isNegated;
-        mode.expression.insert(mode.expression.end(), {static_cast<uint32_t>(isNegated ? OpIEqual : operation.op),
-                                                       indexOf(module.type(inst)), operation.count()});
-        for (uint32_t i = module.count(inst) - operation.count(); i < module.count(inst); ++i) {
-            if (module.isIdAt(inst, i))
-                pending.push_back(module.arg(inst, i));
+        PlainComparison form{operation.op, operation.op, false, false};
+        for (const PlainComparison& each : plainComparisons)
+            if (next == 0 && each.written == operation.op) form = each;
+        mode.truth ^= form.isNegated;
+        mode.expression.insert(mode.expression.end(),
+                               {static_cast<uint32_t>(form.plain), indexOf(module.type(inst)), operation.count()});
+        for (uint32_t i = 0; i < operation.count(); ++i) {
+            if (module.isIdAt(inst, operation.positionOf(i)))
+                pending.push_back(operation.arg(form.isSwapped ? 1 - i : i));
             else
-                mode.expression.push_back(module.literal(inst, i));
+                mode.expression.push_back(operation.literal(i));
         }
     }
     return mode;
@@ -63,28 +81,25 @@ std::optional<Mode> modeOf(const Module& module, Id condition, bool truth) {
 size_t countTests(const Module& module, Id function, const Mode& mode) {
     size_t count = 0;
     for (const Id block : module.blocks(function)) {
-        const Id branch = module.terminator(block);
-        if (module.op(branch) != OpBranchConditional) continue;
-        for (const Id clause : clausesOf(module, module.arg(branch, 0)))
+        const view::BranchConditional branch{module, module.terminator(block)};
+        if (!branch) continue;
+        for (const Id clause : clausesOf(module, branch.condition()))
             if (const auto tested = modeOf(module, clause, true); tested && tested->expression == mode.expression)
                 ++count;
     }
     return count;
 }
 
-Module inMode(Module module, Id function, const Mode& mode) {
-    std::vector<std::pair<Id, bool>> known;
+std::vector<Specialization::Known> valuesInMode(const Module& module, Id function, const Mode& mode) {
+    std::vector<Specialization::Known> known;
     const auto consider = [&](Id inst) {
         if (module.op(module.type(inst)) != OpTypeBool) return;
         if (const auto own = modeOf(module, inst, true); own && own->expression == mode.expression)
-            known.emplace_back(inst, own->truth == mode.truth);
+            known.push_back({inst, own->truth == mode.truth ? 1U : 0U});
     };
     for (const Id global : module.children(Id::Globals)) consider(global);
     module.forEachInstruction(function, consider);
-    for (const auto& [inst, truth] : known) module.replace(inst, boolConstant(module, truth));
-    foldGlobals(module);
-    propagateConstants(module);
-    return module;
+    return known;
 }
 
 } // namespace muster::analysis

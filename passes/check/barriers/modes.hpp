@@ -2,9 +2,11 @@
 // Code is often right only because two tests of one agree, so a fault behind a mode is tried for each of its values.
 #pragma once
 
-#include "ir/module.hpp"
+#include "passes/check/specializer.hpp"
 
+#include <cstdint>
 #include <optional>
+#include <vector>
 
 namespace muster::analysis {
 
@@ -19,7 +21,7 @@ std::optional<Mode> modeOf(const Module& module, Id condition, bool truth);
 /// How many of the function's branches test it.
 size_t countTests(const Module& module, Id function, const Mode& mode);
 
-/// A copy in which the mode is constant.
-Module inMode(Module module, Id function, const Mode& mode);
+/// The instructions that compute it, or its opposite, with the values that they then have.
+std::vector<Specialization::Known> valuesInMode(const Module& module, Id function, const Mode& mode);
 
 } // namespace muster::analysis

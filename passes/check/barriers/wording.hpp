@@ -1,18 +1,16 @@
-// What a finding says: the barrier, the exit, each step back to the origin, and a fix.
+// What a finding says: the barrier, the exit, the chain of causes, and a fix.
 #pragma once
 
+#include "diagnostics/rules.hpp"
 #include "passes/check/barriers/faults.hpp"
-
-#include <muster/diagnostic.hpp>
 
 namespace muster::analysis {
 
-struct Wording {
-    Diagnostic diagnostic;
-    /// What tells this cause from others, without line numbers or anything that permutations tend to change.
-    std::string identity;
-};
+inline RuleId ruleOfFault(const Fault& fault) {
+    return fault.why.origin.kind == Explanation::Origin::Race ? RuleId::RacyExit : RuleId::DivergentBarrier;
+}
 
-Wording putIntoWords(const Module& module, const Fault& fault);
+/// `all` has what holds for every fault of the entry point.
+Diagnostic putIntoWords(const Module& module, const Fault& fault, const EntryPointFaults& all);
 
 } // namespace muster::analysis

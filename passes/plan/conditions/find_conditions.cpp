@@ -2,12 +2,19 @@
 
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
+#include "passes/analysis/control/barrier.hpp"
 #include "passes/plan/conditions/unique_stores.hpp"
 
+#include <algorithm>
+#include <optional>
 #include <set>
+#include <string>
 
 namespace muster::plan {
 namespace {
+
+using analysis::Range;
+using analysis::TermId;
 
 /// Stores that are ordered by a subgroup barrier or by a lock look like races to a check that counts barriers.
 bool ordersStoresByOtherMeans(const Module& module, Id function) {
@@ -17,7 +24,8 @@ bool ordersStoresByOtherMeans(const Module& module, Id function) {
         const Op op = module.op(inst);
         hasOtherBarrier |= has(factsOf(op), Fact::Collective) && !has(factsOf(op), Fact::Writes) &&
                            (op != OpControlBarrier || !analysis::isWorkgroupBarrier(module, inst));
-        hasFence |= op == OpMemoryBarrier || (isAtomic(inst) && constantBits(module, module.arg(inst, 2)) != 0U);
+        hasFence |= op == OpMemoryBarrier ||
+                    (isAtomic(inst) && constantBits(module, view::Atomic{module, inst}.semantics()) != 0U);
         // A lock is an atomic whose result is tested, as in `ticket + 1 == count`; a counter's is used as an index.
         if (!analysis::comparisonOf(module, inst)) return;
         module.forEachArg(inst, [&](Id side) {
@@ -32,17 +40,17 @@ bool ordersStoresByOtherMeans(const Module& module, Id function) {
 
 class Search {
 public:
-    Search(const Module& source, Terms& numbered, FunctionFacts& function, const IdSet& deadInstructions)
+    Search(const Module& source, analysis::Terms& numbered, FunctionFacts& function, const IdSet& deadInstructions)
         : module(source), terms(numbered), facts(function), dead(deadInstructions),
-          ranges(source, function.cfg, numbered, function.workgroup()) {
+          bounds(source, function.cfg, numbered, function.workgroup(), function.sums()) {
         const Workgroup* workgroup = facts.workgroup();
         if (workgroup == nullptr || workgroup->model == spv::ExecutionModel::TessellationControl) return;
-        stores.emplace(module, facts.cfg, terms, *workgroup);
+        stores.emplace(module, facts.function, terms, *workgroup);
         canClaim = !ordersStoresByOtherMeans(module, facts.function);
     }
 
     std::vector<Condition> run() {
-        ranges.visitBlocks([&](uint32_t block, bool mayRun) {
+        bounds.visitBlocks([&](uint32_t block, bool mayRun) {
             isUnreachable = !mayRun;
             for (const Id each : module.children(facts.cfg[block].label)) {
                 inst = each;
@@ -50,7 +58,7 @@ public:
                 if (has(instFacts, Fact::Structure | Fact::DebugInfo) || dead.contains(inst)) continue;
                 if (block == 0) addWorkgroupSize();
                 addArithmetic();
-                if (dereferences(module, inst)) addAccesses();
+                if (analysis::dereferences(module, inst)) addAccesses();
                 if (mayRun && has(instFacts, Fact::Reads) && facts.readsBack(inst))
                     list(ConditionKind::PersistentState).operand = module.op(inst) == OpCopyMemory ? 1 : 0;
                 if (has(instFacts, Fact::Unknown) && mayRun) list(ConditionKind::Opaque);
@@ -77,9 +85,10 @@ private:
 
     /// `holds(a, b)` is asked for the terms of each component of two operands.
     template <class Holds>
-    Condition& addForOperands(ConditionKind kind, uint32_t first, Holds&& holds) {
-        const Id a = module.arg(inst, first);
-        const Id b = module.arg(inst, first + 1);
+    Condition& addForOperands(ConditionKind kind, Holds&& holds) {
+        const analysis::Operation operation(module, inst);
+        const Id a = operation.arg(0);
+        const Id b = operation.arg(1);
         bool always = true;
         for (uint32_t lane = 0; always && lane < componentCount(module, module.type(inst)); ++lane) {
             const TermId x = terms.of(a, lane);
@@ -95,56 +104,55 @@ private:
         if (op == OpVectorExtractDynamic || op == OpVectorInsertDynamic) return addComponentIndex();
         const uint32_t width = bitWidth(module, module.type(inst));
         if (width == 0) return;
-        const Interval signedValues = asSigned(everything(width), width);
+        const Range signedValues = asSigned(analysis::everything(width), width);
         switch (op) {
         case OpShiftLeftLogical:
         case OpShiftRightLogical:
         case OpShiftRightArithmetic:
-            addForOperands(ShiftInRange, 0,
-                           [&](TermId, TermId amount) { return ranges.of(amount, false).high < width; });
+            addForOperands(ShiftInRange, [&](TermId, TermId amount) { return bounds.of(amount, false).high < width; });
             break;
         case OpUDiv:
         case OpUMod:
         case OpSDiv:
         case OpSRem:
         case OpSMod:
-            addForOperands(NonZeroDivisor, 0, [&](TermId dividend, TermId divisor) {
-                const Interval values = ranges.of(divisor);
+            addForOperands(NonZeroDivisor, [&](TermId dividend, TermId divisor) {
+                const Range values = bounds.of(divisor);
                 return !contains(values, 0, width) && (op == OpUDiv || op == OpUMod || !contains(values, -1, width) ||
-                                                       !contains(ranges.of(dividend), signedValues.low, width));
+                                                       !contains(bounds.of(dividend), signedValues.low, width));
             });
             break;
         case OpIMul: {
             const bool mustNotWrap = hasDecoration(module, inst, spv::Decoration::NoSignedWrap);
-            if (!mustNotWrap && module.literal(scalarType(module, module.type(inst)), 1) == 0) break;
-            Condition& condition = addForOperands(MultiplyInRange, 0, [&](TermId a, TermId b) {
-                const Interval values = product(ranges.of(a, true), ranges.of(b, true));
-                return values != Interval{} && values.isWithin(signedValues.low, signedValues.high);
+            if (!mustNotWrap && !view::IntType{module, scalarType(module, module.type(inst))}.isSigned()) break;
+            Condition& condition = addForOperands(MultiplyInRange, [&](TermId a, TermId b) {
+                const Range values = bounds.of(a, true) * bounds.of(b, true);
+                return values.isBounded() && values.isWithin(signedValues);
             });
             if (mustNotWrap) condition.consequence = Consequence::Error;
             break;
         }
         default:
             if (glslOpcode(module, inst) != GLSLstd450Pow) break;
-            addForOperands(PowDomain, 2, [&](TermId base, TermId exponent) {
-                const int64_t least = ranges.of(base).low;
-                return least > 0 || (least == 0 && ranges.of(exponent).low > 0);
+            addForOperands(PowDomain, [&](TermId base, TermId exponent) {
+                const int64_t least = bounds.of(base).low;
+                return least > 0 || (least == 0 && bounds.of(exponent).low > 0);
             });
         }
     }
 
     bool isInside(TermId index, TermId length) {
         // Indices are signed, which matters for narrow ones.
-        if (terms[index].width < 32 && ranges.of(index, true).low < 0) return false;
-        return ranges.isBelow(index, length);
+        if (terms[index].width < 32 && bounds.of(index, true).low < 0) return false;
+        return bounds.isBelow(index, length);
     }
 
     void addComponentIndex() {
         const uint32_t operand = module.count(inst) - 1;
-        const Id vector = module.type(module.arg(inst, 0));
+        const Id vector = module.type(view::VectorExtractDynamic{module, inst}.vector());
         const Id index = module.arg(inst, operand);
         if (module.op(vector) != OpTypeVector) return;
-        const bool holds = ranges.of(terms.of(index), true).isWithin(0, componentCount(module, vector) - 1);
+        const bool holds = bounds.of(terms.of(index), true).isWithin({0, componentCount(module, vector) - 1});
         add(ConditionKind::IndexInRange, holds, isConstant(module, index)).operand = operand;
     }
 
@@ -166,7 +174,8 @@ private:
             basePointer(module, path.base) != path.base && module.op(path.base) != OpImageTexelPointer;
         if (isOffset) list(ConditionKind::IndexInRange).operand = operand;
         Id type = pointeeOf(module, path.base);
-        for (uint32_t step = 0; step < path.indices.size(); type = indexedType(module, type, path.indices[step++])) {
+        for (uint32_t step = 0; step < path.indices.size();
+             type = analysis::indexedType(module, type, path.indices[step++])) {
             if (module.op(type) == OpTypeStruct || isCooperativeMatrixType(module, type)) continue;
             const Id index = path.indices[step];
             const TermId length = terms.lengthOf(path, step);
@@ -185,18 +194,18 @@ private:
         if (space != Space::Shared && space != Space::Buffer) return;
         const auto index = static_cast<uint32_t>(conditions.size());
         Condition& condition = add(ConditionKind::UniqueStoreIndex, false);
-        const bool isKnown = stores && module.op(path.base) == OpVariable;
-        condition.isCheckable = isKnown && canClaim;
+        condition.isCheckable = canClaim && module.op(path.base) == OpVariable;
         if (isUnreachable) return;
-        if (isKnown) stores->add(index, path, facts.intervalOf(inst), ranges);
+        if (stores) stores->add(index, path, facts.intervalOf(inst), bounds);
         // Raising a flag: whoever wins, the memory ends up the same.
+        using analysis::Fixed;
         const Fixed scope = space == Space::Shared ? Fixed::Workgroup : Fixed::Dispatch;
         const auto isFixed = [&](Id value) {
             for (uint32_t lane = 0; lane < componentCount(module, module.type(value)); ++lane)
                 if (const TermId term = terms.of(value, lane); terms[term].fixed > scope) return false;
             return true;
         };
-        if (module.op(inst) == OpStore && isFixed(module.arg(inst, 1)) &&
+        if (module.op(inst) == OpStore && isFixed(view::Store{module, inst}.value()) &&
             std::all_of(path.indices.begin(), path.indices.end(), isFixed))
             condition.consequence = Consequence::Advice;
     }
@@ -207,7 +216,7 @@ private:
         Condition& condition = add(ConditionKind::SpecializationInput, false);
         const TermId term = terms.of(constant);
         const bool isDerived = module.op(constant) == OpSpecConstantOp && terms[term].op != OpNop;
-        const bool holds = isDerived && asSigned(ranges.everywhere(term), terms[term].width).low >= 1;
+        const bool holds = isDerived && asSigned(bounds.everywhere(term), terms[term].width).low >= 1;
         condition.proof = holds ? Proof::ByAnalysis : Proof::Open;
         condition.constant = constant;
     }
@@ -222,7 +231,7 @@ private:
         for (std::vector<Id> types{outermost}; !types.empty();) {
             const Id type = types.back();
             types.pop_back();
-            if (module.op(type) == OpTypeArray) addSize(module.arg(type, 1));
+            if (module.op(type) == OpTypeArray) addSize(view::ArrayType{module, type}.length());
             const uint32_t parts = module.op(type) == OpTypeStruct ? module.count(type) : 1;
             for (uint32_t i = 0; i < parts; ++i)
                 if (const Id part = elementType(module, type, i); seen.insert(part).second) types.push_back(part);
@@ -230,10 +239,10 @@ private:
     }
 
     const Module& module;
-    Terms& terms;
+    analysis::Terms& terms;
     FunctionFacts& facts;
     const IdSet& dead;
-    Ranges ranges;
+    analysis::Bounds bounds;
     std::optional<UniqueStores> stores;
     bool canClaim = false;
     std::vector<Condition> conditions;
@@ -246,7 +255,7 @@ private:
 } // namespace
 
 std::vector<Condition> ConditionFinder::find(FunctionFacts& facts, const IdSet& dead) {
-    terms.number(facts);
+    terms.number(facts.cfg, [&](Id load) { return facts.loadsUnchanging(load); });
     return Search(module, terms, facts, dead).run();
 }
 
@@ -261,12 +270,10 @@ std::string subjectOf(const Module& module, const Condition& condition) {
                                condition.kind == ConditionKind::UniqueStoreIndex ||
                                condition.kind == ConditionKind::PersistentState;
     if (!isAboutMemory) return "";
-    Id operand = module.arg(condition.inst, condition.operand);
-    if (isHandleType(module, module.type(operand)) && module.op(operand) == OpLoad) operand = module.arg(operand, 0);
-    if (module.op(operand) == OpImageTexelPointer) operand = module.arg(operand, 0);
-    if (!isPointer(module, operand)) return nameOf(module, module.arg(condition.inst, 0));
-    AccessPath path;
-    path.trace(module, operand);
+    Id operand = pointerBehind(module, module.arg(condition.inst, condition.operand));
+    if (const view::ImageTexelPointer texel{module, operand}) operand = texel.imagePointer();
+    if (!isPointer(module, operand)) return nameOf(module, view::Unary{module, condition.inst}.operand());
+    const AccessPath path(module, operand);
     return path.describe(module, std::min<size_t>(condition.step, path.indices.size()));
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "passes/analysis/integers/terms.hpp"
 #include "passes/plan/conditions/condition.hpp"
-#include "passes/plan/conditions/terms.hpp"
 #include "passes/plan/function_facts.hpp"
 
 namespace muster::plan {
@@ -17,7 +17,7 @@ public:
 
 private:
     const Module& module;
-    Terms terms;
+    analysis::Terms terms;
 };
 
 } // namespace muster::plan

@@ -1,11 +1,21 @@
 #include "passes/plan/conditions/unique_stores.hpp"
 
+#include "ir/effects.hpp"
 #include "ir/types.hpp"
 
+#include <algorithm>
+#include <cstdlib>
+#include <map>
 #include <numeric>
 #include <tuple>
 
 namespace muster::plan {
+
+using analysis::AccessPath;
+using analysis::Bounds;
+using analysis::Fixed;
+using analysis::Range;
+
 namespace {
 
 // A set of dimensions has x, y and z inside the workgroup in its low bits, then those between workgroups.
@@ -16,28 +26,20 @@ constexpr int64_t largestFactor = 1 << 24;
 
 } // namespace
 
-UniqueStores::UniqueStores(const Module& source, const Cfg& cfg, Terms& numbered, const Workgroup& workgroup)
+UniqueStores::UniqueStores(const Module& source, Id function, analysis::Terms& numbered,
+                           const analysis::Workgroup& workgroup)
     : module(source), terms(numbered) {
     for (uint32_t dimension = 0; dimension < 3; ++dimension)
         if (workgroup.size[dimension] != 1) localDimensions |= 1U << dimension;
     for (TermId term = 1; term < terms.size(); ++term)
         if (terms[term].width == 32 && dimensionsOf(term) != 0) ids.push_back(term);
-    module.forEachInstruction(module.parent(cfg[0].label), [&](Id inst) {
-        const Op op = module.op(inst);
-        if (op == OpCompositeExtract || op == OpVectorShuffle || isDebugInfo(module, inst)) return;
-        module.forEachArg(inst, [&](Id value) {
-            const Op producer = module.op(value);
-            if (producer != OpLoad && producer != OpCompositeExtract && producer != OpVectorShuffle) return;
-            if (module.op(scalarType(module, module.type(value))) != OpTypeInt) return;
-            for (uint32_t lane = 0; lane < componentCount(module, module.type(value)); ++lane)
-                dispatchDimensions |= dimensionsOf(terms.of(value, lane)) & ~allLocal;
-        });
-    });
-    dispatchDimensions = (workgroup.isOnlyOne ? 0 : dispatchDimensions) | localDimensions;
+    analysis::Parts parts(module);
+    dispatchDimensions =
+        localDimensions | (workgroup.isOnlyOne ? 0 : axesInUse(module, function, parts) << betweenWorkgroups);
 }
 
 uint32_t UniqueStores::dimensionsOf(TermId id) const {
-    const BuiltInPart part = terms.builtInOf(id);
+    const analysis::BuiltInPart part = terms.builtInOf(id);
     const uint32_t local = 1U << part.component;
     switch (part.builtIn) {
     case spv::BuiltIn::LocalInvocationId: return local;
@@ -48,56 +50,58 @@ uint32_t UniqueStores::dimensionsOf(TermId id) const {
     }
 }
 
-void UniqueStores::add(uint32_t ticket, const AccessPath& path, uint32_t barrierInterval, Ranges& ranges) {
-    Store store{.ticket = ticket,
-                .base = path.base,
-                .interval = barrierInterval,
-                .isShared = spaceOf(module, path.base) == Space::Shared};
+void UniqueStores::add(uint32_t ticket, const AccessPath& path, uint32_t barrierInterval, Bounds& bounds) {
+    const analysis::Space space = analysis::spaceOf(module, path.base);
+    Store& store = stores.emplace_back(Store{.ticket = ticket,
+                                             .allocation = allocationOf(module, space, basePointer(module, path.base),
+                                                                        analysis::AliasPolicy::BindingsAreSeparate),
+                                             .interval = barrierInterval,
+                                             .isShared = space == analysis::Space::Shared});
+    if (module.op(path.base) != OpVariable) store.allocation.object = 0;
+    if (store.allocation.object == 0) return;
     if (path.indices.empty())
         storedWhole.insert(path.base);
     else if (module.op(pointeeOf(module, path.base)) == OpTypeStruct)
         store.member = *constantBits(module, path.indices[0]);
     for (const TermId id : ids)
-        if (const Interval values = ranges.of(id); values.isSingle()) store.pinned.push_back({id, values.low});
+        if (const Range values = bounds.of(id); values.isSingle()) store.pinned.emplace_back(id, values.low);
     for (const Id index : path.indices)
-        store.sums.push_back(decompose(terms.of(index), store.isShared ? Fixed::Workgroup : Fixed::Dispatch, ranges));
-    stores.push_back(std::move(store));
+        store.indices.push_back(
+            decompose(terms.of(index), store.isShared ? Fixed::Workgroup : Fixed::Dispatch, bounds));
 }
 
-UniqueStores::Sum UniqueStores::decompose(TermId index, Fixed scope, Ranges& ranges) const {
-    Sum sum;
-    expand(sum, {index, 1}, scope, ranges, sumDepth);
-    std::sort(sum.fixed.begin(), sum.fixed.end());
-    std::sort(sum.ids.begin(), sum.ids.end(), [](const Multiple& a, const Multiple& b) {
-        return std::pair(std::abs(a.factor), a.term) < std::pair(std::abs(b.factor), b.term);
-    });
-    for (const Multiple& id : sum.ids) sum.largestIds.push_back(ranges.of(id.term, false).high);
-    const bool isRowMajor = sum.ids.size() == 1 && sum.ids[0].factor == 1 && sum.offsets.empty();
-    if (sum.row != 0 && !(isRowMajor && ranges.isBelow(sum.ids[0].term, sum.width))) return {};
-    return sum;
+UniqueStores::Index UniqueStores::decompose(TermId term, Fixed scope, Bounds& bounds) const {
+    Index index;
+    expand(index, {term, 1}, scope, bounds, sumDepth);
+    for (const Addend& addend : index.sum.addends())
+        if (terms[addend.symbol].fixed > scope) index.digits.emplace_back(addend, bounds.of(addend.symbol, false).high);
+    std::stable_sort(index.digits.begin(), index.digits.end(),
+                     [](const auto& a, const auto& b) { return std::abs(a.first.factor) < std::abs(b.first.factor); });
+    const bool isRowMajor = index.digits.size() == 1 && index.digits[0].first.factor == 1 && index.offsets.empty();
+    if (index.row != 0 && !(isRowMajor && bounds.isBelow(index.digits[0].first.symbol, index.width))) return {};
+    return index;
 }
 
-void UniqueStores::expand(Sum& sum, Multiple part, Fixed scope, Ranges& ranges, uint32_t depth) const {
-    const Interval values = ranges.of(part.term, true);
-    if (terms[part.term].width != 32)
-        sum.offsets.push_back({part.factor, everything(32)});
-    else if (values.isSingle())
-        sum.constant += part.factor * values.low;
-    else if (depth > 0 && expandOperation(sum, part, scope, ranges, depth - 1))
+void UniqueStores::expand(Index& index, Addend part, Fixed scope, Bounds& bounds, uint32_t depth) const {
+    const analysis::Term term = terms[part.symbol];
+    const Range values = term.width == 32 ? bounds.of(part.symbol, true) : analysis::everything(32);
+    if (term.width == 32 && !values.isSingle() && depth > 0 && expandOperation(index, part, scope, bounds, depth - 1))
         return;
-    else if (terms[part.term].fixed <= scope)
-        sum.fixed.push_back(part);
-    else if (dimensionsOf(part.term) != 0)
-        sum.ids.push_back(part);
+    const bool isSymbol = term.width == 32 && (term.fixed <= scope || dimensionsOf(part.symbol) != 0);
+    const auto sum = values.isSingle() ? index.sum.plus(analysis::Sum(values.low), part.factor)
+                     : isSymbol        ? index.sum.plus({part.symbol, values}, part.factor)
+                                       : std::nullopt;
+    if (sum)
+        index.sum = *sum;
     else
-        sum.offsets.push_back({part.factor, values});
+        index.offsets.push_back({part.factor, values});
 }
 
-bool UniqueStores::expandOperation(Sum& sum, Multiple part, Fixed scope, Ranges& ranges, uint32_t depth) const {
-    const Term term = terms[part.term];
+bool UniqueStores::expandOperation(Index& index, Addend part, Fixed scope, Bounds& bounds, uint32_t depth) const {
+    const analysis::Term term = terms[part.symbol];
     const auto scale = [&](TermId operand, int64_t by) {
         if (by == 0 || std::abs(part.factor * by) > largestFactor) return false;
-        expand(sum, {operand, part.factor * by}, scope, ranges, depth);
+        expand(index, {operand, part.factor * by}, scope, bounds, depth);
         return true;
     };
     const auto constantOf = [&](TermId operand) {
@@ -111,11 +115,11 @@ bool UniqueStores::expandOperation(Sum& sum, Multiple part, Fixed scope, Ranges&
     case OpIMul:
         for (const auto& [x, y] : {std::pair(a, b), std::pair(b, a)}) {
             if (terms[y].op == OpConstant) return scale(x, constantOf(y));
-            if (sum.row != 0 || part.factor != 1 || dimensionsOf(x) == 0 || terms[x].fixed <= scope ||
+            if (index.row != 0 || part.factor != 1 || dimensionsOf(x) == 0 || terms[x].fixed <= scope ||
                 terms[y].fixed > scope)
                 continue;
-            sum.row = x;
-            sum.width = y;
+            index.row = x;
+            index.width = y;
             return true;
         }
         return false;
@@ -123,13 +127,13 @@ bool UniqueStores::expandOperation(Sum& sum, Multiple part, Fixed scope, Ranges&
         // A counter that starts at something like an id, and goes in constant strides.
         if (a != 0 || b == 0 || terms[b].op == OpConstant || terms[c].op != OpIAdd) return false;
         const auto& addends = terms[c].operands;
-        const int64_t stride = addends[0] == part.term   ? constantOf(addends[1])
-                               : addends[1] == part.term ? constantOf(addends[0])
-                                                         : 0;
+        const int64_t stride = addends[0] == part.symbol   ? constantOf(addends[1])
+                               : addends[1] == part.symbol ? constantOf(addends[0])
+                                                           : 0;
         if (stride <= 0 || stride > largestFactor) return false;
         const int64_t factor = part.factor * stride;
-        const bool mayWrap = ranges.of(part.term, true).low < 0 || ranges.of(b, true).low < 0 || part.factor != 1;
-        sum.offsets.push_back({factor, {0, mayWrap ? UINT32_MAX : INT32_MAX / factor}});
+        const bool mayWrap = bounds.of(part.symbol, true).low < 0 || bounds.of(b, true).low < 0 || part.factor != 1;
+        index.offsets.push_back({factor, {0, mayWrap ? UINT32_MAX : INT32_MAX / factor}});
         return scale(b, 1);
     }
     default: return false;
@@ -138,71 +142,87 @@ bool UniqueStores::expandOperation(Sum& sum, Multiple part, Fixed scope, Ranges&
 
 // The ids must be the digits of a number: each one's factor exceeds all that the lower digits and the small offsets can
 // add up to, and the large offsets are multiples of something that exceeds the whole.
-uint32_t UniqueStores::dimensionsToldBy(std::span<const Store> group, size_t position) const {
-    const Sum& first = group.front().sums[position];
-    if (first.ids.empty()) return 0;
-    std::vector<int64_t> largest = first.largestIds;
-    int64_t leastConstant = first.constant;
+uint32_t UniqueStores::dimensionsToldBy(std::span<const Store> group, size_t level) const {
+    const Index& first = group.front().indices[level];
+    if (first.digits.empty()) return 0;
+    auto digits = first.digits;
+    int64_t leastConstant = first.sum.constant;
     for (const Store& store : group) {
-        const Sum& sum = store.sums[position];
-        if (sum.ids != first.ids || sum.fixed != first.fixed || sum.row != first.row || sum.width != first.width)
-            return 0;
-        if (sum.row != 0 && sum.constant != first.constant) return 0;
-        for (size_t i = 0; i < largest.size(); ++i) largest[i] = std::max(largest[i], sum.largestIds[i]);
-        leastConstant = std::min(leastConstant, sum.constant);
+        const Index& index = store.indices[level];
+        if (!index.sum.hasAddendsOf(first.sum) || index.row != first.row || index.width != first.width) return 0;
+        if (index.row != 0 && index.sum.constant != first.sum.constant) return 0;
+        for (size_t i = 0; i < digits.size(); ++i)
+            digits[i].second = std::max(digits[i].second, index.digits[i].second);
+        leastConstant = std::min(leastConstant, index.sum.constant);
     }
-    const int64_t period = std::abs(first.ids.back().factor) * (largest.back() + 1);
-    Interval small{1, 0};
+    const int64_t period = analysis::saturatedProduct(std::abs(digits.back().first.factor), digits.back().second + 1);
+    const Range words = analysis::wordRange(true);
+    Range small = Range::nothing();
     int64_t large = 0;
     for (const Store& store : group) {
-        const Sum& sum = store.sums[position];
-        const int64_t distance = sum.constant - leastConstant;
-        Interval added{distance % period, distance % period};
+        const Index& index = store.indices[level];
+        const int64_t distance = index.sum.constant - leastConstant;
+        Range added = Range::just(distance % period);
         large = std::gcd(large, distance - added.low);
-        for (const Offset& offset : sum.offsets) {
-            const Interval values = product(offset.values, {offset.factor, offset.factor});
+        for (const Offset& offset : index.offsets) {
+            const Range values = offset.values * Range::just(offset.factor);
             if (std::abs(offset.factor) < period)
-                added = plan::sum(added, values);
+                added = added + values;
             else
                 large = std::gcd(large, offset.factor);
-            if (!values.isWithin(INT32_MIN, INT32_MAX)) large = std::gcd(large, int64_t{1} << 32);
+            if (!values.isWithin(words)) large = std::gcd(large, analysis::wordValues);
         }
-        if (!added.isWithin(INT32_MIN, INT32_MAX) || distance > INT32_MAX) return 0;
+        if (!added.isWithin(words) || distance > words.high) return 0;
         small = join(small, added, 64);
     }
     int64_t span = small.high - small.low;
     uint32_t told = first.row != 0 ? dimensionsOf(first.row) : 0;
-    for (size_t i = 0; i < largest.size(); ++i) {
-        if (std::abs(first.ids[i].factor) <= span) return 0;
-        span += std::abs(first.ids[i].factor) * largest[i];
-        told |= dimensionsOf(first.ids[i].term);
+    for (const auto& [digit, largest] : digits) {
+        if (std::abs(digit.factor) <= span) return 0;
+        span += analysis::saturatedProduct(std::abs(digit.factor), largest);
+        told |= dimensionsOf(digit.symbol);
     }
     return large == 0 || large > span ? told : 0;
 }
 
 bool UniqueStores::isUnique(std::span<const Store> group) const {
     uint32_t told = 0;
-    for (const Multiple& pin : group.front().pinned) {
+    for (const auto& pin : group.front().pinned) {
         const auto hasPin = [&](const Store& store) {
             return std::find(store.pinned.begin(), store.pinned.end(), pin) != store.pinned.end();
         };
-        if (std::all_of(group.begin(), group.end(), hasPin)) told |= dimensionsOf(pin.term);
+        if (std::all_of(group.begin(), group.end(), hasPin)) told |= dimensionsOf(pin.first);
     }
-    size_t positions = SIZE_MAX;
-    for (const Store& store : group) positions = std::min(positions, store.sums.size());
-    for (size_t position = 0; position < positions; ++position) told |= dimensionsToldBy(group, position);
+    size_t levels = SIZE_MAX;
+    for (const Store& store : group) levels = std::min(levels, store.indices.size());
+    // Two descriptors that may be one buffer tell nothing, and may put its elements anywhere.
+    for (size_t level = 0; level < levels && group.front().allocation.overlappingLevels == 0; ++level)
+        told |= dimensionsToldBy(group, level);
     return ((group.front().isShared ? localDimensions : dispatchDimensions) & ~told) == 0;
 }
 
 std::vector<uint32_t> UniqueStores::proved() {
     const auto keyOf = [&](const Store& store) {
-        return std::tuple(store.base, store.interval, storedWhole.contains(store.base) ? 0 : store.member);
+        const analysis::Allocation& to = store.allocation;
+        return std::tuple(store.interval, to.region, to.object,
+                          storedWhole.contains(static_cast<Id>(to.object)) ? 0 : store.member);
     };
     std::stable_sort(stores.begin(), stores.end(), [&](const Store& a, const Store& b) { return keyOf(a) < keyOf(b); });
+    std::map<uint32_t, std::vector<analysis::Allocation>> written; // By interval, each once.
+    for (const Store& store : stores) {
+        std::vector<analysis::Allocation>& list = written[store.interval];
+        if (list.empty() || list.back() != store.allocation) list.push_back(store.allocation);
+    }
     std::vector<uint32_t> tickets;
     for (auto first = stores.begin(); first != stores.end();) {
         const auto last = std::find_if(first, stores.end(), [&](const Store& s) { return keyOf(s) != keyOf(*first); });
-        if (isUnique({first, last}))
+        // Indices say nothing about a store through another variable, as when two blocks have one binding.
+        const auto isRival = [&](const analysis::Allocation& other) {
+            return (other.object == 0 || other.object != first->allocation.object) &&
+                   mayAlias(first->allocation, other, 0, [](size_t) { return analysis::IndexRelation::Unknown; });
+        };
+        const std::vector<analysis::Allocation>& all = written[first->interval];
+        if (std::none_of(all.begin(), all.end(), isRival) && isUnique({first, last}))
             for (auto store = first; store != last; ++store) tickets.push_back(store->ticket);
         first = last;
     }

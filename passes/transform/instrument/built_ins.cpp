@@ -10,23 +10,29 @@ BuiltIns::BuiltIns(CodeWriter& writer, Id entryPoint) : code(writer), model(spv:
     if (entryPoint == Id::None) return;
     const Module& module = code.module;
     model = executionModelOf(module, entryPoint);
-    for (uint32_t i = interfaceStart(module, entryPoint); i < module.count(entryPoint); ++i) {
-        const Id variable = module.arg(entryPoint, i);
-        const auto builtIn = analysis::builtInOf(module, variable);
-        if (builtIn && storageClassOf(module, variable) == spv::StorageClass::Input) variables[*builtIn] = variable;
+    for (const Id variable : view::EntryPoint{module, entryPoint}.variables()) {
+        if (storageClassOf(module, variable) != spv::StorageClass::Input) continue;
+        if (const auto builtIn = analysis::builtInOf(module, variable)) declarations[*builtIn] = {variable};
+        const view::StructType block{module, pointeeOf(module, variable)};
+        for (uint32_t member = 0; block && member < block.members().size(); ++member)
+            if (const view::Decoration builtIn{
+                    module, findMemberDecoration(module, block.id, member, spv::Decoration::BuiltIn)})
+                declarations[builtIn.value<spv::BuiltIn>()] = {variable, member};
     }
 }
 
 Id BuiltIns::loadAsDeclared(spv::BuiltIn builtIn, Id type) {
     Module& module = code.module;
-    Id& variable = variables[builtIn];
+    auto& [variable, member] = declarations[builtIn];
+    constexpr auto input = spv::StorageClass::Input;
     if (variable == Id::None) {
-        constexpr auto input = spv::StorageClass::Input;
         variable = module.create(OpVariable, pointerType(module, input, type), {input});
         module.append(Id::Globals, variable);
         decorate(module, variable, {spv::Decoration::BuiltIn, builtIn});
     }
-    return code.load(variable);
+    if (!member) return code.load(variable);
+    const Id pointer = pointerType(module, input, elementType(module, pointeeOf(module, variable), *member));
+    return code.load(code.emit(OpAccessChain, pointer, {variable, code.number(*member)}));
 }
 
 Id BuiltIns::load(spv::BuiltIn builtIn, uint32_t components) {

@@ -3,6 +3,7 @@
 #include "passes/transform/instrument/code_writer.hpp"
 
 #include <map>
+#include <optional>
 
 namespace muster::plan {
 
@@ -21,7 +22,11 @@ private:
 
     CodeWriter& code;
     spv::ExecutionModel model;
-    std::map<spv::BuiltIn, Id> variables;
+    struct Declaration {
+        Id variable = Id::None;
+        std::optional<uint32_t> member{}; ///< If the variable is a block of built-ins.
+    };
+    std::map<spv::BuiltIn, Declaration> declarations;
 };
 
 } // namespace muster::plan

@@ -2,6 +2,7 @@
 
 #include "diagnostics/refusal.hpp"
 #include "ir/decorations.hpp"
+#include "passes/analysis/control/barrier.hpp"
 #include "passes/plan/conditions/find_conditions.hpp"
 #include "passes/transform/cfg/loop_headers.hpp"
 #include "passes/transform/instrument/operation_checks.hpp"
@@ -79,9 +80,11 @@ public:
         }
         IdMap<Id> lastPiece;
         for (const Id block : blocks) lastPiece[block] = rewriteBlock(block);
-        for (const Id phi : phis)
-            for (uint32_t i = 1; i < module.count(phi); i += 2)
-                module.setOperand(phi, i, lastPiece[module.arg(phi, i)]);
+        for (const Id inst : phis) {
+            const view::Phi phi{module, inst};
+            for (uint32_t i = 0; i < phi.size(); ++i)
+                module.setOperand(inst, view::Phi::blockAt(i), lastPiece[phi.block(i)]);
+        }
         for (const auto& [access, phi] : skippable) module.replace(access, phi);
     }
 
@@ -97,8 +100,8 @@ private:
         }
         code.block = block;
         log.isInLoop = blocksInLoops.contains(block);
-        const bool entersLoop =
-            !log.isInLoop && module.op(exit) == OpBranch && blocksInLoops.contains(module.arg(exit, 0));
+        const view::Branch branch{module, exit};
+        const bool entersLoop = !log.isInLoop && branch && blocksInLoops.contains(branch.target());
         bool isStarting = block == module.entryBlock(function);
         for (const Id inst : instructions) {
             const Fact facts = factsOf(module, inst);
@@ -121,7 +124,7 @@ private:
 
     void start() {
         if (std::any_of(conditions.begin(), conditions.end(), isClaim))
-            claims.emplace(code, report, builtIns, function);
+            claims.emplace(code, report, builtIns, function, conditions);
         for (const Condition& condition : conditions)
             if (condition.constant != Id::None) log.add(checkOperands(code, condition));
     }
@@ -186,9 +189,9 @@ Instrumentation chooseBinding(const Module& module, const std::optional<BindingP
         if (!chosen)
             table.binding = std::max(table.binding, *binding + 1);
         else if (*binding == table.binding)
-            throw Refusal("usage",
+            throw Refusal(RuleId::Usage,
                           fmt::format("the report buffer can't be at set {}, binding {}: '{}' is there", table.set,
-                                      table.binding, displayName(module, global)),
+                                      table.binding, analysis::displayName(module, global)),
                           "choose another place with --report-binding, or leave that out to get a free one");
     }
     return table;
@@ -200,7 +203,7 @@ Instrumentation chooseBinding(const Module& module, const std::optional<BindingP
 void instrument(Module& module, const InstrumentOptions& options) {
     using namespace plan;
     if (hasSiteTable(module))
-        throw Refusal("usage", "the module is instrumented already",
+        throw Refusal(RuleId::Usage, "the module is instrumented already",
                       "leave out --instrument, or start from the source");
     Instrumentation table = chooseBinding(module, options.report);
     std::vector<FunctionConditions> functions = findEntryPointConditions(module, options.assumptions);

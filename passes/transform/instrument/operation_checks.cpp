@@ -1,14 +1,23 @@
 #include "passes/transform/instrument/operation_checks.hpp"
 
 #include "ir/decorations.hpp"
-#include "passes/plan/access_path.hpp"
+#include "ir/views.hpp"
+#include "passes/analysis/composites/parts.hpp"
+#include "passes/analysis/memory/access_path.hpp"
 
 namespace muster::plan {
 namespace {
 
+using analysis::AccessPath;
+
+/// Gives an operation another operand, counted as `analysis::Operation` does.
+void replaceOperand(Module& module, Id inst, uint32_t operand, Id value) {
+    module.setOperand(inst, analysis::Operation(module, inst).positionOf(operand), value);
+}
+
 Id checkShift(CodeWriter& code, Id inst, Id amount) {
     const uint32_t width = bitWidth(code.module, code.module.type(inst));
-    code.module.setOperand(inst, 1, code.combine(OpBitwiseAnd, amount, code.constantLike(amount, width - 1)));
+    replaceOperand(code.module, inst, 1, code.combine(OpBitwiseAnd, amount, code.constantLike(amount, width - 1)));
     return code.compare(OpUGreaterThanEqual, amount, code.constantLike(amount, width));
 }
 
@@ -21,7 +30,7 @@ Id checkDivision(CodeWriter& code, Id inst, Id dividend, Id divisor) {
         const Id isMinusOne = code.compare(OpIEqual, divisor, code.constantLike(divisor, UINT64_MAX));
         fails = code.either(fails, code.combine(OpLogicalAnd, isLeast, isMinusOne));
     }
-    module.setOperand(inst, 1, code.select(fails, code.constantLike(divisor, 1), divisor));
+    replaceOperand(module, inst, 1, code.select(fails, code.constantLike(divisor, 1), divisor));
     return fails;
 }
 
@@ -48,7 +57,7 @@ Id checkPow(CodeWriter& code, Id inst, Id base, Id exponent) {
     const Id isZero = code.compare(OpFOrdEqual, base, zero);
     const Id isPole = code.combine(OpLogicalAnd, isZero, code.compare(OpFOrdLessThanEqual, exponent, zero));
     const Id fails = code.either(isPole, code.compare(OpFOrdLessThan, base, zero));
-    code.module.setOperand(inst, 2, code.select(fails, one, base));
+    replaceOperand(code.module, inst, 0, code.select(fails, one, base));
     return fails;
 }
 
@@ -62,13 +71,13 @@ Id isOutside(CodeWriter& code, Id index, Id length) {
 Failure checkComponent(CodeWriter& code, const Condition& condition) {
     Module& module = code.module;
     const Id inst = condition.inst;
-    const Id vector = module.arg(inst, 0);
+    const view::VectorInsertDynamic insert{module, inst};
+    const Id vector = insert.vector(); // An extraction has it in the same place.
     const Id index = module.arg(inst, condition.operand);
     const Id length = code.number(componentCount(module, module.type(vector)));
     const Id fails = isOutside(code, index, length);
     module.setOperand(inst, condition.operand, code.select(fails, code.constantLike(index, 0), index));
-    if (module.op(inst) == OpVectorInsertDynamic)
-        module.setOperand(inst, 1, code.select(fails, code.extract(vector, 0), module.arg(inst, 1)));
+    if (insert) replaceOperand(module, inst, 1, code.select(fails, code.extract(vector, 0), insert.component()));
     return {&condition, fails, {index, length}};
 }
 
@@ -90,7 +99,7 @@ Id emitLength(CodeWriter& code, const AccessPath& path, size_t step, Id pointer)
     Module& module = code.module;
     const Id type = path.typeAfter(module, step);
     if (const uint32_t count = elementCount(module, type); count != 0) return code.number(count);
-    if (module.op(type) == OpTypeArray) return module.arg(type, 1);
+    if (module.op(type) == OpTypeArray) return view::ArrayType{module, type}.length();
     const auto member = static_cast<uint32_t>(*constantBits(module, path.indices[step - 1]));
     return code.emit(OpArrayLength, intType(module), {emitChain(code, path, step - 1, pointer), member});
 }
@@ -111,9 +120,9 @@ Failure checkOperands(CodeWriter& code, const Condition& condition) {
     if (condition.kind == ConditionKind::IndexInRange) return checkComponent(code, condition);
     if (const Id size = condition.constant; size != Id::None)
         return {&condition, code.compare(OpSLessThan, size, code.constantLike(size, 1)), {size, code.number(0)}};
-    const uint32_t first = isExtended(module.op(inst)) ? 2 : 0;
-    const Id a = module.arg(inst, first);
-    const Id b = module.arg(inst, first + 1);
+    const analysis::Operation operation(module, inst);
+    const Id a = operation.arg(0);
+    const Id b = operation.arg(1);
     switch (condition.kind) {
     case ConditionKind::ShiftInRange: return {&condition, checkShift(code, inst, b), {a, b}};
     case ConditionKind::NonZeroDivisor: return {&condition, checkDivision(code, inst, a, b), {a, b}};
@@ -127,8 +136,7 @@ Id checkIndices(CodeWriter& code, std::span<const Condition> conditions, std::ve
     const Id inst = conditions.front().inst;
     const uint32_t operand = conditions.front().operand;
     const Id pointer = module.arg(inst, operand);
-    AccessPath path;
-    path.trace(module, pointer);
+    AccessPath path(module, pointer);
     // A write is skipped, and so is a read of an array that may have no element 0. Shared memory's indices stay as they
     // are too, so that the barrier check can still tell its accesses apart.
     bool isSkipped =

@@ -2,6 +2,7 @@
 
 #include "ir/decorations.hpp"
 #include "ir/location.hpp"
+#include "ir/views.hpp"
 
 namespace muster::plan {
 namespace {
@@ -77,7 +78,7 @@ std::array<Id, 2> ReportBuffer::packOperand(Id value, Site::OperandType& type) {
         type = Float32;
         if (width != 32) value = code.emit(OpFConvert, module.intern(OpTypeFloat, Id::None, {32U}), {value});
     } else {
-        const bool isSigned = module.literal(declared, 1) != 0;
+        const bool isSigned = view::IntType{module, declared}.isSigned();
         type = width == 64 ? (isSigned ? Int64 : Uint64) : (isSigned ? Int32 : Uint32);
         if (width == 64) {
             const Id pair = code.emit(OpBitcast, vectorType(module, intType(module), 2), {value});

@@ -1,4 +1,5 @@
 // The table of sites, as OpSourceExtension strings: those are valid in every version and need no extension.
+#include "ir/views.hpp"
 #include "passes/transform/instrument/report_format.hpp"
 #include "support/text.hpp"
 
@@ -72,7 +73,8 @@ std::vector<std::string> sourceExtensions(std::span<const uint32_t> spirv) {
 
 bool plan::hasSiteTable(const Module& module) {
     for (const Id inst : module.children(Id::Sources))
-        if (module.op(inst) == OpSourceExtension && module.string(inst, 0).starts_with(headerPrefix)) return true;
+        if (module.op(inst) == OpSourceExtension && view::Text{module, inst}.text().starts_with(headerPrefix))
+            return true;
     return false;
 }
 

@@ -2,10 +2,17 @@
 #include "ir/decorations.hpp"
 #include "passes/transform/optimize/rewriter.hpp"
 
+#include <algorithm>
 #include <array>
+#include <span>
+#include <vector>
 
 namespace muster {
 namespace {
+
+using analysis::Part;
+using analysis::Parts;
+using analysis::Path;
 
 /// Keeps a long chain of insertions from costing quadratic time.
 constexpr int maxTraceSteps = 64;
@@ -23,51 +30,37 @@ struct Component {
 
 bool isVectorValue(const Module& module, Id value) { return module.op(module.type(value)) == OpTypeVector; }
 
-/// One step back from a component of an insertion, shuffle or construction. False for any other vector.
-bool stepBack(const Module& module, Component& component) {
-    const Id vector = component.vector;
-    const auto take = [&](Id value, uint32_t index) {
-        component =
-            isVectorValue(module, value) ? Component{.vector = value, .index = index} : Component{.scalar = value};
-        return true;
-    };
-    switch (module.op(vector)) {
-    case OpCompositeInsert:
-        return take(module.arg(vector, module.literal(vector, 2) == component.index ? 0 : 1), component.index);
-    case OpVectorShuffle: {
-        const uint32_t chosen = module.literal(vector, 2 + component.index);
-        const uint32_t firstCount = componentCount(module, module.type(module.arg(vector, 0)));
-        if (chosen == noComponent || involvesIdVector(module, vector)) return false;
-        return chosen < firstCount ? take(module.arg(vector, 0), chosen)
-                                   : take(module.arg(vector, 1), chosen - firstCount);
-    }
-    case OpCompositeConstruct:
-        if (involvesIdVector(module, vector)) return false;
-        for (uint32_t i = 0, index = component.index;; ++i) {
-            const uint32_t count = componentCount(module, module.type(module.arg(vector, i)));
-            if (index < count) return take(module.arg(vector, i), index);
-            index -= count;
-        }
-    default: return false;
-    }
-}
-
 bool carriesNonUniform(const Module& module, Id value) {
     return hasDecoration(module, value, spv::Decoration::NonUniform);
 }
 
-Component traceComponent(Module& module, Id vector, uint32_t index, int maxSteps) {
-    Component component{.vector = vector, .index = index};
-    for (int step = 0; step < maxSteps && component.scalar == Id::None; ++step)
-        if (carriesNonUniform(module, component.vector) || !stepBack(module, component)) break;
+/// One step back through an instruction that rearranges a composite. A copy may be there for its decorations.
+bool stepBack(const Module& module, Parts& parts, Part& part) {
+    const Op op = module.op(part.value);
+    const bool rearranges = op == OpCompositeConstruct || op == OpCompositeInsert || op == OpCompositeExtract ||
+                            op == OpVectorShuffle || op == OpCopyLogical;
+    if (!rearranges || part.path == Path::Whole || carriesNonUniform(module, part.value)) return false;
+    const Part earlier = parts.step(part);
+    if (earlier == part || earlier.value == Id::None ||
+        (op == OpCopyLogical && parts.typeOf(earlier) != parts.typeOf(part)))
+        return false;
+    part = earlier;
+    return true;
+}
+
+Component traceComponent(Module& module, Parts& parts, Id vector, uint32_t index, int maxSteps) {
+    Part part = parts.component(vector, index);
+    for (int step = 0; step < maxSteps && module.op(part.value) != OpCompositeExtract; ++step)
+        if (!stepBack(module, parts, part)) break;
+    Component component = part.path == Path::Whole ? Component{.scalar = part.value}
+                                                   : Component{.vector = part.value, .index = parts.head(part.path)};
     if (module.isGlobal(component.vector))
         component.scalar = constantElement(module, component.vector, component.index);
-    const Id scalar = component.scalar;
-    if (module.op(scalar) == OpUndef) return {};
-    if (module.op(scalar) == OpCompositeExtract && module.count(scalar) == 2 &&
-        isVectorValue(module, module.arg(scalar, 0)) && !carriesNonUniform(module, scalar)) {
-        component.vector = module.arg(scalar, 0);
-        component.index = module.literal(scalar, 1);
+    if (module.op(component.scalar) == OpUndef) return {};
+    const view::CompositeExtract extract{module, component.scalar};
+    if (extract && isVectorValue(module, extract.composite()) && !carriesNonUniform(module, extract.id)) {
+        component.vector = extract.composite();
+        component.index = extract.indices().front();
     }
     return component;
 }
@@ -135,69 +128,23 @@ bool hasContent(const Module& module, Id inst, Op op, const std::vector<Operand>
     return module.op(inst) == op && std::equal(present.begin(), present.end(), operands.begin(), operands.end());
 }
 
-/// One step back from the part of `source` at `path`. False if `source` doesn't show where that comes from.
-bool stepBackAlong(Module& module, Id& source, std::vector<Operand>& path) {
-    if (isVectorValue(module, source)) {
-        Component component{.vector = source, .index = path[0].word};
-        if (stepBack(module, component)) {
-            source = component.scalar != Id::None ? component.scalar : component.vector;
-            path.assign(component.scalar != Id::None ? 0 : 1, component.index);
-            return true;
-        }
-    }
-    switch (module.op(source)) {
-    case OpCompositeConstruct:
-        if (module.count(source) != elementCount(module, module.type(source))) return false;
-        source = module.arg(source, path[0].word);
-        path.erase(path.begin());
-        return true;
-    case OpCompositeInsert: {
-        const auto inserted = module.operands(source).subspan(2);
-        const auto [ours, theirs] = std::mismatch(path.begin(), path.end(), inserted.begin(), inserted.end());
-        if (theirs != inserted.end() && ours == path.end()) return false;
-        const bool isInside = theirs == inserted.end();
-        if (isInside) path.erase(path.begin(), ours);
-        source = module.arg(source, isInside ? 0 : 1);
-        return true;
-    }
-    case OpCompositeExtract: {
-        const auto outer = module.operands(source).subspan(1);
-        path.insert(path.begin(), outer.begin(), outer.end());
-        source = module.arg(source, 0);
-        return true;
-    }
-    case OpCopyLogical:
-        if (typeAlong(module, module.type(module.arg(source, 0)), path) != typeAlong(module, module.type(source), path))
-            return false;
-        source = module.arg(source, 0);
-        return true;
-    default: {
-        const Id part = module.isGlobal(source) ? constantElement(module, source, path[0].word) : Id::None;
-        if (part == Id::None) return false;
-        source = part;
-        path.erase(path.begin());
-        return true;
-    }
-    }
-}
-
 } // namespace
 
 Id Rewriter::extractFromSource(Id extract) {
-    const Id start = module.arg(extract, 0);
-    const Op op = module.op(start);
-    if (!module.isGlobal(start) && op != OpCompositeConstruct && op != OpCompositeInsert && op != OpCompositeExtract &&
-        op != OpVectorShuffle && op != OpCopyLogical)
-        return Id::None;
-    Id source = start;
-    const auto indices = module.operands(extract).subspan(1);
-    std::vector<Operand> path(indices.begin(), indices.end());
-    for (int step = 0; step < maxTraceSteps && !path.empty() && !carriesNonUniform(module, source); ++step)
-        if (!stepBackAlong(module, source, path)) break;
-    if (source == start) return Id::None;
-    if (path.empty()) return source;
-    path.insert(path.begin(), source);
-    return become(extract, OpCompositeExtract, path);
+    const Part start = parts.step({extract});
+    Part part = start;
+    for (int step = 0; step < maxTraceSteps && part.path != Path::Whole; ++step) {
+        if (stepBack(module, parts, part)) continue;
+        const bool isKnown = module.isGlobal(part.value) && !carriesNonUniform(module, part.value);
+        const Id element = isKnown ? constantElement(module, part.value, parts.head(part.path)) : Id::None;
+        if (element == Id::None) break;
+        part = {element, parts.tail(part.path)};
+    }
+    if (part.value == start.value) return Id::None;
+    if (part.path == Path::Whole) return part.value;
+    std::vector<Operand> operands{part.value};
+    for (Path path = part.path; path != Path::Whole; path = parts.tail(path)) operands.emplace_back(parts.head(path));
+    return become(extract, OpCompositeExtract, operands);
 }
 
 Id Rewriter::gatherComponents(Id inst) {
@@ -208,7 +155,7 @@ Id Rewriter::gatherComponents(Id inst) {
     for (const int steps : {maxTraceSteps, 1}) {
         std::array<Component, maxComponents> traced;
         for (uint32_t i = 0; i < count; ++i) {
-            traced[i] = traceComponent(module, inst, i, steps);
+            traced[i] = traceComponent(module, parts, inst, i, steps);
             if (traced[i].vector == inst) return Id::None;
         }
         const auto components = std::span(traced).first(count);
@@ -230,61 +177,61 @@ Id Rewriter::gatherComponents(Id inst) {
 }
 
 Id Rewriter::reassembleAggregate(Id construct) {
+    const view::IdList members = view::CompositeConstruct{module, construct}.parts();
     const Id type = module.type(construct);
-    const uint32_t count = module.count(construct);
-    if (count == 0 || count != elementCount(module, type)) return Id::None;
-    const Id first = module.arg(construct, 0);
-    for (uint32_t i = 0; i < count; ++i) {
-        const Id part = module.arg(construct, i);
-        if (module.op(part) != OpCompositeExtract || module.count(part) != module.count(first) ||
-            carriesNonUniform(module, part))
+    if (members.empty() || members.size() != elementCount(module, type)) return Id::None;
+    const view::CompositeExtract first{module, members.front()};
+    for (uint32_t i = 0; i < members.size(); ++i) {
+        const view::CompositeExtract member{module, members[i]};
+        if (!member || module.count(member.id) != module.count(first.id) || carriesNonUniform(module, member.id))
             return Id::None;
-        const auto path = module.operands(part);
-        if (path.back().word != i || !std::equal(path.begin(), path.end() - 1, module.operands(first).begin()))
+        const auto operands = module.operands(member.id);
+        if (member.indices().back() != i ||
+            !std::equal(operands.begin(), operands.end() - 1, module.operands(first.id).begin()))
             return Id::None;
     }
-    std::vector<Operand> whole = module.copyOperands(first);
+    std::vector<Operand> whole = module.copyOperands(first.id);
     whole.pop_back();
-    const Id source = module.arg(first, 0);
-    if (typeAlong(module, module.type(source), std::span(whole).subspan(1)) != type) return Id::None;
-    return whole.size() == 1 ? source : become(construct, OpCompositeExtract, whole);
+    if (typeAlong(module, module.type(first.composite()), std::span(whole).subspan(1)) != type) return Id::None;
+    return whole.size() == 1 ? first.composite() : become(construct, OpCompositeExtract, whole);
 }
 
-Id Rewriter::insertInPlace(Id insert) {
-    const Id part = module.arg(insert, 0);
-    const Id whole = module.arg(insert, 1);
-    const auto path = module.operands(insert).subspan(2);
-    const auto hasPath = [&](Id inst, size_t from) {
-        const auto other = module.operands(inst).subspan(from);
-        return std::equal(path.begin(), path.end(), other.begin(), other.end());
+Id Rewriter::insertInPlace(Id inst) {
+    const view::CompositeInsert insert{module, inst};
+    const auto hasPath = [&](const auto& other) {
+        return other && std::equal(insert.indices().begin(), insert.indices().end(), other.indices().begin(),
+                                   other.indices().end());
     };
-    if (module.op(part) == OpUndef) return whole;
-    if (module.op(part) == OpCompositeExtract && module.arg(part, 0) == whole && hasPath(part, 1)) return whole;
-    if (module.op(whole) != OpCompositeInsert || !hasPath(whole, 2)) return Id::None;
-    module.setOperand(insert, 1, module.arg(whole, 1));
-    return insert;
+    const view::CompositeExtract extract{module, insert.object()};
+    if (extract.op() == OpUndef || (hasPath(extract) && extract.composite() == insert.composite()))
+        return insert.composite();
+    const view::CompositeInsert earlier{module, insert.composite()};
+    if (!hasPath(earlier)) return Id::None;
+    module.setOperand(inst, view::CompositeInsert::compositeAt, earlier.composite());
+    return inst;
 }
 
 Id Rewriter::useConstantIndex(Id inst) {
-    const Id vector = module.arg(inst, 0);
-    const uint64_t index = constantBits(module, module.arg(inst, module.count(inst) - 1)).value_or(noComponent);
+    const view::VectorExtractDynamic extract{module, inst};
+    const view::VectorInsertDynamic insert{module, inst};
+    const Id vector = extract ? extract.vector() : insert.vector();
+    const uint64_t index = constantBits(module, extract ? extract.index() : insert.index()).value_or(noComponent);
     if (index >= elementCount(module, module.type(vector))) return Id::None;
     const auto literal = static_cast<uint32_t>(index);
-    if (module.op(inst) == OpVectorExtractDynamic) return become(inst, OpCompositeExtract, {vector, literal});
-    return become(inst, OpCompositeInsert, {module.arg(inst, 1), vector, literal});
+    if (extract) return become(inst, OpCompositeExtract, {vector, literal});
+    return become(inst, OpCompositeInsert, {insert.component(), vector, literal});
 }
 
-Id Rewriter::joinAccessChains(Id chain) {
-    constexpr uint32_t maxIndices = 32;
-    const Id base = module.arg(chain, 0);
-    if (module.count(chain) == 1 && module.type(base) == module.type(chain) && module[chain].decorations == Id::None)
-        return base;
-    if (!isAccessChain(module.op(base)) || module.count(base) + module.count(chain) > maxIndices) return Id::None;
-    if (carriesNonUniform(module, base)) ensureDecoration(module, chain, spv::Decoration::NonUniform);
-    std::vector<Operand> operands = module.copyOperands(base);
-    const auto indices = module.operands(chain).subspan(1);
-    operands.insert(operands.end(), indices.begin(), indices.end());
-    return become(chain, module.op(base) == module.op(chain) ? module.op(chain) : OpAccessChain, operands);
+Id Rewriter::joinAccessChains(Id inst) {
+    constexpr uint32_t maxIndices = 30;
+    const view::AccessChain chain{module, inst};
+    const view::AccessChain base{module, chain.base()};
+    if (chain.indices().empty() && base.type() == chain.type() && module[inst].decorations == Id::None) return base.id;
+    if (!base || base.indices().size() + chain.indices().size() > maxIndices) return Id::None;
+    if (carriesNonUniform(module, base.id)) ensureDecoration(module, inst, spv::Decoration::NonUniform);
+    std::vector<Operand> operands = module.copyOperands(base.id);
+    operands.insert(operands.end(), chain.indices().begin(), chain.indices().end());
+    return become(inst, base.op() == chain.op() ? chain.op() : OpAccessChain, operands);
 }
 
 } // namespace muster

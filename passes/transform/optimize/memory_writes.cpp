@@ -1,14 +1,17 @@
 #include "passes/transform/optimize/memory_writes.hpp"
 
-#include "ir/decorations.hpp"
 #include "ir/types.hpp"
+#include "ir/views.hpp"
+#include "passes/analysis/memory/aliasing.hpp"
+
+#include <algorithm>
 
 namespace muster {
 namespace {
 
-// Any fixed ids that are no variables will do as the keys of these regions.
-constexpr Id allBuffers = Id::Globals;
-constexpr Id workgroupBlocks = Id::Functions;
+analysis::Allocation allocationBehind(const Module& module, analysis::Space space, Id base) {
+    return allocationOf(module, space, base, analysis::AliasPolicy::AnyBuffersOverlap);
+}
 
 bool anyBetween(const std::vector<uint32_t>& positions, uint32_t after, uint32_t before) {
     const auto next = std::upper_bound(positions.begin(), positions.end(), after);
@@ -24,19 +27,14 @@ MemoryWrites::MemoryWrites(const Module& source, const Effects& facts)
 
 MemoryWrites::Region MemoryWrites::regionOf(Id pointer) const {
     if (!isPointer(module, pointer)) return {Kind::Untracked, Id::None};
-    const spv::StorageClass storage = storageClassOf(module, pointer);
+    using analysis::Space;
     const Id base = basePointer(module, pointer);
-    using enum spv::StorageClass;
-    if (storage == StorageBuffer || storage == PhysicalStorageBuffer) return {Kind::Buffer, allBuffers};
-    if (storage == UniformConstant || storage == PushConstant || (storage == Input && !inputsMayChange))
-        return {Kind::ReadOnly, base};
+    const Space space = analysis::spaceOf(module, pointer);
+    if (space == Space::Constant || (space == Space::Input && !inputsMayChange)) return {Kind::ReadOnly, base};
+    if (isOnDevice(space)) return {Kind::Buffer, static_cast<Id>(analysis::Allocation::wholeDevice)};
     if (module.op(base) != OpVariable) return {Kind::Untracked, Id::None};
-    if (storage == Function || storage == Private) return {Kind::Own, base};
-    const bool isBlock = hasDecoration(module, innermostPointee(module, base), spv::Decoration::Block);
-    if (storage == Uniform)
-        return isBlock && !hasDecoration(module, base, spv::Decoration::Aliased) ? Region{Kind::ReadOnly, base}
-                                                                                 : Region{Kind::Buffer, allBuffers};
-    return {Kind::Shared, storage == Workgroup && isBlock ? workgroupBlocks : base};
+    return {space == Space::Local ? Kind::Own : Kind::Shared,
+            static_cast<Id>(allocationBehind(module, space, base).region)};
 }
 
 void MemoryWrites::analyze(const Cfg& graph) {
@@ -66,10 +64,7 @@ void MemoryWrites::noteEffects(Id inst, uint32_t position) {
         (has(facts, Fact::Reads | Fact::Writes) && effects.isVolatileAccess(inst)))
         fences.push_back(position);
     if (!has(facts, Fact::Writes) || has(facts, Fact::Unknown)) return;
-    if (module.op(inst) == OpStore) {
-        noteWrite(inst, module.arg(inst, 0), position);
-        return;
-    }
+    if (const view::Store store{module, inst}) return noteWrite(inst, store.pointer(), position);
     module.forEachArg(inst, [&](Id arg) {
         if (isPointer(module, arg)) noteWrite(inst, arg, position);
     });
@@ -89,23 +84,18 @@ void MemoryWrites::noteWrite(Id inst, Id pointer, uint32_t position) {
     writes[listOf[region.key]].push_back({position, inst});
 }
 
-/// True for two access chains into one variable that differ in a constant index.
 bool MemoryWrites::areDisjoint(Id a, Id b) const {
-    if (!isAccessChain(module.op(a)) || !isAccessChain(module.op(b)) || module.arg(a, 0) != module.arg(b, 0))
-        return false;
-    const Id variable = module.arg(a, 0);
-    if (module.op(variable) != OpVariable) return false;
-    // Two descriptors of an array may be the same buffer.
-    const bool isDescriptorArray =
-        regionOf(a).kind == Kind::Buffer && module.op(pointeeOf(module, variable)) != OpTypeStruct;
-    for (uint32_t i = 1; i < std::min(module.count(a), module.count(b)); ++i) {
-        if (module.arg(a, i) == module.arg(b, i)) continue;
-        if (i == 1 && isDescriptorArray) return false;
-        const auto left = constantBits(module, module.arg(a, i));
-        const auto right = constantBits(module, module.arg(b, i));
-        if (left && right && left != right) return true;
-    }
-    return false;
+    loaded.trace(module, a);
+    stored.trace(module, b);
+    if (loaded.base != stored.base || module.op(loaded.base) != OpVariable) return false;
+    const analysis::Allocation both = allocationBehind(module, analysis::spaceOf(module, a), loaded.base);
+    return !mayAlias(both, both, std::min(loaded.indices.size(), stored.indices.size()), [&](size_t level) {
+        using enum analysis::IndexRelation;
+        if (loaded.indices[level] == stored.indices[level]) return Equal;
+        const auto left = analysis::constantIndex(module, loaded.indices[level]);
+        const auto right = analysis::constantIndex(module, stored.indices[level]);
+        return left && right && left != right ? Different : Unknown;
+    });
 }
 
 // In structured order, every path between the two lies between them, or goes round a loop that holds only the later.
@@ -128,7 +118,8 @@ bool MemoryWrites::isUnchanged(Id pointer, Id earlier, Id later) const {
     for (int skipped = 0; write != list.end() && write->position < before; ++write, ++skipped) {
         if (skipped == maxWritesToSkip) return false;
         if (write->inst == later || !module.isAlive(write->inst)) continue;
-        if (module.op(write->inst) != OpStore || !areDisjoint(pointer, module.arg(write->inst, 0))) return false;
+        if (const view::Store store{module, write->inst}; !store || !areDisjoint(pointer, store.pointer()))
+            return false;
     }
     return true;
 }

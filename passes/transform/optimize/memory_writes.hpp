@@ -2,6 +2,7 @@
 
 #include "ir/cfg.hpp"
 #include "ir/effects.hpp"
+#include "passes/analysis/memory/access_path.hpp"
 
 namespace muster {
 
@@ -49,8 +50,9 @@ private:
     IdMap<uint32_t> listOf; ///< By a region's key, into `writes`; 0 if it has none.
     std::vector<Id> listedKeys;
     std::vector<std::vector<Write>> writes;
-    std::vector<uint32_t> fences;   ///< After these, others' writes may show.
-    std::vector<uint32_t> clobbers; ///< These may write anything.
+    mutable analysis::AccessPath loaded, stored; ///< Scratch.
+    std::vector<uint32_t> fences;                ///< After these, others' writes may show.
+    std::vector<uint32_t> clobbers;              ///< These may write anything.
 };
 
 } // namespace muster

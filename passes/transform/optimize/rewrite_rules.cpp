@@ -1,6 +1,6 @@
 // The optimizer's rewrite rules: first the two tables, then how they are applied.
 #include "ir/decorations.hpp"
-#include "passes/transform/fold/scalar_evaluation.hpp"
+#include "passes/execute/scalar_evaluation.hpp"
 #include "passes/transform/optimize/rewriter.hpp"
 
 #include <array>

@@ -2,6 +2,7 @@
 
 #include "ir/forward_value.hpp"
 #include "ir/types.hpp"
+#include "passes/analysis/composites/parts.hpp"
 #include "passes/transform/fold/constant_folder.hpp"
 
 namespace muster {
@@ -11,6 +12,7 @@ namespace muster {
 struct Rewriter {
     Module& module;
     ConstantFolder& folder;
+    analysis::Parts parts{module};
 
     /// Applies the first rule that fits.
     Id rewrite(Id inst);
@@ -32,9 +34,9 @@ struct Rewriter {
     Id extractFromSource(Id extract);
     Id gatherComponents(Id inst);
     Id reassembleAggregate(Id construct);
-    Id insertInPlace(Id insert);
+    Id insertInPlace(Id inst);
     Id useConstantIndex(Id inst);
-    Id joinAccessChains(Id chain);
+    Id joinAccessChains(Id inst);
 };
 
 } // namespace muster

@@ -11,5 +11,5 @@ void main() {
         if (slots[i] == 0u) continue;
         barrier();
     }
-    slots[lid] = 0u;
+    slots[lid] = 1u;
 }

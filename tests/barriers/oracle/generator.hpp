@@ -2,7 +2,7 @@
 #pragma once
 
 #include "code.hpp"
-#include "tests/random/generator/dice.hpp"
+#include "tools/fuzz/dice.hpp"
 
 namespace muster::oracle {
 

@@ -1,7 +1,7 @@
 // The barrier check against what random kernels really do: none that diverges may pass.
 #include "support/files.hpp"
 #include "support/os.hpp"
-#include "support/wire.hpp"
+#include "support/serialize.hpp"
 #include "support/worker_pool.hpp"
 #include "trials.hpp"
 
@@ -60,7 +60,7 @@ int runOracle(bool onLavapipe, uint64_t first, size_t count) {
     const auto work = [&](size_t job) {
         const Observation observation = (onLavapipe ? observeOnLavapipe : observeInterleavings)(first + job);
         if (count == 1) writeFile("-", observation.glsl);
-        return wire::pack(judge(observation, onLavapipe && (first + job) % 3 == 0));
+        return toBytes(judge(observation, onLavapipe && (first + job) % 3 == 0));
     };
     runInWorkers(count, {.timeoutSeconds = 120}, work, [&](size_t job, const JobOutcome& outcome) {
         const auto fail = [&](std::string_view why) {
@@ -68,7 +68,7 @@ int runOracle(bool onLavapipe, uint64_t first, size_t count) {
             fmt::print(stderr, "seed {}: {}\n", first + job, why);
         };
         if (outcome.kind != JobOutcome::Kind::Done) return fail(outcome.message);
-        const auto seen = wire::unpack<Judgement>(outcome.message);
+        const auto seen = fromBytes<Judgement>(outcome.message);
         if (seen.diverges && !seen.isReported)
             fail("it diverges, and the check finds nothing");
         else if (seen.isHiddenByReshaping)

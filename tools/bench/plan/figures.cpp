@@ -1,5 +1,6 @@
 // What the plan costs beside -O1, and how many runtime conditions it proves. docs/inspect.md has the figures.
 #include "passes/plan/plan.hpp"
+#include "passes/transform/fold/find_known_constants.hpp"
 #include "pipeline/observe.hpp"
 #include "support/files.hpp"
 
@@ -32,8 +33,8 @@ struct Figures {
 
     void add(const Source& source) {
         const auto measure = [&](Module& module, const Result&, PassRunner&) {
-            planSeconds += secondsFor([&] { plan::makePlan(module); });
-            for (const plan::FunctionPlan& function : plan::makePlan(module).functions)
+            planSeconds += secondsFor([&] { plan::makePlan(module, findKnownConstants(module)); });
+            for (const plan::FunctionPlan& function : plan::makePlan(module, findKnownConstants(module)).functions)
                 for (const plan::Condition& each : function.conditions)
                     ++conditions[static_cast<size_t>(each.kind)][static_cast<size_t>(each.proof)];
         };

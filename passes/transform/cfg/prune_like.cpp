@@ -1,12 +1,13 @@
-#include "passes/plan/prune_like.hpp"
+#include "passes/transform/cfg/prune_like.hpp"
 
 #include "ir/call_graph.hpp"
 #include "ir/effects.hpp"
 #include "ir/types.hpp"
+#include "ir/views.hpp"
 #include "passes/transform/cfg/prune_blocks.hpp"
 #include "passes/transform/ssa/promote_variables.hpp"
 
-namespace muster::plan {
+namespace muster {
 
 void pruneLike(Module& module, const Module& folded) {
     const size_t commonIds = module.size();
@@ -20,10 +21,10 @@ void pruneLike(Module& module, const Module& folded) {
     bool mayPromote = false;
     for (const Id function : definedFunctions(module)) {
         module.forEachInstruction(function, [&](Id inst) {
-            const Op op = module.op(inst);
-            if (op == OpBranchConditional || op == OpSwitch) mayPromote |= adoptConstant(inst, 0);
-            if (!isAccessChain(op) || folded.isAlive(basePointer(module, inst))) return;
-            for (uint32_t i = 1; i < module.count(inst); ++i) mayPromote |= adoptConstant(inst, i);
+            if (view::Choice{module, inst}) mayPromote |= adoptConstant(inst, view::Choice::selectorAt);
+            if (!view::AccessChain{module, inst} || folded.isAlive(basePointer(module, inst))) return;
+            for (uint32_t i = view::AccessChain::indicesAt; i < module.count(inst); ++i)
+                mayPromote |= adoptConstant(inst, i);
         });
         pruneBlocks(module, function);
         removeTrivialPhis(module, Cfg(module, function));
@@ -31,4 +32,4 @@ void pruneLike(Module& module, const Module& folded) {
     if (mayPromote) promoteVariables(module);
 }
 
-} // namespace muster::plan
+} // namespace muster

@@ -1,16 +1,31 @@
-#include "passes/plan/access_path.hpp"
+#include "passes/analysis/memory/access_path.hpp"
 
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
+#include "ir/views.hpp"
 #include "passes/analysis/control/workgroup.hpp"
 
-namespace muster::plan {
+#include <algorithm>
+
+namespace muster::analysis {
 
 void AccessPath::trace(const Module& module, Id pointer) {
     indices.clear();
-    for (base = pointer; isAccessChain(module.op(base)) || module.op(base) == OpCopyObject; base = module.arg(base, 0))
-        for (uint32_t i = module.count(base); i-- > 1;) indices.push_back(module.arg(base, i));
-    std::reverse(indices.begin(), indices.end());
+    for (base = pointer;;) {
+        if (const view::AccessChain chain{module, base}) {
+            for (uint32_t i = chain.indices().size(); i-- > 0;) indices.push_back(chain.indices()[i]);
+            base = chain.base();
+        } else if (module.op(base) == OpCopyObject) {
+            base = view::Unary{module, base}.operand();
+        } else {
+            return std::reverse(indices.begin(), indices.end());
+        }
+    }
+}
+
+std::optional<int64_t> constantIndex(const Module& module, Id index) {
+    const auto bits = constantBits(module, index);
+    return bits ? std::optional(signExtend(*bits, bitWidth(module, module.type(index)))) : std::nullopt;
 }
 
 Id indexedType(const Module& module, Id type, Id index) {
@@ -50,9 +65,9 @@ bool dereferences(const Module& module, Id inst) {
 
 std::string displayName(const Module& module, Id variable) {
     if (std::string name = nameOf(module, variable); !name.empty()) return name;
-    if (const auto builtIn = analysis::builtInOf(module, variable)) return std::string(nameOf(*builtIn));
+    if (const auto builtIn = builtInOf(module, variable)) return std::string(nameOf(*builtIn));
     const Id type = pointeeOf(module, variable);
     return module.op(type) == OpTypeStruct ? nameOf(module, type) : "";
 }
 
-} // namespace muster::plan
+} // namespace muster::analysis

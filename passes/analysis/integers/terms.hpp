@@ -1,12 +1,17 @@
 #pragma once
 
 #include "ir/cfg.hpp"
-#include "passes/plan/access_path.hpp"
-#include "passes/plan/function_facts.hpp"
+#include "passes/analysis/composites/parts.hpp"
+#include "passes/analysis/memory/access_path.hpp"
 
 #include <array>
+#include <functional>
+#include <span>
+#include <unordered_map>
+#include <utility>
+#include <vector>
 
-namespace muster::plan {
+namespace muster::analysis {
 
 using TermId = uint32_t; ///< 0 is none.
 
@@ -34,16 +39,16 @@ struct BuiltInPart {
     uint32_t component = 0;
 };
 
-/// A function's values as scalars, numbered so that those that must be equal get one number: an expression that is
-/// written twice, two loads from memory that nothing writes, a component however it is reached. A guard on one of them
-/// then holds for all.
+/// Value numbering. A function's values are taken apart into scalars, and those that must be equal get one number: an
+/// expression that is written twice, two loads from memory that nothing writes, a component however it is reached. A
+/// guard on one of them then holds for all.
 class Terms {
 public:
     /// `folded` has the constant that a value equals, if any.
     Terms(const Module& module, const IdMap<Id>& folded);
 
-    /// Forgets the function before.
-    void number(FunctionFacts& function);
+    /// Forgets the function before. `isUnchanging` tells the loads that give the same whenever they run.
+    void number(const Cfg& cfg, std::function<bool(Id load)> isUnchanging);
 
     size_t size() const { return terms.size(); }
     const Term& operator[](TermId term) const { return terms[term]; }
@@ -52,6 +57,11 @@ public:
     /// The length of the array that the first `steps` indices lead to; 0 if it can't be asked for.
     TermId lengthOf(const AccessPath& path, size_t steps);
     BuiltInPart builtInOf(TermId term) const;
+    /// For a subtraction, an instruction that computes it, and the lane.
+    std::pair<Id, uint32_t> subtractionBehind(TermId term) const {
+        const auto found = subtractions.find(term);
+        return found != subtractions.end() ? found->second : std::pair(Id::None, 0U);
+    }
     /// The terms that a block's instructions compute, in order; not its phis.
     std::span<const TermId> computedIn(uint32_t block) const {
         return {computed.data() + computedStart[block], computed.data() + computedStart[block + 1]};
@@ -62,6 +72,7 @@ private:
     Term shaped(Op op, Id type) const;
     TermId constant(Id type, uint64_t bits);
     TermId indexConstant(uint64_t index);
+    TermId ofPart(Part wanted);
     TermId part(TermId whole, TermId index, Id type);
     TermId place(const AccessPath& path, size_t steps);
     TermId operation(Op op, GLSLstd450 extended, Id type, std::array<TermId, 3> operands);
@@ -71,14 +82,14 @@ private:
     void assignUnknown(Id value);
     void defineGlobal(Id global);
     bool define(Id inst);
-    bool defineMove(Id inst, Op op, uint32_t first);
-    bool defineExtract(Id inst, uint32_t first);
-    bool defineElementWise(Id inst, Op op, uint32_t first);
+    bool defineMove(Id inst);
+    bool defineElementWise(Id inst, const Operation& computation);
     bool defineLoad(Id inst);
-    void connectPhi(const Cfg& cfg, uint32_t block, Id phi);
+    void connectPhi(const Cfg& cfg, uint32_t block, Id inst);
 
     const Module& module;
-    FunctionFacts* facts = nullptr;
+    Parts parts;
+    std::function<bool(Id)> loadsUnchanging;
     const IdMap<Id>& folded;
     bool tracksFloats = false; ///< They matter to `pow` alone.
     std::vector<Term> terms;
@@ -88,10 +99,8 @@ private:
     std::vector<Id> numbered;
     std::vector<TermId> computed;
     std::vector<uint32_t> computedStart;
+    std::unordered_map<TermId, std::pair<Id, uint32_t>> subtractions;
     AccessPath scratch;
 };
 
-/// Whether OpArrayLength can tell the length of the runtime array that the first `steps` indices lead to.
-bool canAskLength(const Module& module, const AccessPath& path, size_t steps);
-
-} // namespace muster::plan
+} // namespace muster::analysis

@@ -1,25 +1,26 @@
-#include "passes/plan/conditions/ranges.hpp"
+#include "passes/analysis/integers/bounds.hpp"
 
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
 
+#include <algorithm>
 #include <numeric>
+#include <utility>
 
-namespace muster::plan {
+namespace muster::analysis {
 namespace {
 
 constexpr int widenings = 8;
 constexpr uint32_t conditionDepth = 10;
 constexpr uint32_t searchSteps = 64;
-constexpr int64_t largestSubgroup = 128;
-constexpr Interval nothing{1, 0};
+constexpr Range nothing = Range::nothing();
 
 bool isExtendedOp(const Term& term, GLSLstd450 op) { return term.op == OpExtInst && term.bits == op; }
 
 } // namespace
 
-Ranges::Ranges(const Module& source, const Cfg& graph, Terms& numbered, const Workgroup* workgroup)
-    : module(source), cfg(graph), terms(numbered), trail(1), cases(graph.size(), nothing) {
+Bounds::Bounds(const Module& source, const Cfg& graph, Terms& numbered, const Workgroup* workgroup, Integers* sums)
+    : module(source), cfg(graph), terms(numbered), integers(sums), trail(1), cases(graph.size(), nothing) {
     if (workgroup != nullptr) {
         groupSize = workgroup->size;
         specializedSize = workgroup->specialized;
@@ -27,21 +28,21 @@ Ranges::Ranges(const Module& source, const Cfg& graph, Terms& numbered, const Wo
     findFlows();
 }
 
-void Ranges::findFlows() {
+void Bounds::findFlows() {
     flowStart.assign(cfg.size() + 1, 0);
     for (uint32_t block = 0; block < cfg.size(); ++block) {
         phiStart.push_back(static_cast<uint32_t>(phis.size()));
         if (!cfg[block].reachable) continue;
         findCases(block);
-        for (const Id phi : module.phis(cfg[block].label)) {
-            for (uint32_t lane = 0; lane < componentCount(module, module.type(phi)); ++lane) {
-                const TermId term = terms.of(phi, lane);
+        for (const Id inst : module.phis(cfg[block].label)) {
+            const view::Phi phi{module, inst};
+            for (uint32_t lane = 0; lane < componentCount(module, phi.type()); ++lane) {
+                const TermId term = terms.of(inst, lane);
                 if (terms[term].op != OpPhi) break;
-                for (uint32_t i = 0; i < module.count(phi); i += 2) {
-                    const uint32_t from = cfg.number(module.arg(phi, i + 1));
+                for (uint32_t i = 0; i < phi.size(); ++i) {
+                    const uint32_t from = cfg.number(phi.block(i));
                     if (from == Cfg::none || !cfg[from].reachable) continue;
-                    flows.push_back(
-                        {from, block, static_cast<uint32_t>(phis.size()), terms.of(module.arg(phi, i), lane)});
+                    flows.push_back({from, block, static_cast<uint32_t>(phis.size()), terms.of(phi.value(i), lane)});
                     ++flowStart[from + 1];
                 }
                 phis.push_back({term, block});
@@ -55,20 +56,18 @@ void Ranges::findFlows() {
               [](const Flow& a, const Flow& b) { return std::pair(a.from, a.to) < std::pair(b.from, b.to); });
 }
 
-void Ranges::findCases(uint32_t block) {
-    const Id branch = module.terminator(cfg[block].label);
-    if (module.op(branch) != OpSwitch) return;
-    const uint32_t width = bitWidth(module, module.type(module.arg(branch, 0)));
-    forEachTargetOperand(module, branch, [&](uint32_t i) {
-        const int64_t value = i == 1 ? 0 : signExtend(module.literal(branch, i - 1), std::min(width, 32U));
-        Interval& selectors = cases[cfg.number(module.arg(branch, i))];
-        selectors = join(selectors, i == 1 || width == 64 ? everything(width) : Interval{value, value}, 64);
-    });
+void Bounds::findCases(uint32_t block) {
+    const view::Switch branch{module, module.terminator(cfg[block].label)};
+    if (!branch) return;
+    const uint32_t width = bitWidth(module, module.type(branch.selector()));
+    for (uint32_t i = 0; i < branch.caseCount(); ++i) {
+        Range& selectors = cases[cfg.number(branch.caseTarget(i))];
+        selectors = join(selectors, Range::just(signExtend(branch.caseValue(i), width)), 64);
+    }
+    cases[cfg.number(branch.defaultTarget())] = everything(width);
 }
 
-// Loop phis start at their first value and widen until a sweep confirms them. The last sweep starts from what really
-// came around the back edges, which is narrower.
-void Ranges::visitBlocks(const std::function<void(uint32_t, bool)>& visit) {
+void Bounds::visitBlocks(const std::function<void(uint32_t, bool)>& visit) {
     const auto isInLoop = [&](const Phi& phi) { return cfg[phi.block].isLoopHeader(); };
     if (std::any_of(phis.begin(), phis.end(), isInLoop)) {
         int round = 0;
@@ -79,7 +78,7 @@ void Ranges::visitBlocks(const std::function<void(uint32_t, bool)>& visit) {
     sweep(visit);
 }
 
-bool Ranges::widenLoops(bool giveUp) {
+bool Bounds::widenLoops(bool giveUp) {
     bool changed = false;
     for (Phi& phi : phis) {
         const uint32_t width = wrapWidth(terms[phi.term]);
@@ -94,7 +93,7 @@ bool Ranges::widenLoops(bool giveUp) {
     return changed;
 }
 
-void Ranges::sweep(const std::function<void(uint32_t, bool)>& visit) {
+void Bounds::sweep(const std::function<void(uint32_t, bool)>& visit) {
     for (Phi& phi : phis) phi.entering = phi.returning = nothing;
     mayRun.assign(cfg.size(), 0);
     mayRun[0] = 1;
@@ -115,7 +114,7 @@ void Ranges::sweep(const std::function<void(uint32_t, bool)>& visit) {
     forgetAfter(1);
 }
 
-bool Ranges::enter(uint32_t block) {
+bool Bounds::enter(uint32_t block) {
     const auto sources = cfg.predecessors(block);
     const auto isWayIn = [&](uint32_t source) { return source < block && cfg[source].reachable; };
     const bool hasOneWayIn = std::count_if(sources.begin(), sources.end(), isWayIn) == 1;
@@ -132,7 +131,7 @@ bool Ranges::enter(uint32_t block) {
     return true;
 }
 
-void Ranges::leave(uint32_t block) {
+void Bounds::leave(uint32_t block) {
     const auto first = flows.begin() + flowStart[block];
     const auto last = flows.begin() + flowStart[block + 1];
     for (const uint32_t target : cfg.successors(block)) {
@@ -143,7 +142,7 @@ void Ranges::leave(uint32_t block) {
             mayRun[target] = 1;
             for (; flow != last && flow->to == target; ++flow) {
                 Phi& phi = phis[flow->phi];
-                Interval& values = target <= block ? phi.returning : phi.entering;
+                Range& values = target <= block ? phi.returning : phi.entering;
                 values = join(values, refreshed(flow->value, 1), wrapWidth(terms[phi.term]));
             }
         }
@@ -152,18 +151,18 @@ void Ranges::leave(uint32_t block) {
 }
 
 /// False, like all that follow, if what is known rules it out.
-bool Ranges::assumeEdge(uint32_t from, uint32_t to) {
-    const Id branch = module.terminator(cfg[from].label);
+bool Bounds::assumeEdge(uint32_t from, uint32_t to) {
     if (cfg.successors(from).size() < 2) return true;
-    const TermId condition = terms.of(module.arg(branch, 0));
-    const bool isPossible = module.op(branch) == OpSwitch
-                                ? narrow(condition, cases[to])
-                                : assume(condition, module.arg(branch, 1) == cfg[to].label, conditionDepth);
+    const view::Choice choice{module, module.terminator(cfg[from].label)};
+    const view::BranchConditional branch{module, choice.id};
+    const TermId selector = terms.of(choice.selector());
+    const bool isPossible =
+        branch ? assume(selector, branch.trueTarget() == cfg[to].label, conditionDepth) : narrow(selector, cases[to]);
     // If what follows a loop waited for its counter to widen, each loop in a row would need sweeps of its own.
     return isPossible || (cfg[from].loop != Cfg::none && !cfg.contains(cfg[from].loop, to));
 }
 
-bool Ranges::assume(TermId condition, bool truth, uint32_t depth) {
+bool Bounds::assume(TermId condition, bool truth, uint32_t depth) {
     const int64_t bit = truth ? 1 : 0;
     if (!narrow(condition, {bit, bit})) return false;
     if (depth-- == 0) return true;
@@ -184,7 +183,7 @@ bool Ranges::assume(TermId condition, bool truth, uint32_t depth) {
 }
 
 // `&&` and `||` with a branch: if one arm can't give this result, the other was taken.
-bool Ranges::assumeChoice(const Term& choice, bool truth, uint32_t depth) {
+bool Bounds::assumeChoice(const Term& choice, bool truth, uint32_t depth) {
     const TermId condition = choice.operands[0];
     for (const bool taken : {true, false}) {
         const TermId other = choice.operands[taken ? 2 : 1];
@@ -196,10 +195,10 @@ bool Ranges::assumeChoice(const Term& choice, bool truth, uint32_t depth) {
     return true;
 }
 
-bool Ranges::assumeLess(TermId a, TermId b, bool isStrict, bool isSigned) {
+bool Bounds::assumeLess(TermId a, TermId b, bool isStrict, bool isSigned) {
     const uint32_t width = wrapWidth(terms[a]);
-    const Interval x = withSign(known(a), width, isSigned);
-    const Interval y = withSign(known(b), width, isSigned);
+    const Range x = withSign(known(a), width, isSigned);
+    const Range y = withSign(known(b), width, isSigned);
     const int64_t gap = isStrict ? 1 : 0;
     if (y.high != INT64_MAX && (x.low > y.high || (isStrict && x.low == y.high))) return false;
     if (isSigned || y.high != INT64_MAX) {
@@ -211,8 +210,8 @@ bool Ranges::assumeLess(TermId a, TermId b, bool isStrict, bool isSigned) {
     return true;
 }
 
-bool Ranges::assumeUnequal(TermId a, TermId b) {
-    const Interval other = known(b);
+bool Bounds::assumeUnequal(TermId a, TermId b) {
+    const Range other = known(b);
     const uint32_t width = wrapWidth(terms[a]);
     if (!other.isSingle()) return true;
     if (width < 64) return narrow(a, {other.low + 1, other.low + everything(width).high});
@@ -220,7 +219,7 @@ bool Ranges::assumeUnequal(TermId a, TermId b) {
 }
 
 // A comparison with NaN says nothing about its other side, so only those with constants count.
-void Ranges::assumeFloatOrder(const Term& comparison, bool truth) {
+void Bounds::assumeFloatOrder(const Term& comparison, bool truth) {
     const Op op = comparison.op;
     const bool isLess = op == OpFOrdLessThan || op == OpFOrdLessThanEqual;
     if (!isLess && op != OpFOrdGreaterThan && op != OpFOrdGreaterThanEqual) return;
@@ -232,9 +231,9 @@ void Ranges::assumeFloatOrder(const Term& comparison, bool truth) {
     if (terms[upper].op == OpConstant) narrow(lower, {INT64_MIN, known(upper).high - gap});
 }
 
-bool Ranges::narrow(TermId term, Interval values) {
-    const Interval before = known(term);
-    const Interval after = meet(before, values, wrapWidth(terms[term]));
+bool Bounds::narrow(TermId term, Range values) {
+    const Range before = known(term);
+    const Range after = meet(before, values, wrapWidth(terms[term]));
     if (after.isEmpty()) return terms[term].isFloat; // It may yet be NaN.
     if (after == before) return true;
     trail.push_back({term, latest[term], after});
@@ -242,11 +241,11 @@ bool Ranges::narrow(TermId term, Interval values) {
     return true;
 }
 
-void Ranges::forgetAfter(size_t size) {
+void Bounds::forgetAfter(size_t size) {
     for (; trail.size() > size; trail.pop_back()) latest[trail.back().term] = trail.back().previous;
 }
 
-Interval Ranges::known(TermId term) {
+Range Bounds::known(TermId term) {
     // Operands have lower numbers, so they are there before they are needed.
     while (base.size() <= term) {
         base.push_back(anywhere(static_cast<TermId>(base.size())));
@@ -255,19 +254,27 @@ Interval Ranges::known(TermId term) {
     return latest[term] != 0 ? trail[latest[term]].values : base[term];
 }
 
-Interval Ranges::anywhere(TermId id) {
+Range Bounds::anywhere(TermId id) {
     const Term& term = terms[id];
     if (id == 0 || term.op == OpPhi) return everything(wrapWidth(term));
     // That is a condition of its own, and the instrumented code sees to it.
     const auto isSize = [&](Id size) { return size != Id::None && indexOf(size) == term.bits; };
     if (term.op == OpNop && std::any_of(specializedSize.begin(), specializedSize.end(), isSize)) return {1, INT32_MAX};
-    const Interval result =
-        evaluate(terms, term, {base[term.operands[0]], base[term.operands[1]], base[term.operands[2]]});
-    return term.width == 32 && !term.isFloat ? meet(result, ofBuiltIn(terms.builtInOf(id)), 32) : result;
+    const Range result =
+        rangeOfOperation(terms, term, {base[term.operands[0]], base[term.operands[1]], base[term.operands[2]]});
+    if (term.width != 32 || term.isFloat) return result;
+    return meet(result, term.op == OpISub ? ofAffineSum(id) : ofBuiltIn(terms.builtInOf(id)), 32);
 }
 
-Interval Ranges::ofBuiltIn(BuiltInPart part) const {
-    const auto below = [](int64_t count) { return count > 0 ? Interval{0, count - 1} : Interval{0, INT32_MAX}; };
+Range Bounds::ofAffineSum(TermId term) {
+    if (integers == nullptr) return everything(32);
+    const auto [inst, lane] = terms.subtractionBehind(term);
+    const Sum sum = integers->sumOfComponent(inst, lane);
+    return integers->areValuesExact() ? wrapped(sum.range, 32) : everything(32);
+}
+
+Range Bounds::ofBuiltIn(BuiltInPart part) const {
+    const auto below = [](int64_t count) { return count > 0 ? Range{0, count - 1} : Range{0, INT32_MAX}; };
     switch (part.builtIn) {
     case spv::BuiltIn::LocalInvocationId: return below(groupSize[part.component]);
     case spv::BuiltIn::LocalInvocationIndex:
@@ -283,19 +290,19 @@ Interval Ranges::ofBuiltIn(BuiltInPart part) const {
 }
 
 // A guard may have narrowed an operand since the term was computed.
-Interval Ranges::refreshed(TermId term, uint32_t depth) {
-    const Interval before = known(term);
+Range Bounds::refreshed(TermId term, uint32_t depth) {
+    const Range before = known(term);
     const Op op = terms[term].op;
     if (depth == 0 || before.isSingle() || op == OpNop || op == OpPhi || op == OpCompositeExtract) return before;
-    const Interval after = meet(before, compute(term, depth - 1), wrapWidth(terms[term]));
+    const Range after = meet(before, compute(term, depth - 1), wrapWidth(terms[term]));
     return after.isEmpty() ? before : after;
 }
 
-Interval Ranges::compute(TermId id, uint32_t depth) {
+Range Bounds::compute(TermId id, uint32_t depth) {
     const Term term = terms[id];
     const auto [a, b, c] = term.operands;
-    if (term.op != OpSelect) return evaluate(terms, term, {refreshed(a, depth), refreshed(b, depth), known(c)});
-    Interval result = nothing;
+    if (term.op != OpSelect) return rangeOfOperation(terms, term, {refreshed(a, depth), refreshed(b, depth), known(c)});
+    Range result = nothing;
     for (const bool truth : {true, false}) {
         const size_t size = trail.size();
         if (assume(a, truth, 2)) result = join(result, refreshed(truth ? b : c, depth), wrapWidth(term));
@@ -304,13 +311,13 @@ Interval Ranges::compute(TermId id, uint32_t depth) {
     return result.isEmpty() ? known(id) : result;
 }
 
-bool Ranges::isBelow(TermId term, TermId limit) {
+bool Bounds::isBelow(TermId term, TermId limit) {
     if (of(term, false).high < of(limit, false).low) return true;
     fuel = searchSteps;
     return isLess(term, limit, true);
 }
 
-bool Ranges::isLess(TermId term, TermId limit, bool isStrict) {
+bool Bounds::isLess(TermId term, TermId limit, bool isStrict) {
     if (term == limit) return !isStrict;
     if (fuel == 0) return false;
     --fuel;
@@ -334,7 +341,7 @@ bool Ranges::isLess(TermId term, TermId limit, bool isStrict) {
 }
 
 // The stride of a tree reduction: it starts at half the length or less, and is only ever divided.
-bool Ranges::isAtMostHalf(TermId id, TermId limit) {
+bool Bounds::isAtMostHalf(TermId id, TermId limit) {
     const auto isSigned = [&](TermId step) {
         return terms[step].op == OpSDiv || terms[step].op == OpShiftRightArithmetic;
     };
@@ -342,7 +349,7 @@ bool Ranges::isAtMostHalf(TermId id, TermId limit) {
         const Term term = terms[step];
         const bool divides = term.op == OpUDiv || term.op == OpSDiv;
         if (!divides && term.op != OpShiftRightLogical && term.op != OpShiftRightArithmetic) return false;
-        return everywhere(term.operands[1]).isWithin(divides ? 2 : 1, divides ? INT32_MAX : 31);
+        return everywhere(term.operands[1]).isWithin({divides ? 2 : 1, divides ? INT32_MAX : 31});
     };
     const auto [condition, entering, next] = terms[id].operands;
     const bool isCounter = terms[id].op == OpPhi && condition == 0 && entering != 0;
@@ -354,7 +361,7 @@ bool Ranges::isAtMostHalf(TermId id, TermId limit) {
     return isLess(terms[first].operands[0], limit, false);
 }
 
-bool Ranges::isLessByOperation(TermId id, TermId limit, bool isStrict) {
+bool Bounds::isLessByOperation(TermId id, TermId limit, bool isStrict) {
     const Term term = terms[id];
     const TermId a = term.operands[0];
     const TermId b = term.operands[1];
@@ -377,7 +384,7 @@ bool Ranges::isLessByOperation(TermId id, TermId limit, bool isStrict) {
     case OpIAdd:
         return (isAtMostHalf(b, limit) && isLess(a, b, isStrict)) || (isAtMostHalf(a, limit) && isLess(b, a, isStrict));
     case OpISub: {
-        const Interval taken = asUnsigned(known(b), width);
+        const Range taken = asUnsigned(known(b), width);
         return taken.high != INT64_MAX && taken.high <= asUnsigned(known(a), width).low &&
                isLess(a, limit, isStrict && taken.low == 0);
     }
@@ -401,4 +408,4 @@ bool Ranges::isLessByOperation(TermId id, TermId limit, bool isStrict) {
            module.literal(size, 0) <= module.literal(other, 0);
 }
 
-} // namespace muster::plan
+} // namespace muster::analysis

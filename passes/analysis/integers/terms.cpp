@@ -1,10 +1,13 @@
-#include "passes/plan/conditions/terms.hpp"
+#include "passes/analysis/integers/terms.hpp"
 
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
 #include "passes/analysis/control/workgroup.hpp"
+#include "passes/analysis/interface/interface.hpp"
 
-namespace muster::plan {
+#include <algorithm>
+
+namespace muster::analysis {
 namespace {
 
 constexpr uint32_t maxLanes = 16;
@@ -19,27 +22,27 @@ Fixed fixedOf(const Module& module, Id value) {
     if (!isVariable(module.op(value)))
         return has(factsOf(module.op(value)), Fact::Constant | Fact::SpecConstant) ? Fixed::Dispatch : Fixed::Never;
     if (storageClassOf(module, value) != spv::StorageClass::Input) return Fixed::Dispatch;
-    switch (analysis::builtInOf(module, value).value_or(spv::BuiltIn::Max)) {
+    switch (builtInOf(module, value).value_or(spv::BuiltIn::Max)) {
     case spv::BuiltIn::NumWorkgroups: return Fixed::Dispatch;
     case spv::BuiltIn::WorkgroupId: return Fixed::Workgroup;
     default: return Fixed::Never;
     }
 }
 
-} // namespace
-
+/// Whether OpArrayLength can tell the length of the runtime array that the first `steps` indices lead to.
 bool canAskLength(const Module& module, const AccessPath& path, size_t steps) {
-    if (steps == 0 || module.op(path.base) != OpVariable) return false;
-    return storageClassOf(module, path.base) == spv::StorageClass::StorageBuffer ||
-           hasDecoration(module, path.typeAfter(module, steps - 1), spv::Decoration::BufferBlock);
+    return steps != 0 && module.op(path.base) == OpVariable &&
+           isStorageBlock(module, storageClassOf(module, path.base), path.typeAfter(module, steps - 1));
 }
 
-Terms::Terms(const Module& source, const IdMap<Id>& foldedValues)
-    : module(source), folded(foldedValues), firstLane(source.size()) {}
+} // namespace
 
-void Terms::number(FunctionFacts& function) {
-    facts = &function;
-    const Cfg& cfg = function.cfg;
+Terms::Terms(const Module& source, const IdMap<Id>& foldedValues)
+    : module(source), parts(source), folded(foldedValues), firstLane(source.size()) {}
+
+void Terms::number(const Cfg& cfg, std::function<bool(Id)> isUnchanging) {
+    loadsUnchanging = std::move(isUnchanging);
+    subtractions.clear();
     for (const Id value : numbered) firstLane[value] = 0;
     numbered.clear();
     terms.assign(1, {});
@@ -48,7 +51,7 @@ void Terms::number(FunctionFacts& function) {
     computed.clear();
     computedStart.clear();
     tracksFloats = false;
-    module.forEachInstruction(function.function,
+    module.forEachInstruction(module.parent(cfg[0].label),
                               [&](Id inst) { tracksFloats |= glslOpcode(module, inst) == GLSLstd450Pow; });
     for (uint32_t block = 0; block < cfg.size(); ++block) {
         computedStart.push_back(static_cast<uint32_t>(computed.size()));
@@ -130,7 +133,7 @@ TermId Terms::place(const AccessPath& path, size_t steps) {
 
 TermId Terms::lengthOf(const AccessPath& path, size_t steps) {
     const Id type = path.typeAfter(module, steps);
-    if (module.op(type) == OpTypeArray) return of(module.arg(type, 1));
+    if (module.op(type) == OpTypeArray) return of(view::ArrayType{module, type}.length());
     if (const uint32_t count = elementCount(module, type); count != 0) return indexConstant(count);
     if (module.op(type) != OpTypeRuntimeArray || !canAskLength(module, path, steps)) return 0;
     return intern({.op = OpArrayLength,
@@ -203,127 +206,88 @@ void Terms::defineGlobal(Id global) {
 }
 
 bool Terms::define(Id inst) {
-    const bool isSpecOp = module.op(inst) == OpSpecConstantOp;
-    const Op op = isSpecOp ? module.literal<Op>(inst, 0) : module.op(inst);
-    const uint32_t first = isSpecOp ? 1 : isExtended(op) ? 2 : 0;
+    const Operation computation(module, inst);
+    const Op op = computation.op;
     const Id type = module.type(inst);
     if (!isTracked(type) && (bitWidth(module, type) != 0 || isPointerType(module, type))) return false;
     if (op == OpLoad) return defineLoad(inst);
-    if (op == OpCompositeExtract) return defineExtract(inst, first);
+    if (op == OpCompositeExtract) return defineMove(inst);
     if (!isTracked(type)) return false;
     if (const auto bits = splatBits(module, inst)) {
         assign(inst, std::vector(componentCount(module, type), constant(type, *bits)));
-        return true;
-    }
-    if (op == OpArrayLength && bitWidth(module, type) == 32) {
-        scratch.trace(module, module.arg(inst, 0));
+    } else if (op == OpArrayLength && bitWidth(module, type) == 32) {
+        const view::ArrayLength length{module, inst};
+        scratch.trace(module, length.pointer());
         const TermId block = place(scratch, scratch.indices.size());
-        assign(inst, std::array{intern({.op = op, .width = 32, .operands = {block}, .bits = module.literal(inst, 1)})});
-        return true;
+        assign(inst, std::array{intern({.op = op, .width = 32, .operands = {block}, .bits = length.member()})});
+    } else if (op == OpAny || op == OpAll) {
+        const Id truths = computation.arg(0);
+        TermId all = of(truths);
+        for (uint32_t lane = 1; lane < componentCount(module, module.type(truths)); ++lane)
+            all = operation(op == OpAny ? OpLogicalOr : OpLogicalAnd, GLSLstd450Bad, type, {all, of(truths, lane)});
+        assign(inst, std::array{all});
+    } else {
+        return defineMove(inst) || defineElementWise(inst, computation);
     }
-    return defineMove(inst, op, first) || defineElementWise(inst, op, first);
+    return true;
 }
 
 bool Terms::defineLoad(Id inst) {
-    if (!facts->loadsUnchanging(inst)) return false;
-    scratch.trace(module, module.arg(inst, 0));
+    if (!loadsUnchanging(inst)) return false;
+    scratch.trace(module, view::Load{module, inst}.pointer());
     if (module.op(scratch.base) != OpVariable) return false;
     assignParts(inst, place(scratch, scratch.indices.size()));
     return true;
 }
 
-bool Terms::defineExtract(Id inst, uint32_t first) {
-    Id composite = module.arg(inst, first);
-    uint32_t at = first + 1;
-    const auto isVector = [&](Id value) { return module.op(module.type(value)) == OpTypeVector; };
-    while (at < module.count(inst) && !isVector(composite) &&
-           (module.op(composite) == OpCompositeConstruct || module.op(composite) == OpConstantComposite) &&
-           module.count(composite) == elementCount(module, module.type(composite)))
-        composite = module.arg(composite, module.literal(inst, at++));
-    if (at == module.count(inst)) {
-        std::vector<TermId> list(componentCount(module, module.type(inst)));
-        for (uint32_t lane = 0; lane < list.size(); ++lane) list[lane] = of(composite, lane);
-        assign(inst, list);
-    } else if (isVector(composite)) {
-        assign(inst, std::array{of(composite, module.literal(inst, at))});
-    } else {
-        TermId term = of(composite);
-        for (Id type = module.type(composite); at < module.count(inst); ++at) {
-            type = elementType(module, type, module.literal(inst, at));
-            term = part(term, indexConstant(module.literal(inst, at)), type);
-        }
-        assignParts(inst, term);
+TermId Terms::ofPart(Part wanted) {
+    Id type = module.type(wanted.value);
+    if (module.op(type) == OpTypeVector && wanted.path != Path::Whole) return of(wanted.value, parts.head(wanted.path));
+    TermId term = of(wanted.value);
+    for (Path path = wanted.path; path != Path::Whole; path = parts.tail(path)) {
+        type = elementType(module, type, parts.head(path));
+        term = part(term, indexConstant(parts.head(path)), type);
     }
-    return true;
+    return term;
 }
 
 // Instructions that only pass components on.
-bool Terms::defineMove(Id inst, Op op, uint32_t first) {
+bool Terms::defineMove(Id inst) {
     const Id type = module.type(inst);
+    const view::Unary cast{module, inst};
+    const bool keepsBits = cast.op() == OpBitcast && shaped(OpNop, module.type(cast.operand())) == shaped(OpNop, type);
+    std::array<TermId, maxLanes> list{};
     const uint32_t count = componentCount(module, type);
-    std::array<TermId, 2 * maxLanes> list{};
-    uint32_t size = 0;
-    const auto append = [&](uint32_t operand) {
-        const Id value = module.arg(inst, first + operand);
-        const uint32_t more = componentCount(module, module.type(value));
-        for (uint32_t lane = 0; lane < more && size < list.size(); ++lane) list[size++] = of(value, lane);
-    };
-    switch (op) {
-    case OpBitcast:
-        if (shaped(op, module.type(module.arg(inst, first))) != shaped(op, type)) return false;
-        [[fallthrough]];
-    case OpCopyObject: append(0); break;
-    case OpCompositeConstruct:
-    case OpConstantComposite:
-    case OpSpecConstantComposite:
-        for (uint32_t i = 0; i < module.count(inst); ++i) append(i);
-        break;
-    case OpCompositeInsert:
-        append(1);
-        list[module.literal(inst, first + 2)] = of(module.arg(inst, first));
-        break;
-    case OpVectorShuffle: {
-        append(0);
-        append(1);
-        const auto sources = list;
-        for (uint32_t lane = 0; lane < count; ++lane) {
-            const uint32_t source = module.literal(inst, first + 2 + lane);
-            if (source >= size) return false;
-            list[lane] = sources[source];
-        }
-        break;
-    }
-    case OpAny:
-    case OpAll:
-        append(0);
-        for (uint32_t lane = 1; lane < size; ++lane)
-            list[0] = operation(op == OpAny ? OpLogicalOr : OpLogicalAnd, GLSLstd450Bad, type, {list[0], list[lane]});
-        break;
-    default: return false;
+    for (uint32_t lane = 0; lane < count; ++lane) {
+        const Part source = parts.source(parts.component(keepsBits ? cast.operand() : inst, lane));
+        if (source.value == inst || source.value == Id::None) return false;
+        list[lane] = ofPart(source);
     }
     assign(inst, std::span(list).first(count));
     return true;
 }
 
-bool Terms::defineElementWise(Id inst, Op op, uint32_t first) {
+bool Terms::defineElementWise(Id inst, const Operation& computation) {
+    const Op op = computation.op;
     const GLSLstd450 extended = glslOpcode(module, inst);
     const Id type = module.type(inst);
     if (extended == GLSLstd450Length || extended == GLSLstd450Distance ||
-        (op == OpDot && module.arg(inst, 0) == module.arg(inst, 1))) {
+        (op == OpDot && computation.arg(0) == computation.arg(1))) {
         // All that matters is that it isn't negative.
         const TermId unknown = intern({.width = 32, .isFloat = true, .bits = indexOf(inst)});
         assign(inst, std::array{operation(OpExtInst, GLSLstd450FAbs, type, {unknown})});
         return true;
     }
     const Fact traits = isExtended(op) ? factsOf(module, inst) : factsOf(op);
-    if (!has(traits, Fact::ElementWise) || module.count(inst) > first + 3) return false;
+    if (!has(traits, Fact::ElementWise) || computation.count() > 3) return false;
     std::array<TermId, maxLanes> list{};
     const uint32_t count = componentCount(module, type);
     for (uint32_t lane = 0; lane < count; ++lane) {
         std::array<TermId, 3> operands{};
-        for (uint32_t i = first; i < module.count(inst); ++i) operands[i - first] = of(module.arg(inst, i), lane);
+        for (uint32_t i = 0; i < computation.count(); ++i) operands[i] = of(computation.arg(i), lane);
         if (has(traits, Fact::Commutative) && operands[0] > operands[1]) std::swap(operands[0], operands[1]);
         list[lane] = operation(op, extended, type, operands);
+        if (op == OpISub) subtractions.try_emplace(list[lane], inst, lane);
     }
     assign(inst, std::span(list).first(count));
     return true;
@@ -361,30 +325,31 @@ TermId Terms::operation(Op op, GLSLstd450 extended, Id type, std::array<TermId, 
     return result;
 }
 
-void Terms::connectPhi(const Cfg& cfg, uint32_t block, Id phi) {
-    if (module.count(phi) != 4 || !isTracked(module.type(phi)) || folded.get(phi) != Id::None) return;
-    const std::array sources{cfg.number(module.arg(phi, 1)), cfg.number(module.arg(phi, 3))};
+void Terms::connectPhi(const Cfg& cfg, uint32_t block, Id inst) {
+    const view::Phi phi{module, inst};
+    if (phi.size() != 2 || !isTracked(phi.type()) || folded.get(inst) != Id::None) return;
+    const std::array sources{cfg.number(phi.block(0)), cfg.number(phi.block(1))};
     if (sources[0] == Cfg::none || sources[1] == Cfg::none) return;
     TermId condition = 0;
     bool swapped = sources[0] > sources[1];
     if (!cfg[block].isLoopHeader()) {
         const uint32_t header = cfg[block].dominator;
-        const Id branch = module.terminator(cfg[header].label);
-        if (module.op(branch) != OpBranchConditional || cfg[header].isLoopHeader()) return;
-        const auto comesFrom = [&](uint32_t source, uint32_t operand) {
-            const uint32_t arm = cfg.number(module.arg(branch, operand));
+        const view::BranchConditional branch{module, module.terminator(cfg[header].label)};
+        if (!branch || cfg[header].isLoopHeader()) return;
+        const auto comesFrom = [&](uint32_t source, bool truth) {
+            const uint32_t arm = cfg.number(branch.target(truth));
             if (arm == block) return source == header;
             return cfg.predecessors(arm).size() == 1 && cfg.dominates(arm, source);
         };
-        swapped = comesFrom(sources[1], 1) && comesFrom(sources[0], 2);
-        if (!swapped && !(comesFrom(sources[0], 1) && comesFrom(sources[1], 2))) return;
-        condition = of(module.arg(branch, 0));
+        swapped = comesFrom(sources[1], true) && comesFrom(sources[0], false);
+        if (!swapped && !(comesFrom(sources[0], true) && comesFrom(sources[1], false))) return;
+        condition = of(branch.condition());
     }
-    for (uint32_t lane = 0; lane < componentCount(module, module.type(phi)); ++lane) {
-        const std::array operands{condition, of(module.arg(phi, swapped ? 2 : 0), lane),
-                                  of(module.arg(phi, swapped ? 0 : 2), lane)};
-        terms[of(phi, lane)].operands = operands;
+    for (uint32_t lane = 0; lane < componentCount(module, phi.type()); ++lane) {
+        const std::array operands{condition, of(phi.value(swapped ? 1 : 0), lane),
+                                  of(phi.value(swapped ? 0 : 1), lane)};
+        terms[of(inst, lane)].operands = operands;
     }
 }
 
-} // namespace muster::plan
+} // namespace muster::analysis
