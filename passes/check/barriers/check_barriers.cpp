@@ -37,6 +37,8 @@ std::vector<std::string> describeStatements(const Module& module, const Assumpti
     return lines;
 }
 
+} // namespace
+
 std::set<std::string> describeReliance(const Module& module, const analysis::Reliance& reliance) {
     std::set<std::string> lines;
     const auto position = [&](Id inst) {
@@ -60,8 +62,6 @@ std::set<std::string> describeReliance(const Module& module, const analysis::Rel
         lines.insert(fmt::format("the counter and the end of the loop at {} don't overflow", position(test)));
     return lines;
 }
-
-} // namespace
 
 void BarrierReport::moveInto(Result& result) {
     for (EntryPoint& each : entryPoints) result.verdicts.push_back(std::move(each.verdict));

@@ -4,6 +4,8 @@
 #include "passes/analysis/uniformity/reliance.hpp"
 #include "passes/check/specializer.hpp"
 
+#include <set>
+#include <string>
 #include <vector>
 
 namespace muster {
@@ -31,6 +33,9 @@ struct BarrierReport {
     /// Moves the verdicts and the diagnostics. The status is left to whoever knows which findings are accepted.
     void moveInto(Result& result);
 };
+
+/// A line for each assumption, as a verdict lists it.
+std::set<std::string> describeReliance(const Module& module, const analysis::Reliance& reliance);
 
 /// The module is inlined and in SSA form, with constant branches pruned.
 BarrierReport checkBarriers(const Module& module, const Assumptions& stated, const Specializer& specialize);

@@ -2,7 +2,7 @@
 #include "support/files.hpp"
 #include "support/os.hpp"
 #include "support/serialize.hpp"
-#include "support/worker_pool.hpp"
+#include "tests/support/forked_workers.hpp"
 #include "trials.hpp"
 
 #include <fmt/format.h>
@@ -62,7 +62,7 @@ int runOracle(bool onLavapipe, uint64_t first, size_t count) {
         if (count == 1) writeFile("-", observation.glsl);
         return toBytes(judge(observation, onLavapipe && (first + job) % 3 == 0));
     };
-    runInWorkers(count, {.timeoutSeconds = 120}, work, [&](size_t job, const JobOutcome& outcome) {
+    runInForks(count, {.timeoutSeconds = 120}, work, [&](size_t job, const JobOutcome& outcome) {
         const auto fail = [&](std::string_view why) {
             ++failures;
             fmt::print(stderr, "seed {}: {}\n", first + job, why);
