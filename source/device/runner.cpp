@@ -61,6 +61,7 @@ struct ScriptRun {
     Location place{script.path, 1};
     size_t failures = 0;
     bool isCutShort = false;
+    bool hasFaulted = false; ///< From then on the values are undefined, and a wrong one says nothing new.
     size_t ownBuffers = script.buffers.size();
     RuntimeChecks checks{script, stages};
     std::unique_ptr<Engine> engine{};
@@ -101,9 +102,10 @@ struct ScriptRun {
         outcome.isUndefined |= report.isUndefined;
         isCutShort = report.isCutShort;
         std::vector<Diagnostic> violations = checks.collect(command.pipeline, place.line);
+        const auto isError = [](const Diagnostic& each) { return each.severity == Severity::Error; };
+        hasFaulted |= std::ranges::any_of(report.faults, isError);
         moveToEnd(report.faults, violations);
-        for (const Diagnostic& fault : report.faults)
-            if (fault.severity == Severity::Error) outcome.kind = Outcome::Kind::Failed;
+        if (std::ranges::any_of(report.faults, isError)) outcome.kind = Outcome::Kind::Failed;
         moveToEnd(outcome.diagnostics, report.faults);
         if (!report.lack.empty()) throw Unsupported(report.lack);
     }
@@ -111,6 +113,7 @@ struct ScriptRun {
     void perform(const Clear& clear) { engine->clear(clear.pipeline); }
     void perform(const Copy& copy) { script.buffers[copy.to].bytes = script.buffers[copy.from].bytes; }
     void perform(const auto& expectation) {
+        if (hasFaulted) return;
         const std::optional<Mismatch> mismatch = verify(script, expectation);
         if (!mismatch || ++failures > maxReportedFailures) return;
         outcome.kind = Outcome::Kind::Failed;

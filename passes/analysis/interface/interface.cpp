@@ -144,7 +144,14 @@ std::vector<InterfaceVariable> variablesOfEntryPoint(const Module& module, const
             if (!isDebugInfo(module, inst)) module.forEachArg(inst, use);
         });
     }
-    if (unused == UnusedVariables::IncludeListed) module.forEachArg(entryPoint, use);
+    for (const Id listed : view::EntryPoint{module, entryPoint}.variables()) {
+        // Shared blocks overlap, so one that starts as zeros acts on the others without being mentioned.
+        const view::Variable variable{module, listed};
+        const bool zeroesOthers = variable.initializer() != Id::None &&
+                                  variable.storageClass() == spv::StorageClass::Workgroup &&
+                                  hasExplicitLayout(module, variable.storageClass(), variable.dataType());
+        if (zeroesOthers || unused == UnusedVariables::IncludeListed) use(listed);
+    }
     // A variable that holds a pointer may start as another's address.
     while (!pending.empty()) {
         const Id variable = pending.back();

@@ -7,6 +7,7 @@
 #include "diagnostics/refusal.hpp"
 #include "ir/facts.hpp"
 #include "ir/location.hpp"
+#include "ir/views.hpp"
 #include "passes/check/faults/describe.hpp"
 
 #include <fmt/format.h>
@@ -49,7 +50,7 @@ public:
 
         RunReport report{.nanoseconds = std::vector(command.timings, time.count())};
         for (const execute::Fault& fault : outcome.faults)
-            if (!isAllowed(fault)) addFault(fault, command.pipeline, line, report);
+            if (!isAllowed(*stages[command.pipeline][0].module, fault)) addFault(fault, command.pipeline, line, report);
         if (outcome.ending != execute::Ending::Finished) addEnding(outcome, command.pipeline, line, report);
         return report;
     }
@@ -92,12 +93,16 @@ private:
     }
 
     /// A script that asks for robustness may go past the end of what it binds.
-    bool isAllowed(const execute::Fault& fault) const {
-        if (fault.kind != execute::FaultKind::OutOfBounds || !fault.place) return false;
-        if (fault.bound == execute::Fault::Bound::Descriptors) return false;
-        if (fault.place->memory == execute::MemoryKind::Image)
+    bool isAllowed(const Module& module, const execute::Fault& fault) const {
+        const bool isOutside = fault.kind == execute::FaultKind::OutOfBounds && fault.place &&
+                               fault.bound != execute::Fault::Bound::Descriptors;
+        const view::ImageAccess read{module, fault.first.inst};
+        if (isOutside ? fault.place->memory == execute::MemoryKind::Image
+                      : fault.kind == execute::FaultKind::UndefinedResult && read) {
+            if (read && read.imageType().dim() == spv::Dim::Buffer) return script.asksForRobustBuffers();
             return script.asksFor("robustImageAccess") || script.asksFor("robustImageAccess2");
-        return fault.place->memory == execute::MemoryKind::Buffer && fault.place->variable != Id::None &&
+        }
+        return isOutside && fault.place->memory == execute::MemoryKind::Buffer && fault.place->variable != Id::None &&
                script.asksForRobustBuffers();
     }
 

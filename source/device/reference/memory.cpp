@@ -72,7 +72,7 @@ execute::ImageBinding ReferenceMemory::bindImage(uint32_t index, const Binding& 
         image.levels = {{lend(buffer.bytes), 0, {static_cast<uint32_t>(buffer.elementCount()), 1, 1}}};
         return image;
     }
-    if (buffer.samples > 1) throw Unsupported("multisampled images");
+    image.samples = buffer.samples;
     const VkExtent3D extent = buffer.imageExtent();
     for (uint32_t level = binding.mipLevel; level < buffer.mipLevels; ++level) {
         const auto shrunk = [&](uint32_t length) { return std::max(1U, length >> level); };
