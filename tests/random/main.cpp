@@ -4,7 +4,7 @@
 #include "support/files.hpp"
 #include "support/os.hpp"
 #include "support/serialize.hpp"
-#include "support/worker_pool.hpp"
+#include "tests/support/forked_workers.hpp"
 
 #include <fmt/format.h>
 
@@ -29,7 +29,7 @@ Failure failureOf(const JobOutcome& outcome) {
 
 Failure runApart(const Trial& trial, const std::string& text, const std::vector<Level>& levels) {
     Failure failure;
-    runInWorkers(
+    runInForks(
         1, {.workers = 1, .timeoutSeconds = timeoutSeconds}, [&](size_t) { return toBytes(trial.run(text, levels)); },
         [&](size_t, const JobOutcome& outcome) { failure = failureOf(outcome); });
     return failure;
@@ -62,7 +62,7 @@ int runSeeds(uint64_t first, size_t count, unsigned size, const std::vector<Leve
 
     std::map<std::string, std::pair<uint64_t, Failure>> firstOfKind;
     size_t failures = 0;
-    runInWorkers(
+    runInForks(
         count, {.timeoutSeconds = timeoutSeconds},
         [&](size_t job) {
             const Trial trial(first + job, size);

@@ -1,7 +1,7 @@
 #include "trial.hpp"
 
 #include "device/dispatch.hpp"
-#include "generator/dice.hpp"
+#include "tools/fuzz/dice.hpp"
 #include "support/files.hpp"
 
 #include <fmt/format.h>

@@ -142,7 +142,9 @@ constexpr Pattern values[] = {
     {Float, "floor($T * #T(0.25))"},
     {Float, "ceil($T / #T(2))"},
     {Float, "trunc(($T + $T) * #T(0.5))"},
-    {Float, "roundEven($T * #T(0.5))"},
+    // lavapipe rounds the ties of 64-bit floats toward zero.
+    {Float | Bits32, "roundEven($T * #T(0.5))"},
+    {Float, "roundEven($T + #T(0.75))"},
     {Float, "(fract($T / #T(8)) * #T(8))"},
     {Float, "mix($T, $T, #T($B))"},
 

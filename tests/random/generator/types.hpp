@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dice.hpp"
+#include "tools/fuzz/dice.hpp"
 
 #include <map>
 #include <string>
