@@ -13,7 +13,7 @@
 namespace muster::device {
 
 /// The workers are this same program, started as `muster test` with this flag. It must then call `serveScripts`.
-constexpr std::string_view workerFlag = "--worker";
+constexpr std::string_view workerFlag = "--device-worker";
 [[noreturn]] void serveScripts();
 
 struct SuiteOptions {
