@@ -13,8 +13,10 @@ STAGE_SWITCHES = """import other;
 struct Probe {
     float2 at;
     float look() { return picture.Sample(state, at).x; }
+    [mutating] void blur(inout float by) { at += fwidth(by); }
 }
 [ForceInline] float look(Texture2D texture, float x) { return texture.Sample(state, x).x; }
+func slope(slope: float) -> float { return ddx(slope); }
 public float width(float x) {
     float extra = 0;
     BY_STAGE {
@@ -57,6 +59,14 @@ class StageSwitch(LinkTest):
         (self.folder / "other.slang").unlink()
         self.write("lib.slang", "import other; float f(float x) { return inOther<float>(x); }")
         self.refuses("source-error", "__stage_switch in a module that has no source", "--library", "lib.slang")
+
+
+class Sessions(LinkTest):
+    def test_one_library_does_not_disturb_the_next(self) -> None:
+        for name in ("first", "second"):
+            self.write(f"{name}.slang", f"float4 {name}(Sampler2D texture) {{ return texture.SampleLevel(0, 0); }}")
+        self.muster("compile", "--library", "first.slang", "second.slang", "-o", "both.spv")
+        self.assertEqual(self.tool("spirv-dis", "both.spv").count('" Export'), 2)
 
 
 class Stubs(LinkTest):

@@ -69,14 +69,22 @@ bool takesTexture(const SourceFunction& function) {
 }
 
 std::string callersOf(const SourceFunction& function, size_t number) {
+    // A parameter that has the function's name would hide it.
+    const auto unhiding = [&](std::string_view word) { return word == function.name() ? "muster_namesake" : word; };
+    std::vector<std::string_view> parameters;
+    // Slang would inline a function that changes anything but a local variable. An `in` parameter counts as one.
+    for (const std::string_view token : function.parameterList())
+        if (!isOneOf(token, {"out", "inout"})) parameters.push_back(unhiding(token));
     std::string arguments;
     for (const SourceParameter& parameter : function.parameters())
-        arguments += fmt::format("{}{}", arguments.empty() ? "" : ", ", parameter.name);
-    const std::string start = fmt::format("{}{}void", holdsToken(function.attributes, "mutating") ? "[mutating] " : "",
-                                          holdsToken(function.head.first(function.open), "static") ? "static " : "");
-    return fmt::format(
-        " [CudaKernel] {0} muster_kernel_{1}{2} {{ {3}({4}); }} {0} muster_caller_{1}{2} {{ muster_kernel_{1}({4}); }}",
-        start, number, spell(function.parameterList()), function.name(), arguments);
+        arguments += fmt::format("{}{}", arguments.empty() ? "" : ", ", unhiding(parameter.name));
+    const Tokens modifiers = function.head.first(function.open);
+    const std::string start = fmt::format("{}{}", holdsToken(modifiers, "static") ? "static " : "",
+                                          holdsToken(modifiers, "func") ? "func" : "void");
+    const char* object = holdsToken(function.attributes, "mutating") ? "var muster_this = this; muster_this." : "";
+    return fmt::format(" [CudaKernel] {0} muster_kernel_{1}{2} {{ {5}{3}({4}); }} {0} muster_caller_{1}{2} {{ "
+                       "muster_kernel_{1}({4}); }}",
+                       start, number, spell(parameters), function.name(), arguments, object);
 }
 
 } // namespace

@@ -71,8 +71,8 @@ std::string coverageManifestOf(slang::ICompileRequest& compiler, bool isWholePro
 
 class SlangRunner {
 public:
-    SlangRunner(const Request& asked, const std::vector<std::string>& words, bool withGlslModule)
-        : request(asked), session(withGlslModule),
+    SlangRunner(const Request& asked, const std::vector<std::string>& words, SlangTask wanted, bool withGlslModule)
+        : request(asked), task(wanted), session(withGlslModule, wanted == SlangTask::EmitLibrary),
           files(asked.files, asked.options.debugInfo && !asked.options.frontEnd.slangcArguments.empty()) {
         result.usedGlslModule = withGlslModule;
         for (size_t i = 0; i < words.size(); ++i) {
@@ -86,8 +86,8 @@ public:
         }
     }
 
-    SlangRun run(SlangTask task) {
-        const std::string code = task == SlangTask::AsSlangc ? compileAsSlangc() : compileLibrary(task);
+    SlangRun run() {
+        const std::string code = task == SlangTask::AsSlangc ? compileAsSlangc() : compileLibrary();
         if (files.failure) std::rethrow_exception(files.failure);
         if (!code.empty()) result.words = wordsOfBinary(code, request.path);
         result.messages = readSlangMessages(log.text, request.path, !result.succeeded);
@@ -101,7 +101,7 @@ public:
     }
 
 private:
-    std::string compileLibrary(SlangTask task) {
+    std::string compileLibrary() {
         ISlangBlob* code = nullptr;
         result.succeeded = precompileModule(request, session, files, arguments, log.text,
                                             task == SlangTask::EmitLibrary ? &code : nullptr);
@@ -142,6 +142,8 @@ private:
     bool has(std::string_view flag) const { return std::ranges::find(arguments, flag) != arguments.end(); }
 
     const Request& request;
+    const SlangTask task;
+    /// What an earlier compile has left in a session can make Slang crash when it emits a library.
     const SlangSession session;
     SlangFileSystem files;
     TextCollector log;
@@ -157,9 +159,9 @@ private:
 
 SlangRun runSlang(const Request& request, const std::vector<std::string>& arguments, SlangTask task) {
     const bool readsGlsl = std::ranges::find(arguments, "-allow-glsl") != arguments.end();
-    SlangRun run = SlangRunner(request, arguments, readsGlsl).run(task);
+    SlangRun run = SlangRunner(request, arguments, task, readsGlsl).run();
     if (readsGlsl || !hasSlangError(run.messages, SlangCode::GlslModuleMissing)) return run;
-    return SlangRunner(request, arguments, true).run(task);
+    return SlangRunner(request, arguments, task, true).run();
 }
 
 } // namespace muster::frontend

@@ -31,9 +31,9 @@ void* slangSymbol(const char* name) {
     throw Refusal(RuleId::MissingLibrary, slangLibraryPath() + " is too old a Slang: it lacks " + name, slangFix);
 }
 
-SlangSession::SlangSession(bool withGlslModule) : hasGlslModule(withGlslModule) {
+SlangSession::SlangSession(bool withGlslModule, bool mustBeNew) : hasGlslModule(withGlslModule), isKept(!mustBeNew) {
     const std::scoped_lock lock(idleSessions().mutex);
-    if (auto& idle = idleSessions().byGlslModule[hasGlslModule]; !idle.empty()) {
+    if (auto& idle = idleSessions().byGlslModule[hasGlslModule]; isKept && !idle.empty()) {
         session = idle.back();
         idle.pop_back();
         return;
@@ -47,7 +47,10 @@ SlangSession::SlangSession(bool withGlslModule) : hasGlslModule(withGlslModule) 
 
 SlangSession::~SlangSession() {
     const std::scoped_lock lock(idleSessions().mutex);
-    idleSessions().byGlslModule[hasGlslModule].push_back(session);
+    if (isKept)
+        idleSessions().byGlslModule[hasGlslModule].push_back(session);
+    else
+        session->release();
 }
 
 std::string slangVersion() {

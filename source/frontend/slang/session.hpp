@@ -30,7 +30,8 @@ Function* slangFunction(const char* name) {
 class SlangSession {
 public:
     /// Slang's `glsl` module takes as long to load as all the rest, and few shaders import it.
-    explicit SlangSession(bool withGlslModule);
+    /// A session that `mustBeNew` has compiled nothing yet, and ends with the loan.
+    explicit SlangSession(bool withGlslModule, bool mustBeNew = false);
     ~SlangSession();
     SlangSession(const SlangSession&) = delete;
     SlangSession& operator=(const SlangSession&) = delete;
@@ -39,6 +40,7 @@ public:
 
 private:
     bool hasGlslModule;
+    bool isKept;
     slang::IGlobalSession* session = nullptr;
 };
 
