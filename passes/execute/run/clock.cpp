@@ -45,6 +45,14 @@ uint32_t Clock::tickOf(uint32_t thread, Space space) const {
     return found != ranges->end() && found->first <= thread ? found->ticks[static_cast<size_t>(space)] : 0;
 }
 
+bool Clock::isWithin(const Range& bound, Space space) const {
+    const auto i = static_cast<size_t>(space);
+    return empty() || std::ranges::all_of(*ranges, [&](const Range& each) {
+               return each.ticks[i] == 0 ||
+                      (each.first >= bound.first && each.end <= bound.end && each.ticks[i] <= bound.ticks[i]);
+           });
+}
+
 Clock Clock::only(Spaces spaces) const {
     if (empty() || spaces == allSpaces) return *this;
     std::vector<Range> kept = *ranges;

@@ -30,6 +30,8 @@ public:
     bool empty() const { return ranges == nullptr; }
     size_t bytes() const { return empty() ? 0 : ranges->size() * sizeof(Range); }
     uint32_t tickOf(uint32_t thread, Space space) const;
+    /// Whether, in that space, it knows no more than `bound` does.
+    bool isWithin(const Range& bound, Space space) const;
     Clock only(Spaces spaces) const;
     Clock without(uint32_t first, uint32_t end) const;
     Clock joined(const Clock& other) const;

@@ -6,6 +6,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -23,7 +24,17 @@ public:
         return set;
     }
 
-    void insert(uint32_t lane, bool isWanted = true) { words[lane / 64] |= uint64_t{isWanted} << (lane % 64); }
+    void insert(uint32_t lane) { words[lane / 64] |= uint64_t{1} << (lane % 64); }
+    /// The lanes from `first` to `end` whose values aren't 0.
+    void insertWhere(const uint64_t* values, uint32_t first, uint32_t end) {
+        for (uint32_t lane = first; lane < end;) {
+            uint64_t& word = words[lane / 64];
+            uint64_t bits = 0;
+            for (const uint32_t stop = std::min(end, (lane | 63) + 1); lane < stop; ++lane)
+                bits |= uint64_t{values[lane] != 0} << (lane % 64);
+            word |= bits;
+        }
+    }
     bool contains(uint32_t lane) const { return (words[lane / 64] >> (lane % 64) & 1) != 0; }
     bool empty() const { return *this == LaneSet{}; }
     /// The first lane from `from` on that is in the set, or that isn't; `maxInvocations` if there is none.
@@ -71,12 +82,19 @@ struct ActiveLanes {
         for (uint32_t first = set.next(0), end = 0; first < maxInvocations; first = set.next(end)) {
             end = set.next(first, false);
             runs.push_back({first, end - first});
-            for (uint32_t lane = first; lane < end; ++lane) numbers[count++] = static_cast<uint16_t>(lane);
+            std::iota(numbers.begin() + count, numbers.begin() + count + (end - first), static_cast<uint16_t>(first));
+            count += end - first;
         }
     }
     const uint16_t* begin() const { return numbers.data(); }
     const uint16_t* end() const { return numbers.data() + count; }
     uint32_t front() const { return numbers[0]; }
+
+    LaneSet where(const uint64_t* values) const {
+        LaneSet chosen;
+        for (const Run& run : runs) chosen.insertWhere(values, run.first, run.first + run.count);
+        return chosen;
+    }
 
     /// Calls `visit` with the active lanes of each aligned group of `size`, a power of two, that has any.
     template <class Visit>

@@ -2,6 +2,9 @@
 #include "ir/types.hpp"
 #include "passes/execute/run/workgroup.hpp"
 
+#include <algorithm>
+#include <optional>
+
 namespace muster::execute {
 
 void Workgroup::beginAccess(const Step& step) {
@@ -115,46 +118,109 @@ void Workgroup::noteWrite(const Step& step, const Access& access, bool isEqual, 
     if (step.isCoherent && code.hasPolls) sendSignal(step, access, false);
 }
 
+/// Whether the field lies, for all active lanes, within one view of real memory. That is then `opened`.
+bool Workgroup::openForAll(const Step& step, const Field& field) {
+    const uint64_t* pointers = registers.read(step.in[0]);
+    const uint64_t first = pointers[active.front()];
+    if (first >> offsetBits == 0 || run.dispatch.trace) return false;
+    open(first, step.isAddress);
+    if (opened.storage == nullptr || opened.storage->isMadeUp || opened.view->size < field.offset + field.bytes)
+        return false;
+    // A pointer into another view is further from this one's start than its size, in either direction.
+    const uint64_t start = first & ~offsetMask;
+    uint64_t furthest = 0;
+    for (const uint32_t lane : active) furthest = std::max(furthest, pointers[lane] - start);
+    return furthest <= opened.view->size - field.offset - field.bytes;
+}
+
+void Workgroup::loadFromOpened(const Step& step, const Field& field, Slot result) {
+    Storage& storage = *opened.storage;
+    const uint64_t* pointers = registers.read(step.in[0]);
+    const uint64_t start = opened.offset + field.offset;
+    const uint32_t bytes = field.bytes;
+    const std::byte* data = storage.bytes.data() + start;
+    if (registers.isUniform(step.in[0])) {
+        registers.setUniform(result, readBits(data + (pointers[active.front()] & offsetMask), bytes));
+    } else {
+        uint64_t* results = registers.write(result);
+        for (const uint32_t lane : active) results[lane] = readBits(data + (pointers[lane] & offsetMask), bytes);
+    }
+    if (!storage.isWatched) return;
+    const std::optional<QuickDetector> quick = races.quickly(*opened.view, storage, bytes);
+    for (const uint32_t lane : active) {
+        const uint64_t offset = start + (pointers[lane] & offsetMask);
+        if (!quick || !quick->read(offset, lane))
+            taintLater(lane, noteRead(step, {*opened.view, storage, offset, bytes, lane}));
+    }
+}
+
 void Workgroup::load(const Step& step) {
     beginAccess(step);
-    const bool isUniform = registers.isUniform(step.in[0]);
     for (uint32_t i = 0; i < step.count; ++i) {
         const Field& field = code.fields[step.detail + i];
-        if (isUniform) {
+        const Slot result = step.result + i;
+        const auto note = [&](const Location& from, uint32_t lane) {
+            taintLater(lane, noteRead(step, {*from.view, *from.storage, from.offset, field.bytes, lane}));
+        };
+        if (openForAll(step, field)) {
+            loadFromOpened(step, field, result);
+        } else if (registers.isUniform(step.in[0])) {
             const Location from = locate(step, active.front(), registers.get(step.in[0], 0), field);
-            registers.setUniform(step.result + i, from.storage != nullptr ? readScalar(step, from, field) : 0);
+            registers.setUniform(result, from.storage != nullptr ? readScalar(step, from, field) : 0);
             if (from.storage != nullptr && (from.storage->isWatched || run.dispatch.trace))
-                for (const uint32_t lane : active)
-                    taintLater(lane, noteRead(step, {*from.view, *from.storage, from.offset, field.bytes, lane}));
+                for (const uint32_t lane : active) note(from, lane);
         } else {
-            const uint64_t* pointers = registers.read(step.in[0]);
-            uint64_t* results = registers.write(step.result + i);
+            uint64_t* results = registers.write(result);
             for (const uint32_t lane : active) {
-                const Location from = locate(step, lane, pointers[lane], field);
+                const Location from = locate(step, lane, registers.get(step.in[0], lane), field);
                 results[lane] = from.storage != nullptr ? readScalar(step, from, field) : 0;
-                if (from.storage != nullptr)
-                    taintLater(lane, noteRead(step, {*from.view, *from.storage, from.offset, field.bytes, lane}));
+                if (from.storage != nullptr) note(from, lane);
             }
         }
-        applyTaints(step.result + i);
+        applyTaints(result);
+    }
+}
+
+void Workgroup::storeOnce(const Step& step, const Location& to, const Field& field, Slot value, uint32_t lane) {
+    const uint64_t bits = registers.get(value, lane);
+    uint64_t before = 0;
+    const bool isEqual = to.storage->read(to.offset, field.bytes, before) && before == bits;
+    to.storage->write(to.offset, field.bytes, bits);
+    noteWrite(step, {*to.view, *to.storage, to.offset, field.bytes, lane}, isEqual, registers.taintOf(value, lane));
+}
+
+void Workgroup::storeInOpened(const Step& step, const Field& field, Slot value) {
+    Storage& storage = *opened.storage;
+    const uint64_t* pointers = registers.read(step.in[0]);
+    const uint64_t* values = registers.read(value);
+    const uint64_t start = opened.offset + field.offset;
+    const uint32_t bytes = field.bytes;
+    std::byte* data = storage.bytes.data();
+    const std::optional<QuickDetector> quick =
+        storage.isWatched && !registers.isTainted(value) ? races.quickly(*opened.view, storage, bytes) : std::nullopt;
+    bool isQuick = quick.has_value();
+    for (const uint32_t lane : active) {
+        const uint64_t offset = start + (pointers[lane] & offsetMask);
+        if (isQuick && quick->write(offset, lane)) {
+            writeBits(data + offset, bytes, values[lane]);
+        } else {
+            storeOnce(step, {opened.view, &storage, offset}, field, value, lane);
+            isQuick &= storage.rivals.empty();
+        }
     }
 }
 
 void Workgroup::store(const Step& step) {
     beginAccess(step);
-    const uint64_t* pointers = registers.read(step.in[0]);
     for (uint32_t i = 0; i < step.count; ++i) {
         const Field& field = code.fields[step.detail + i];
-        const uint64_t* values = registers.read(step.in[1] + i);
-        for (const uint32_t lane : active) {
-            const Location to = locate(step, lane, pointers[lane], field);
-            if (to.storage == nullptr) continue;
-            uint64_t before = 0;
-            const bool isEqual = to.storage->read(to.offset, field.bytes, before) && before == values[lane];
-            to.storage->write(to.offset, field.bytes, values[lane]);
-            noteWrite(step, {*to.view, *to.storage, to.offset, field.bytes, lane}, isEqual,
-                      registers.taintOf(step.in[1] + i, lane));
+        if (openForAll(step, field)) {
+            storeInOpened(step, field, step.in[1] + i);
+            continue;
         }
+        for (const uint32_t lane : active)
+            if (const Location to = locate(step, lane, registers.get(step.in[0], lane), field); to.storage != nullptr)
+                storeOnce(step, to, field, step.in[1] + i, lane);
     }
 }
 

@@ -37,6 +37,12 @@ public:
     uint32_t latestBarrier() const { return barrierTick; }
     const Clock& knownTo(uint32_t lane) const { return known[lane]; }
 
+    /// Whether no lane knows more than what is settled, as in a shader that has only workgroup barriers.
+    bool isEven(Space space) const {
+        return known.each.empty() &&
+               known.common.isWithin({firstThread, firstThread + code.lanes, settledTicks}, space);
+    }
+
     void fence(const ActiveLanes& lanes, Semantics semantics);
     void subgroupBarrier(const ActiveLanes& lanes);
     /// For all lanes, after its fence.

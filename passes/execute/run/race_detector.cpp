@@ -1,5 +1,6 @@
 #include "passes/execute/run/race_detector.hpp"
 
+#include <algorithm>
 #include <span>
 
 namespace muster::execute {
@@ -58,23 +59,31 @@ inline bool RaceDetector::precedes(const Stamp& earlier, const Access& access) c
     return earlier.tick < ordering.knownTo(access.lane).tickOf(earlier.thread, access.view.space);
 }
 
-inline uint32_t RaceDetector::distance(const Stamp& a, const Stamp& b) const {
-    const uint32_t difference = a.thread ^ b.thread;
-    return difference >> code.laneBits != 0 ? 2 : difference >= code.subgroupSize ? 1 : 0;
+/// A barrier that doesn't release a buffer or an image still makes the loads before it harmless.
+uint32_t RaceDetector::supersededBelow(Space space) const {
+    return std::max(ordering.settled(space), space == Space::Shared ? 0 : ordering.latestBarrier());
 }
 
-// Of all the unordered readers of a cell, two are kept that are as far apart as possible: in different workgroups, or
-// else in different subgroups. Whichever barrier then orders a store after both has ordered it after the others too.
-inline void RaceDetector::remember(Stamp* pair, const Access& access) const {
-    const Stamp now = stampOf(access);
-    const auto isSuperseded = [&](const Stamp& earlier) {
-        return precedes(earlier, access) || (access.view.space != Space::Shared && isOfThisWorkgroup(earlier) &&
-                                             earlier.tick < ordering.latestBarrier());
-    };
-    if (isSuperseded(pair[0]))
-        pair[0] = now;
-    else if (distance(pair[0], now) >= distance(pair[0], pair[1]) || isSuperseded(pair[1]))
-        pair[1] = now;
+void RaceDetector::remember(Stamp* pair, const Access& access) const {
+    const uint32_t below = supersededBelow(access.view.space);
+    keepReader(pair, stampOf(access), code.laneBits, code.subgroupSize, [&](const Stamp& earlier) {
+        return (isOfThisWorkgroup(earlier) && earlier.tick < below) || precedes(earlier, access);
+    });
+}
+
+std::optional<QuickDetector> RaceDetector::quickly(const View& view, Storage& storage, uint32_t bytes) const {
+    const bool signals = step->isPoll || (step->isCoherent && code.hasPolls);
+    if (bytes != 1U << storage.cellBits || signals || foresight.isComplete || code.hasCollectiveAccesses ||
+        !storage.rivals.empty() || !ordering.isEven(view.space))
+        return std::nullopt;
+    return QuickDetector{storage.allPages(),
+                         start,
+                         storage.cellBits,
+                         code.laneBits,
+                         code.subgroupSize,
+                         ordering.settled(view.space),
+                         supersededBelow(view.space),
+                         storage.startsUnwritten};
 }
 
 Incident RaceDetector::raceOf(const Access& access, const Stamp& first, const Stamp& second, Harmless harmless) const {
@@ -95,7 +104,8 @@ Taint RaceDetector::suspectRace(const Access& access, const Stamp& first, const 
 
 bool RaceDetector::isPolled(const Stamp& load, const Stamp& store) const {
     const Step& writer = code.steps[store.step];
-    return distance(load, store) == 2 && code.steps[load.step].isPoll && (writer.isCoherent || isAtomic(writer));
+    return (load.thread ^ store.thread) >> code.laneBits != 0 && code.steps[load.step].isPoll &&
+           (writer.isCoherent || isAtomic(writer));
 }
 
 // The last workgroup to take a ticket often resets the counter with a plain store. It has seen the other atomics there,

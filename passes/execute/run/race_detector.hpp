@@ -9,6 +9,7 @@
 #include "passes/execute/run/device_memory.hpp"
 
 #include <map>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -46,6 +47,69 @@ struct Access {
     uint32_t lane;
 };
 
+/// 0 within a subgroup, 1 within a workgroup, and 2 between workgroups.
+inline uint32_t distanceOf(const Stamp& a, const Stamp& b, uint32_t laneBits, uint32_t subgroupSize) {
+    const uint32_t difference = a.thread ^ b.thread;
+    return difference >> laneBits != 0 ? 2 : difference >= subgroupSize ? 1 : 0;
+}
+
+/// Of all the unordered readers of a cell, two are kept that are as far apart as possible: in different workgroups, or
+/// else in different subgroups. Whichever barrier then orders a store after both has ordered it after the others too.
+template <class IsSuperseded>
+void keepReader(Stamp* pair, const Stamp& now, uint32_t laneBits, uint32_t subgroupSize, IsSuperseded isSuperseded) {
+    if (isSuperseded(pair[0]))
+        pair[0] = now;
+    else if (distanceOf(pair[0], now, laneBits, subgroupSize) >= distanceOf(pair[0], pair[1], laneBits, subgroupSize) ||
+             isSuperseded(pair[1]))
+        pair[1] = now;
+}
+
+/// The detector's work for the usual access, with all that a step's lanes have in common looked up once: one cell of
+/// real memory, no atomics or taints near it, and no order but that of workgroup barriers. Where there is more to it,
+/// or where it races, a function gives false and changes nothing.
+struct QuickDetector {
+    [[gnu::always_inline]] bool read(uint64_t offset, uint32_t lane) const {
+        const ShadowPage& page = pageAt(offset);
+        if (page.reads == nullptr || !isPlain(page, offset)) return false;
+        const Stamp now = stampOf(lane);
+        const Stamp store = page.writes != nullptr ? page.writes[cellAt(offset)] : Stamp{};
+        if (store.tick == 0 ? startsUnwritten : !isBefore(store, now, settled)) return false;
+        keepReader(page.reads + 2 * cellAt(offset), now, laneBits, subgroupSize,
+                   [&](const Stamp& earlier) { return isBefore(earlier, now, superseded); });
+        return true;
+    }
+
+    [[gnu::always_inline]] bool write(uint64_t offset, uint32_t lane) const {
+        const ShadowPage& page = pageAt(offset);
+        if (page.writes == nullptr || !isPlain(page, offset)) return false;
+        const Stamp now = stampOf(lane);
+        const Stamp* loads = page.reads != nullptr ? page.reads + 2 * cellAt(offset) : nullptr;
+        Stamp& store = page.writes[cellAt(offset)];
+        if (!isBefore(store, now, settled) ||
+            (loads != nullptr && !(isBefore(loads[0], now, settled) && isBefore(loads[1], now, settled))))
+            return false;
+        store = now;
+        return true;
+    }
+
+    const ShadowPage& pageAt(uint64_t offset) const { return pages[(offset >> cellBits) / ShadowPage::cells]; }
+    uint64_t cellAt(uint64_t offset) const { return (offset >> cellBits) % ShadowPage::cells; }
+    Stamp stampOf(uint32_t lane) const { return {start.thread + lane, start.tick, start.step, start.turns}; }
+    bool isPlain(const ShadowPage& page, uint64_t offset) const {
+        return page.atomics == nullptr && page.taints == nullptr && offset >> cellBits << cellBits == offset;
+    }
+    bool isBefore(const Stamp& earlier, const Stamp& now, uint32_t tick) const {
+        return earlier.tick == 0 || earlier.thread == now.thread ||
+               (earlier.tick < tick && (earlier.thread ^ now.thread) >> laneBits == 0);
+    }
+
+    const ShadowPage* pages;
+    Stamp start;
+    uint32_t cellBits, laneBits, subgroupSize;
+    uint32_t settled, superseded;
+    bool startsUnwritten;
+};
+
 class RaceDetector {
 public:
     RaceDetector(const Code& source, const Ordering& order, FaultLog& log, Foresight& ahead, DeviceMemory& device);
@@ -55,6 +119,8 @@ public:
         start = stamp;
         step = &code.steps[stamp.step];
     }
+    /// For scalars of that size in real memory; nothing if the step needs more.
+    std::optional<QuickDetector> quickly(const View& view, Storage& storage, uint32_t bytes) const;
     /// Each gives the taint of what was read.
     Taint read(const Access& access);
     /// `isEqual` says that it stores the value that is there.
@@ -69,7 +135,7 @@ private:
     bool isOneInvocation(const Stamp& earlier, const Stamp& later) const;
     bool precedes(const Stamp& earlier, const Access& access) const;
     void remember(Stamp* pair, const Access& access) const;
-    uint32_t distance(const Stamp& a, const Stamp& b) const;
+    uint32_t supersededBelow(Space space) const;
 
     Taint checkRead(const Access& access, const ShadowPage& page, uint64_t cell);
     Taint readAfterWrite(const Access& access, const Stamp& store, uint64_t cell);

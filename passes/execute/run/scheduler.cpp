@@ -91,14 +91,18 @@ void Workgroup::start(uint32_t ordinal) {
     block = 0;
     waiting = {{0, everyone}};
     activate(everyone);
-    setBuiltIns(workgroupId);
+    setBuiltIns();
+    hasRunBefore = true;
 }
 
-void Workgroup::setBuiltIns(const Size3& id) {
+void Workgroup::setBuiltIns() {
     using enum spv::BuiltIn;
     const Size3& size = code.workgroupSize;
     const uint32_t subgroup = code.subgroupSize;
     for (const BuiltInSlot& input : code.builtIns) {
+        if (hasRunBefore && input.builtIn != WorkgroupId && input.builtIn != PrimitiveId &&
+            input.builtIn != GlobalInvocationId)
+            continue;
         for (uint32_t i = 0; i < input.count; ++i) {
             const uint32_t axis = std::min(i, 2U);
             const uint32_t pitch = axis == 0 ? 1 : axis == 1 ? size[0] : size[0] * size[1];
@@ -108,15 +112,18 @@ void Workgroup::setBuiltIns(const Size3& id) {
                 for (uint32_t lane = 0; lane < code.lanes; ++lane) lanes[lane] = valueOf(lane);
             };
             const auto local = [&](uint32_t first) {
-                size[axis] == 1 ? all(first) : each([&](uint32_t lane) { return first + lane / pitch % size[axis]; });
+                if (size[axis] == 1) return all(first);
+                uint64_t* lanes = registers.write(input.slot + i);
+                for (uint32_t lane = 0, id = 0; lane < code.lanes; lane += pitch, id = id + 1 < size[axis] ? id + 1 : 0)
+                    std::fill_n(lanes + lane, pitch, first + id);
             };
             switch (input.builtIn) {
             case NumWorkgroups: all(run.dispatch.workgroups[axis]); break;
             case WorkgroupSize: all(size[axis]); break;
             case PrimitiveId:
-            case WorkgroupId: all(id[axis]); break;
+            case WorkgroupId: all(workgroupId[axis]); break;
             case LocalInvocationId: local(0); break;
-            case GlobalInvocationId: local(id[axis] * size[axis]); break;
+            case GlobalInvocationId: local(workgroupId[axis] * size[axis]); break;
             case InvocationId:
             case LocalInvocationIndex: each([](uint32_t lane) { return lane; }); break;
             case DeviceIndex: all(0); break;
@@ -212,8 +219,7 @@ void Workgroup::splitLanes(const Step& step) {
         wait(follow(edge));
     };
     if (step.action == Action::Branch) {
-        LaneSet taken;
-        for (const uint32_t lane : active) taken.insert(lane, selectors[lane] != 0);
+        const LaneSet taken = active.where(selectors);
         const LaneSet rest = active.set - taken;
         go(edgeFor(step, 1), taken);
         return go(edgeFor(step, 0), rest);

@@ -23,6 +23,24 @@ struct ShadowPage {
     Taint* taints = nullptr;  ///< Of the value, in shared memory.
 };
 
+// A copy of a fixed size is one instruction, and nearly all scalars have four bytes.
+inline uint64_t readBits(const std::byte* from, uint32_t count) {
+    if (uint32_t word = 0; count == sizeof word) [[likely]] {
+        std::memcpy(&word, from, sizeof word);
+        return word;
+    }
+    uint64_t value = 0;
+    std::memcpy(&value, from, count);
+    return value;
+}
+
+inline void writeBits(std::byte* to, uint32_t count, uint64_t value) {
+    if (const auto word = static_cast<uint32_t>(value); count == sizeof word) [[likely]]
+        std::memcpy(to, &word, sizeof word);
+    else
+        std::memcpy(to, &value, count);
+}
+
 /// A stretch of bytes with its shadow. It is either real, or made up: without bounds, and holding only what was
 /// touched.
 class Storage {
@@ -49,20 +67,11 @@ public:
     /// False if the memory is made up and any of these bytes has no value yet.
     bool read(uint64_t offset, uint32_t count, uint64_t& value) {
         if (isMadeUp) return readMadeUp(offset, count, value);
-        value = 0;
-        if (count == 4)
-            std::memcpy(&value, bytes.data() + offset, 4);
-        else
-            std::memcpy(&value, bytes.data() + offset, count);
+        value = readBits(bytes.data() + offset, count);
         return true;
     }
     void write(uint64_t offset, uint32_t count, uint64_t value) {
-        if (isMadeUp)
-            writeMadeUp(offset, count, value, true);
-        else if (count == 4)
-            std::memcpy(bytes.data() + offset, &value, 4);
-        else
-            std::memcpy(bytes.data() + offset, &value, count);
+        isMadeUp ? writeMadeUp(offset, count, value, true) : writeBits(bytes.data() + offset, count, value);
     }
     void writeMadeUp(uint64_t offset, uint32_t count, uint64_t value, bool replaces);
 
@@ -70,6 +79,8 @@ public:
         const uint64_t page = cell / ShadowPage::cells;
         return page < pages.size() ? pages[page] : newPage(page);
     }
+    /// Of real memory.
+    ShadowPage* allPages() { return &pageOf(0); }
     /// The caller resets the arena.
     void forgetShadow();
 

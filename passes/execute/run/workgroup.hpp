@@ -62,7 +62,7 @@ private:
     };
 
     // scheduler.cpp
-    void setBuiltIns(const Size3& id);
+    void setBuiltIns();
     bool pickGroup();
     void activate(const LaneSet& lanes);
     bool runBlock();
@@ -103,6 +103,10 @@ private:
     void trace(const Step& step, const Access& access) const;
     void sendSignal(const Step& step, const Access& access, bool continues);
     void observeSignal(const Step& step, const Access& access);
+    bool openForAll(const Step& step, const Field& field);
+    void loadFromOpened(const Step& step, const Field& field, Slot result);
+    void storeInOpened(const Step& step, const Field& field, Slot value);
+    void storeOnce(const Step& step, const Location& to, const Field& field, Slot value, uint32_t lane);
     void load(const Step& step);
     void store(const Step& step);
     void atomic(const Step& step);
@@ -144,6 +148,7 @@ private:
     LaneSet everyone, unfinished;
     LaneSet yielding;  ///< Subgroups that let the others run.
     LaneSet atBarrier; ///< Subgroups that wait for those.
+    bool hasRunBefore = false;
     bool isPolling = false;
     bool isSkewed = false; ///< Some subgroups have got ahead of others since the last barrier.
     std::unordered_map<uint32_t, Departure> departures; ///< By edge.
