@@ -1,6 +1,5 @@
 #include "support/os.hpp"
 
-#include "support/child_process.hpp"
 #include "support/files.hpp"
 #include "support/refusal.hpp"
 
@@ -10,13 +9,10 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <link.h>
-#include <poll.h>
-#include <sched.h>
 #include <spawn.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -57,41 +53,14 @@ int checked(int result, const char* action) {
     return result;
 }
 
-/// Repeats a partial read or write until all the bytes have gone through.
-template <class Byte, class Step>
-bool transferAll(Byte* bytes, size_t size, const Step& step) {
-    while (size > 0) {
-        const ssize_t count = step(bytes, size);
+bool writeAll(int file, std::string_view bytes) {
+    while (!bytes.empty()) {
+        const ssize_t count = write(file, bytes.data(), bytes.size());
         if (count < 0 && errno == EINTR) continue;
         if (count <= 0) return false;
-        bytes += count;
-        size -= static_cast<size_t>(count);
+        bytes.remove_prefix(static_cast<size_t>(count));
     }
     return true;
-}
-
-bool writeAll(int file, std::string_view bytes) {
-    return transferAll(bytes.data(), bytes.size(), [&](const char* at, size_t size) { return write(file, at, size); });
-}
-
-bool readAll(int file, void* bytes, size_t count) {
-    return transferAll(static_cast<char*>(bytes), count, [&](char* at, size_t size) { return read(file, at, size); });
-}
-
-bool sendMessage(int channel, std::string_view message) {
-    const size_t length = message.size();
-    std::string framed(reinterpret_cast<const char*>(&length), sizeof length);
-    framed += message;
-    return transferAll(framed.data(), framed.size(),
-                       [&](const char* at, size_t size) { return ::send(channel, at, size, MSG_NOSIGNAL); });
-}
-
-std::optional<std::string> receiveMessage(int channel) {
-    size_t length = 0;
-    if (!readAll(channel, &length, sizeof length)) return std::nullopt;
-    std::string message(length, '\0');
-    if (!readAll(channel, message.data(), length)) return std::nullopt;
-    return message;
 }
 
 int waitForExit(pid_t id) {
@@ -102,14 +71,6 @@ int waitForExit(pid_t id) {
 }
 
 std::string descriptorPath(int file) { return fmt::format("/proc/self/fd/{}", file); }
-
-[[noreturn]] void serve(int channel, const std::function<std::string(std::string_view)>& answer) noexcept {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    while (const auto request = receiveMessage(channel))
-        if (!sendMessage(channel, answer(*request))) break;
-    std::fflush(nullptr);
-    _exit(0); // The parent's objects are the parent's to destroy.
-}
 
 } // namespace
 
@@ -144,12 +105,6 @@ void setEnvironmentVariable(const char* name, const std::string& value) { setenv
 bool errorsGoToTerminal() { return isatty(STDERR_FILENO) != 0; }
 
 void surviveFileSizeLimit() { std::signal(SIGXFSZ, SIG_IGN); }
-
-unsigned processorCount() {
-    cpu_set_t allowed;
-    return static_cast<unsigned>(sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
-                                                                                     : sysconf(_SC_NPROCESSORS_ONLN));
-}
 
 std::string nameOfSignal(int signal) { return strsignal(signal); }
 
@@ -255,47 +210,6 @@ ProcessResult run(std::span<const std::string> arguments, std::string_view input
     return {.exitCode = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
             .output = readFile(descriptorPath(streams[1].number)),
             .errors = readFile(descriptorPath(streams[2].number))};
-}
-
-ChildProcess::ChildProcess(const std::function<std::string(std::string_view)>& answer) {
-    int ends[2];
-    checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), "start a worker process");
-    const Descriptor childEnd(ends[1]);
-    channel = ends[0];
-    std::fflush(nullptr); // Or the child would print the parent's buffered output again.
-    id = checked(fork(), "start a worker process");
-    if (id == 0) {
-        close(channel);
-        serve(childEnd.number, answer);
-    }
-}
-
-ChildProcess::~ChildProcess() {
-    shutdown(channel, SHUT_RDWR); // Closing is not enough: younger children hold copies of this end.
-    close(channel);
-    if (id != 0) waitForExit(id);
-}
-
-void ChildProcess::send(std::string_view request) const { sendMessage(channel, request); }
-
-std::optional<std::string> ChildProcess::receive() const { return receiveMessage(channel); }
-
-std::string ChildProcess::stop() {
-    kill(id, SIGKILL);
-    const int status = waitForExit(id);
-    id = 0;
-    return WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : fmt::format("exit code {}", WEXITSTATUS(status));
-}
-
-std::optional<size_t> ChildProcess::waitForAny(std::span<const ChildProcess* const> children, double seconds) {
-    std::vector<pollfd> channels;
-    channels.reserve(children.size());
-    for (const ChildProcess* child : children) channels.push_back({.fd = child->channel, .events = POLLIN});
-    poll(channels.data(), channels.size(),
-         seconds < 0 ? -1 : static_cast<int>(std::ceil(std::min(seconds, 1e6) * 1e3)));
-    for (size_t index = 0; index < channels.size(); ++index)
-        if (channels[index].revents != 0) return index;
-    return std::nullopt;
 }
 
 void preferLargePages(void* start, size_t size) {

@@ -31,7 +31,6 @@ bool matchesWildcards(const std::string& pattern, const std::string& name);
 std::string environmentVariable(const char* name); ///< Empty if it isn't set.
 void setEnvironmentVariable(const char* name, const std::string& value);
 bool errorsGoToTerminal();
-unsigned processorCount();
 /// Makes a write past the limit on file sizes fail, rather than end the process.
 void surviveFileSizeLimit();
 
@@ -93,6 +92,7 @@ struct ProcessResult {
 };
 
 /// Runs a program, found through PATH, to its end; no shell is involved. Throws a `Refusal` if it can't start.
+/// It needs only the C library, as the plugin must.
 ProcessResult run(std::span<const std::string> arguments, std::string_view input = {});
 
 /// A hint for a large array that is walked with gaps, which would otherwise wait on the page tables.

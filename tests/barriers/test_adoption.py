@@ -188,6 +188,22 @@ class Baselines(CommandTest):
         self.write("new.comp", kernel("reduce(gl_GlobalInvocationID.x);", '#include "reduce.glsl"'))
         self.assert_is_new(["old.comp"], ["new.comp"], ["old.comp", "new.comp"])
 
+    def test_a_new_cause_or_caller_in_an_accepted_file_is_new(self) -> None:
+        def write(condition: str, calls: str) -> None:
+            wait = f"void wait() {{ if ({condition}) return; barrier(); }}\nvoid one() {{ wait(); }}\nvoid two() {{ wait(); }}"
+            self.write("a.comp", kernel(calls, f"layout(push_constant) uniform P {{ uint rows, count; }};\n{wait}"))
+
+        rows = "uint(float(gl_GlobalInvocationID.x) / 8.0) >= rows"
+        write(rows, "one();")
+        self.muster("check", "a.comp", "--write-baseline", "b.json")
+        for condition, calls, status in (
+            (rows, "data[0] = count;\n\none();", 0),
+            (rows + " || gl_GlobalInvocationID.x >= count", "one();", 1),
+            (rows, "one(); two();", 1),
+        ):
+            write(condition, calls)
+            self.muster("check", "a.comp", "--baseline", "b.json", status=status)
+
     def test_a_new_permutation_or_module_is_new(self) -> None:
         self.write("a.comp", BUG)
         self.assert_is_new(["a.comp", "-DA=1", "-DB"], ["a.comp", "-DA=2", "-DB"], ["a.comp"])

@@ -6,7 +6,7 @@ import re
 import unittest
 from typing import Any
 
-from harness import CommandTest, kernel
+from harness import MUSTER, SOURCE_DIR, CommandTest, kernel
 
 DIVERGENT = kernel("if (gl_LocalInvocationIndex < 3) barrier();")
 
@@ -76,6 +76,13 @@ class Overwriting(CommandTest):
         self.assertEqual(arrays("spv"), arrays("out"))
         self.muster("build", "--emit-ninja")
         self.assertIn(b"--variable-name y_blur_comp_spv", self.read("build.ninja"))
+
+        calls = "".join(f"muster_add_shaders(game SOURCES in/{each}/blur.comp OUTPUT_DIRECTORY spv/{each} EMBED)\n" for each in "xy")
+        start = f'cmake_minimum_required(VERSION 3.21)\nproject(game NONE)\ninclude("{SOURCE_DIR}/cmake/muster_add_shaders.cmake")\n'
+        self.write("CMakeLists.txt", start + calls)
+        self.tool("cmake", "-B", "build", f"-DMUSTER_EXECUTABLE={MUSTER}")
+        self.tool("cmake", "--build", "build")
+        self.assertEqual(arrays("build/spv"), ["blur_comp_spv", "spv_y_blur_comp_spv"])
 
 
 class Folders(CommandTest):

@@ -55,8 +55,8 @@ struct Fork {
     void start(double timeoutSeconds, const std::function<std::string(size_t job)>& work) {
         int ends[2];
         std::fflush(nullptr); // Or the fork would print the buffered output again.
-        if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0 || (id = fork()) < 0)
-            throw std::runtime_error("cannot fork a worker");
+        id = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
+        if (id < 0) throw std::runtime_error("cannot fork a worker");
         if (id == 0) serveForkedJobs(ends[1], timeoutSeconds, work);
         close(ends[1]);
         channel = ends[0];

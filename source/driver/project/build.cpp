@@ -117,6 +117,7 @@ BuildTotals Build::run(const PoolOptions& pool, const BuildListener& listener) {
         totals.status = std::max(totals.status, result.status);
         listener.stepFinished(steps[step], std::move(result));
     };
+    size_t started = 0;
     const auto runRound = [&](const std::vector<size_t>& round) {
         cache.forgetHashes();
         std::vector<size_t> stale;
@@ -133,6 +134,7 @@ BuildTotals Build::run(const PoolOptions& pool, const BuildListener& listener) {
                 finish(step, std::move(*outcome), totals.cached);
             }
         }
+        started += stale.size();
         driver::runInPool(
             stale.size(), [&](size_t index) { return jobOf(stale[index]); }, pool,
             [&](size_t index, driver::JobResult outcome) {
@@ -140,7 +142,7 @@ BuildTotals Build::run(const PoolOptions& pool, const BuildListener& listener) {
                 if (mustWait(step, outcome)) return;
                 if (outcome.result.status == Status::Ok) cache.store(recipeOf(step), outcome);
                 finish(step, std::move(outcome), totals.compiled);
-                listener.progressed(steps[step], index + 1, stale.size());
+                listener.progressed(steps[step], started - stale.size() + index + 1, started);
             });
     };
     const Result ending = driver::resultOf([&] {

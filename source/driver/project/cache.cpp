@@ -98,8 +98,10 @@ void Cache::shrinkTo(uint64_t bytes) const {
     std::sort(records.rbegin(), records.rend());
     uint64_t total = 0;
     std::error_code readOnly;
-    for (const auto& [time, size, path] : records)
-        if ((total += size) > bytes) fs::remove(path, readOnly);
+    for (const auto& [time, size, path] : records) {
+        total += size;
+        if (total > bytes) fs::remove(path, readOnly);
+    }
 }
 
 std::vector<FileState> Cache::outputsOf(const std::string& build) const {
