@@ -1,7 +1,6 @@
 #pragma once
 
 #include "ir/module.hpp"
-#include "passes/analysis/liveness/live_instructions.hpp"
 
 namespace muster {
 

@@ -8,4 +8,7 @@ namespace muster {
 /// information used are left to `removeDeadGlobals`.
 void stripDebugInfo(Module& module);
 
+/// Erases the debug information that describes the specialization constants among `ids`, so that no trace is left.
+void forgetDescriptionsOf(Module& module, const IdSet& ids);
+
 } // namespace muster

@@ -1,9 +1,10 @@
 #include "passes/transform/fold/remove_assertions.hpp"
 
+#include "ir/markers.hpp"
 #include "ir/types.hpp"
 #include "passes/analysis/uniformity/assume_uniform.hpp"
+#include "passes/transform/debug/strip_debug_info.hpp"
 #include "passes/transform/fold/spec_constants.hpp"
-#include "passes/transform/stage/markers.hpp"
 
 namespace muster {
 

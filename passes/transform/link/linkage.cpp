@@ -8,6 +8,7 @@
 #include "ir/location.hpp"
 #include "ir/types.hpp"
 #include "ir/views.hpp"
+#include "passes/transform/debug/strip_debug_info.hpp"
 #include "passes/transform/stage/markers.hpp"
 
 namespace muster {

@@ -5,15 +5,6 @@
 
 namespace muster {
 
-void forgetDescriptionsOf(Module& module, const IdSet& ids) {
-    constexpr uint32_t subjectOperand = 9;
-    for (const Id global : module.children(Id::Globals)) {
-        if (!isDebug(module, global, DebugOp::GlobalVariable) || module.count(global) <= subjectOperand) continue;
-        const Id subject = module.arg(global, subjectOperand);
-        if (has(factsOf(module.op(subject)), Fact::SpecConstant) && ids.contains(subject)) module.erase(global);
-    }
-}
-
 std::vector<Id> globalsMadeFrom(const Module& module, std::span<const Id> roots) {
     if (roots.empty()) return {};
     std::vector<std::pair<Id, Id>> uses;

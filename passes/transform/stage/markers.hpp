@@ -12,7 +12,4 @@ std::vector<Id> globalsMadeFrom(const Module& module, std::span<const Id> roots)
 /// The function's first instruction, debug information aside, whose type or operand is one of `ids`; or None.
 Id findMention(const Module& module, Id function, const IdSet& ids);
 
-/// Erases the debug information that describes the specialization constants among `ids`, so that no trace is left.
-void forgetDescriptionsOf(Module& module, const IdSet& ids);
-
 } // namespace muster

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "passes/execute/scalar_evaluation.hpp"
