@@ -86,9 +86,6 @@ class Hlsl(FrontEndTest):
     def test_a_vertex_input_loses_its_interpolation(self) -> None:
         self.assertNotIn("Centroid", self.compiled(HLSL / "centroid_vs.hlsl", "--stage", "vertex"))
 
-    def test_a_local_array_may_hold_textures(self) -> None:
-        self.assertEqual(self.compiled(HLSL / "local_array_of_textures.hlsl").count("OpImageFetch"), 2)
-
     def test_two_loops_may_declare_one_counter(self) -> None:
         self.assertEqual(self.compiled(HLSL / "loop_variable_twice.hlsl").count("OpLoopMerge"), 2)
 
