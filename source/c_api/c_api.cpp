@@ -20,7 +20,7 @@ std::vector<std::string> listOf(const char* const* texts) {
 }
 
 void requireOfCaller(bool holds, const char* message, const char* fix) {
-    if (!holds) throw Refusal("usage", message, fix);
+    if (!holds) throw Refusal(RuleId::Usage, message, fix);
 }
 
 std::vector<Source> convertSources(const muster_source* given, size_t count) {

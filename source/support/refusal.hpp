@@ -19,11 +19,6 @@ public:
         requires std::is_enum_v<Rule>
     Refusal(Rule rule, std::string message, std::string fix, Location location = {})
         : diagnostic(diagnose(rule, std::move(message), std::move(fix), std::move(location))) {}
-    Refusal(std::string rule, std::string message, std::string fix, Location location = {})
-        : diagnostic{.rule = std::move(rule),
-                     .location = std::move(location),
-                     .message = std::move(message),
-                     .fix = std::move(fix)} {}
 
     const char* what() const noexcept override { return diagnostic.message.c_str(); }
 
