@@ -137,6 +137,12 @@ TEST(Faults, AnAccessOutOfBoundsIsDropped) {
     EXPECT_EQ(kernel.diagnostic().message, "index 3 is outside 'a[1]', whose length is 3, in invocation 3");
 }
 
+TEST(Faults, AnArrayOfDescriptorsIsAsLongAsWhatIsBound) {
+    Kernel kernel(
+        mainOf(2, "layout(binding = 0) buffer B { uint v; } blocks[];", "blocks[nonuniformEXT(lane)].v = 1;"));
+    EXPECT_EQ(kernel.diagnostic().message, "index 1 is outside 'blocks', whose length is 1, in invocation 1");
+}
+
 TEST(Faults, InvocationsPartAtABarrier) {
     for (const Level level : {Level::Untouched, Level::O1}) {
         Kernel kernel(mainOf(64, "", "if (lane >= 37)\n return;\n if (lane % 2 == 0) data[lane] = 1;\n barrier();"),

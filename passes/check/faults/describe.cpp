@@ -5,9 +5,14 @@
 #include "ir/location.hpp"
 #include "ir/types.hpp"
 #include "ir/views.hpp"
+#include "passes/check/causes.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
+#include <algorithm>
+#include <string_view>
+#include <vector>
 
 namespace muster::execute {
 namespace {
@@ -34,7 +39,7 @@ std::string memoryName(MemoryKind memory) {
     case MemoryKind::Output: return "an output";
     case MemoryKind::PushConstant: return "push constants";
     case MemoryKind::Input: return "an input";
-    case MemoryKind::Local: return "a local value";
+    case MemoryKind::Local: return "an array";
     default: return "a resource";
     }
 }
@@ -44,8 +49,9 @@ Location locateLoop(const Module& module, Id header) { return locate(module, mod
 
 class FaultWriter {
 public:
-    FaultWriter(const Module& source, const Fault& described)
-        : module(source), fault(described), element(described.place ? elementName(source, *described.place) : "") {}
+    FaultWriter(const Module& source, const Fault& described, const std::function<uint32_t(const Location&)>& lines)
+        : module(source), fault(described), shownLine(lines),
+          element(described.place ? elementName(source, *described.place) : "") {}
 
     Diagnostic write() {
         switch (fault.kind) {
@@ -83,7 +89,8 @@ private:
     std::string when(const Event& event) const {
         std::vector<std::string> turns;
         for (const LoopTurn& turn : event.turns) {
-            const Location loop = locateLoop(module, turn.header);
+            Location loop = locateLoop(module, turn.header);
+            if (shownLine && loop.line != 0) loop.line = shownLine(loop);
             if (turn.turn != 0)
                 turns.push_back(fmt::format("turn {} of the loop at {} {}", turn.turn, loop.line != 0 ? "line" : "word",
                                             loop.line != 0 ? loop.line : loop.wordOffset));
@@ -91,9 +98,8 @@ private:
         return turns.empty() ? "" : fmt::format(", in {}", fmt::join(turns, " and "));
     }
 
-    /// The calls that lead to an event, whether they are still there or were inlined.
-    void noteCalls(const Event& event, const std::string& what) {
-        constexpr size_t mostCalls = 6;
+    /// The calls that lead to an event, whether they are still there or were inlined. The innermost is first.
+    std::vector<Id> callsTo(const Event& event) const {
         std::vector<Id> calls;
         const auto addInlined = [&](Id inst) {
             for (Id call = module[inst].inlinedAt; call != Id::None; call = module[call].inlinedAt)
@@ -104,7 +110,16 @@ private:
             calls.push_back(call);
             addInlined(call);
         }
-        for (size_t i = 0; i < calls.size() && i < mostCalls; ++i) {
+        return calls;
+    }
+
+    /// Leaves out the calls that `told` has too.
+    void noteCalls(const Event& event, const std::string& what, const std::vector<Id>& told = {}) {
+        constexpr size_t mostCalls = 6;
+        const std::vector<Id> calls = callsTo(event);
+        const auto own = static_cast<size_t>(
+            calls.rend() - std::mismatch(calls.rbegin(), calls.rend(), told.rbegin(), told.rend()).first);
+        for (size_t i = 0; i < std::min(own, mostCalls); ++i) {
             const Id callee = module.origin(i == 0 ? event.inst : calls[i - 1]).function;
             if (callee != Id::None)
                 note(calls[i],
@@ -131,8 +146,8 @@ private:
             const bool isFirst = event == &fault.first;
             note(event->inst, fmt::format("{} {} it here{}{}", who(*event), verbOf(*event), when(*event),
                                           isFirst ? "" : ", and nothing orders the two"));
-            if (isFirst || event->inst != fault.first.inst || event->calls != fault.first.calls)
-                noteCalls(*event, isWriting(*event) ? "the write" : "the read");
+            noteCalls(*event, isWriting(*event) ? "the write" : "the read",
+                      isFirst ? std::vector<Id>() : callsTo(fault.first));
         }
         if (fault.harmless != Harmless::No) note(main.inst, whyHarmless());
     }
@@ -237,7 +252,8 @@ private:
                 "bound the base with max() or abs()");
             break;
         case FaultKind::UninitializedLocal: {
-            const std::string name = isVariable(module.op(fault.first.inst)) ? nameOf(module, fault.first.inst) : "";
+            const std::string name =
+                isVariable(module.op(fault.first.inst)) ? analysis::userName(module, fault.first.inst) : "";
             begin(RuleId::UninitializedLocal, *fault.second,
                   fmt::format("{} uses {} before it is set{}", who(*fault.second),
                               name.empty() ? "a local variable" : "'" + name + "'", when(*fault.second)),
@@ -274,6 +290,7 @@ private:
 
     const Module& module;
     const Fault& fault;
+    const std::function<uint32_t(const Location&)>& shownLine;
     std::string element;
     Diagnostic diagnostic;
 };
@@ -281,11 +298,11 @@ private:
 } // namespace
 
 std::string elementName(const Module& module, const Place& place) {
+    if (place.variable == Id::None && place.memory == MemoryKind::Local) return "a vector";
     if (place.variable == Id::None)
-        return place.memory == MemoryKind::Local ? "a vector"
-                                                 : fmt::format("the buffer at a device address, byte {}", place.offset);
-    std::string name = nameOf(module, place.variable);
-    if (name == "indexable") name = "a constant array"; // glslang copies one to a variable of that name to index it.
+        return place.offset == 0 ? "a device address" : fmt::format("a device address + {}", place.offset);
+    std::string name = analysis::userName(module, place.variable);
+
     const auto binding = decorationValue(module, place.variable, spv::Decoration::Binding);
     const std::string unnamed = binding ? fmt::format("binding {}", *binding) : memoryName(place.memory);
     Id type = view::Variable{module, place.variable}.dataType();
@@ -312,6 +329,9 @@ std::string elementName(const Module& module, const Place& place) {
     return place.texel.empty() ? name : fmt::format("{}[{}]", name, fmt::join(place.texel, ", "));
 }
 
-Diagnostic describe(const Module& module, const Fault& fault) { return FaultWriter(module, fault).write(); }
+Diagnostic describe(const Module& module, const Fault& fault,
+                    const std::function<uint32_t(const Location&)>& shownLine) {
+    return FaultWriter(module, fault, shownLine).write();
+}
 
 } // namespace muster::execute

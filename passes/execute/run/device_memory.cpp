@@ -24,6 +24,15 @@ const Binding* findBinding(const std::vector<Binding>& bindings, const Variable&
     return found != bindings.rend() ? &*found : nullptr;
 }
 
+template <class Binding>
+uint64_t elementsIn(const std::vector<Binding>& bindings, const Variable& variable) {
+    uint64_t count = 0;
+    for (const Binding& binding : bindings)
+        if (holdsDescriptor(variable, binding.descriptor))
+            count = std::max(count, uint64_t{binding.descriptor.element} + 1);
+    return count;
+}
+
 } // namespace
 
 DeviceMemory::DeviceMemory(const Code& source, const Dispatch& bound)
@@ -40,6 +49,10 @@ DeviceMemory::DeviceMemory(const Code& source, const Dispatch& bound)
         shadowLimit += shadowPerByte * bytes.size();
     }
     for (const Variable& variable : code.variables) {
+        const uint64_t elements =
+            std::max({elementsIn(dispatch.buffers, variable), elementsIn(dispatch.images, variable),
+                      elementsIn(dispatch.samplers, variable)});
+        elementCounts.push_back(dispatch.makeUp ? 0 : elements);
         for (const BufferBinding& buffer : dispatch.buffers)
             if (holdsDescriptor(variable, buffer.descriptor))
                 watch(storages.at(buffer.memory), variable, std::min(variable.grain, code.addressGrain));

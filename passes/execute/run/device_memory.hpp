@@ -38,6 +38,8 @@ public:
     const View& view(uint64_t number) const { return views[number < views.size() ? number : 0]; }
     const View& viewOfAddress(uint64_t address);
     const View& elementOf(const View& descriptors, uint32_t element);
+    /// The length of an array of descriptors, by what is bound; 0 if nothing is, or if the rest is made up.
+    uint64_t boundElements(const View& descriptors) const { return elementCounts[descriptors.variable]; }
     /// The device address that a made-up input holds.
     uint64_t addressAt(const Storage& storage, uint64_t offset);
 
@@ -65,7 +67,8 @@ private:
     size_t shadowLimit = 0;
     size_t bookkeepingBytes = 0;
     std::vector<std::byte> pushConstants;
-    std::deque<Storage> storages; ///< The first are those of `Dispatch::memory`.
+    std::vector<uint64_t> elementCounts; ///< By variable.
+    std::deque<Storage> storages;        ///< The first are those of `Dispatch::memory`.
     std::deque<View> views;
     std::map<std::array<uint32_t, 4>, Storage*> madeUp;
     std::unordered_map<uint64_t, uint32_t> elementViews, addressViews;

@@ -77,6 +77,7 @@ std::optional<Place> placeOf(const RunState& run, const Incident& incident) {
     if (incident.view == 0) return std::nullopt;
     const View& view = run.memory.view(incident.view);
     Place place{.memory = view.memory, .element = view.element, .offset = incident.offset};
+    if (view.variable == none && incident.bound == Fault::Bound::Bytes) place.offset = 0;
     if (view.variable == none) return place;
     const Variable& variable = code.variables[view.variable];
     place.variable = variable.declared.variable;
@@ -130,7 +131,11 @@ std::vector<Fault> faultsOf(const RunState& run) {
         racing.insert(instOf(incident.second));
     }
     std::vector<Fault> faults;
+    bool haveParted = false;
     for (const Incident& incident : run.faults.incidents()) {
+        // Invocations that miss a barrier also miss the stores before it.
+        haveParted |= incident.kind == FaultKind::DivergentBarrier;
+        if (haveParted && incident.kind == FaultKind::UninitializedRead) continue;
         const bool isLesser = incident.kind == FaultKind::UninitializedRead ||
                               (incident.harmless != Harmless::No && racing.contains(instOf(incident.second)));
         if (!isLesser || !racing.contains(instOf(incident.first))) faults.push_back(faultOf(run, incident));

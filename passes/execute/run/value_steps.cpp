@@ -153,6 +153,8 @@ uint64_t Workgroup::indexOnce(const Step& step, const Indexing& indexing, uint32
     const View& view = run.memory.view(hasView ? pointer >> offsetBits : 0);
     const uint64_t start = (pointer & offsetMask) + indexing.before;
     uint64_t length = indexing.length;
+    if (length == 0 && indexing.kind == Kind::Descriptor && view.variable != none)
+        length = run.memory.boundElements(view);
     bool isInside = !indexing.isChecked || length == 0 || static_cast<uint64_t>(number) < length;
     if (indexing.isChecked && length == 0 && indexing.kind == Kind::Memory && view.storage != nullptr &&
         !view.storage->isMadeUp) {

@@ -23,9 +23,9 @@ void main() {
     int exponent;
     v[u] = ldexp(split(v.x, exponent), exponent) + float(d[u][1]) + unpackSnorm4x8(packHalf2x16(v.yz))[u];
     umulExtended(u, uint(v.x), high, low);
-    switch (int64_t(u) << 33) {
+    switch (u) {
     case 0: low = bitfieldInsert(low, high, int(u), 3) / u;
-    case 1l << 33: low += pack32(u8vec4(item.kind[u])) % n; break;
+    case 5: low += pack32(u8vec4(item.kind[u])) % n; break;
     default: low = uint(int16_t(u) >> u) + items.length();
     }
     items[lane] = Item(smoothstep(v, pow(v, v), mod(v, 2)), float16_t(low), item.kind);

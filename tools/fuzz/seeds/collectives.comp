@@ -27,7 +27,7 @@ void main() {
     coopMatLoad(a, tile, 0, stride, gl_CooperativeMatrixLayoutRowMajor);
     for (int i = 0; i < c.length(); ++i) c[i] = i;
     c = coopMatMulAdd(a, coopmat<float, gl_ScopeSubgroup, 4, 4, gl_MatrixUseB>(2), c);
-    coopMatStore(c * 2, data, 0, 4, gl_CooperativeMatrixLayoutColumnMajor);
+    coopMatStore(c * 2.0, data, 0, 4, gl_CooperativeMatrixLayoutColumnMajor);
     atomicStore(ticket, gl_WorkGroupID.x, gl_ScopeQueueFamily, gl_StorageSemanticsBuffer, gl_SemanticsRelease);
     while (atomicCompSwap(ticket, 1, 2) == 0) memoryBarrierBuffer();
     barrier();
