@@ -84,6 +84,11 @@ const Mistake mistakes[] = {
     {USING("layout(constant_id = 3) const double d = 1;",
            "uint(d)") "ATTACH s SPECIALIZE 3 AS float 2\nEND\nRUN p 1 1 1",
      9, "constant 3 4 bytes, but it has 8"},
+    {USING("layout(binding = 1, r32ui) uniform uimage3D t;", "imageSize(t).z")
+         AT_1("storage_image") "\nEND\nRUN p 1 1 1",
+     9, "differ in the dimensions"},
+    {USING("layout(binding = 1, r32f) uniform image2D t;", "imageSize(t).x") AT_1("storage_image") "\nEND\nRUN p 1 1 1",
+     9, "differ in whether its texels are integers"},
     {DRAWING "END\nRUN g DRAW_ARRAY AS POINT_LIST COUNT 1", 5, "reads vertex data at location 0, but there is none"},
     {DRAWING "VERTEX_DATA data LOCATION 0\nINDEX_DATA data\nEND\nRUN g DRAW_ARRAY AS POINT_LIST INDEXED", 7,
      "holds the index 4, but location 0 has only 4 vertices"},

@@ -71,6 +71,14 @@ class Reference(CommandTest):
                 output = self.run_script(text, "--no-check", "--max-steps", "100000", status=1)
                 self.assertRegex(output, rf"a\.amber:8\S* error: .*\[{rule}\]")
 
+    def test_a_loop_goes_by_its_line_in_the_script(self) -> None:
+        text = self.run_script(script("for (uint k = 0; k < data[id]; ++k) barrier();"), "--no-check", status=1)
+        self.assertIn("in turn 1 of the loop at line 8", text)
+
+    def test_a_descriptor_past_those_bound_is_out_of_bounds(self) -> None:
+        blocks = "#extension GL_EXT_nonuniform_qualifier : require\nlayout(binding = 0) buffer B { uint x; } blocks[];"
+        self.assertIn("[out-of-bounds]", self.run_script(script("blocks[nonuniformEXT(id)].x = 1;", blocks), status=1))
+
     def test_a_harmless_race_is_a_warning(self) -> None:
         text = self.run_script(script("data[0] = 5;", rest="EXPECT data IDX 0 EQ 5\nRUN pipeline 1 1 1"), status=0)
         self.assertEqual(len(re.findall(r"warning: .*\[harmless-race\]", text)), 1)

@@ -16,7 +16,6 @@
 #include <chrono>
 #include <optional>
 #include <set>
-#include <stdexcept>
 #include <string>
 #include <utility>
 
@@ -107,7 +106,9 @@ private:
     }
 
     void addFault(const execute::Fault& fault, uint32_t pipeline, uint32_t line, RunReport& report) {
-        Diagnostic diagnostic = execute::describe(*stages[pipeline][0].module, fault);
+        Diagnostic diagnostic = execute::describe(*stages[pipeline][0].module, fault, [&](const Location& place) {
+            return placeInScript(place, script, shaderOf(pipeline)).line;
+        });
         report.isUndefined |= fault.harmless == execute::Harmless::No && fault.kind != execute::FaultKind::EndlessLoop;
         // `a[i] += 1` is two accesses, an inlined function has some for each call, and a script may run them again.
         std::set<std::string> places;
@@ -130,16 +131,24 @@ private:
     void addEnding(const execute::Outcome& outcome, uint32_t pipeline, uint32_t line, RunReport& report) const {
         const Module& module = *stages[pipeline][0].module;
         report.isCutShort = true;
-        if (outcome.ending == execute::Ending::Unbound)
-            throw std::logic_error("the reference device found a resource unbound that the script binds");
-        if (outcome.ending == execute::Ending::Lacking)
+        // All that a shader uses is bound by now, but an array of descriptors may have no fixed length.
+        if (outcome.ending == execute::Ending::Unbound) {
+            report.isUndefined = true;
+            report.faults.push_back(diagnose(
+                RuleId::OutOfBounds,
+                fmt::format("'{}' uses a descriptor past those that are bound to '{}'", shaderOf(pipeline).name,
+                            execute::elementName(
+                                module, {.memory = execute::MemoryKind::Buffer, .variable = outcome.stoppedAt})),
+                "bind more, with BUFFER_ARRAY or SAMPLER_ARRAY", {script.path, line}));
+        } else if (outcome.ending == execute::Ending::Lacking) {
             report.lack = fmt::format("the instruction {}, which '{}' uses", opcodeName(module, outcome.stoppedAt),
                                       shaderOf(pipeline).name);
-        else if (outcome.ending == execute::Ending::OutOfMemory)
+        } else if (outcome.ending == execute::Ending::OutOfMemory) {
             report.lack = fmt::format("the memory for the variables of '{}'", shaderOf(pipeline).name);
-        else if (std::ranges::count(outcome.faults, execute::FaultKind::EndlessLoop, &execute::Fault::kind) == 0)
+        } else if (std::ranges::count(outcome.faults, execute::FaultKind::EndlessLoop, &execute::Fault::kind) == 0) {
             report.faults.push_back(
                 diagnose(RuleId::Timeout, "a workgroup ran out of steps", "raise --max-steps", {script.path, line}));
+        }
     }
 
     Script& script;

@@ -106,6 +106,9 @@ struct StageChecker {
             if (used.role == VariableRole::PushConstants) checkPushConstants(used);
             if (used.role != VariableRole::Descriptor) continue;
             const Binding& bound = checkDescriptor(used);
+            if (const view::ImageType image = view::imageTypeIn(*stage.module, used.element))
+                for (const Descriptor& each : bound.descriptors)
+                    checkImage(image, bound, script.buffers[each.resource]);
             if (script.asksForRobustBuffers()) continue;
             for (const auto& [element, part] : needs.of(used.variable))
                 if (element < bound.descriptors.size()) checkLength(used, bound, bound.descriptors[element], part);
@@ -160,6 +163,22 @@ struct StageChecker {
             refuse(bound->line, fmt::format("'{}' has an array of {} here", name, count),
                    "bind as many, with BUFFER_ARRAY or SAMPLER_ARRAY");
         return *bound;
+    }
+
+    void checkImage(view::ImageType image, const Binding& bound, const Buffer& buffer) const {
+        const auto require = [&](bool holds, const char* what, const char* fix) {
+            if (!holds) refuse(bound.line, fmt::format("'{}' and '{}' differ in {}", buffer.name, name, what), fix);
+        };
+        // The first three of spv::Dim and of VkImageType are the same.
+        require(image.dim() == spv::Dim::Buffer || (!image.isArrayed() && static_cast<uint32_t>(image.dim()) ==
+                                                                              static_cast<uint32_t>(buffer.imageType)),
+                "the dimensions of this image",
+                "give it the DIM that the shader has; scripts have no cubes and no layers");
+        require(image.isMultisampled() == (buffer.samples > 1), "whether this image is multisampled",
+                "give it SAMPLES if and only if the shader's type has them");
+        const Component& channel = buffer.type.channel('D') ? *buffer.type.channel('D') : buffer.type.channels.at(0);
+        require(channel.isInteger() == bool(view::IntType{*stage.module, image.sampledType()}),
+                "whether its texels are integers", "use a UINT or SINT format with integer images, and with no others");
     }
 
     void checkLength(const InterfaceVariable& used, const Binding& bound, const Descriptor& descriptor,

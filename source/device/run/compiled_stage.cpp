@@ -23,7 +23,7 @@ std::shared_ptr<const Module> readStage(const Words& words, const std::string& p
 SpecConstantValues valuesOf(const Module& module, const AttachedShader& attached) {
     std::map<uint32_t, uint64_t> chosen;
     for (const Specialization& each : attached.specializations) chosen[each.id] = each.pattern;
-    return SpecConstantValues(module, std::move(chosen));
+    return SpecConstantValues(module, chosen);
 }
 
 } // namespace

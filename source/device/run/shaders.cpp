@@ -31,12 +31,15 @@ Result compileShader(const Script& script, const Shader& shader, const Source& s
 
 } // namespace
 
+Location placeInScript(Location location, const Script& script, const Shader& shader) {
+    if (!shader.isEmbedded || fileName(location.file) != fileName(shader.source.path)) return location;
+    location.file = script.path;
+    location.line += shader.line;
+    return location;
+}
+
 void moveIntoScript(Diagnostic& diagnostic, const Script& script, const Shader& shader) {
-    const auto move = [&](Location& location) {
-        if (!shader.isEmbedded || fileName(location.file) != fileName(shader.source.path)) return;
-        location.file = script.path;
-        location.line += shader.line;
-    };
+    const auto move = [&](Location& location) { location = placeInScript(std::move(location), script, shader); };
     if (diagnostic.location.file.empty()) diagnostic.location = {script.path, shader.line};
     move(diagnostic.location);
     for (Note& note : diagnostic.notes) move(note.location);

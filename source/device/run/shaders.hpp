@@ -13,6 +13,9 @@ struct CompiledShaders {
 /// Compiles each attached shader once, and gives its entry point the name that it has in the module.
 CompiledShaders compileShaders(Script& script, Options options);
 
+/// The same place in the script, if it lies in the text of an embedded shader.
+Location placeInScript(Location location, const Script& script, const Shader& shader);
+
 /// Gives a diagnostic about an embedded shader the script's own lines, and any other a note that names the shader.
 void moveIntoScript(Diagnostic& diagnostic, const Script& script, const Shader& shader);
 

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "tools/fuzz/dice.hpp"
