@@ -116,7 +116,8 @@ struct Judge {
         if (oracle) {
             const Outcome compiled = comparison.runOnReference(level);
             if (ranToItsEnd(compiled) && agree(compiled, *oracle)) return explainDriversResult(level, results);
-            if (compiled.kind != Kind::Skipped) return blameMuster(results + " differ on the reference device too");
+            if (ranToItsEnd(compiled) || compiled.isUndefined)
+                return blameMuster(results + " differ on the reference device too");
         }
         if (other.passed() && !base.passed() && baseline == Level::Untouched)
             return blameDriver(fmt::format("the script fails untouched, but passes {}", phrase(level)));

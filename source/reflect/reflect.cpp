@@ -116,9 +116,11 @@ private:
         IdSet known;
         for (const InterfaceVariable& each : all) known.insert(each.variable);
         const bool isAlone = module.first(Id::EntryPoints) == module.last(Id::EntryPoints);
-        for (const Id global : module.children(Id::Globals))
-            if (isAlone && isVariable(module.op(global)) && !known.contains(global) && descriptorKindOf(module, global))
-                all.push_back(classifyVariable(module, global));
+        for (const Id global : module.children(Id::Globals)) {
+            if (!isAlone || !isVariable(module.op(global)) || known.contains(global)) continue;
+            const InterfaceVariable unused = classifyVariable(module, global);
+            if (unused.descriptor || unused.role == VariableRole::PushConstants) all.push_back(unused);
+        }
         std::ranges::stable_sort(all, {}, [](const InterfaceVariable& each) {
             return std::tuple(each.set, each.binding, each.location.value_or(UINT32_MAX), each.component);
         });
@@ -196,7 +198,7 @@ private:
     /// A block gives an item for each member, since each has a location or is a built-in of its own.
     void addVaryings(Json& list, const InterfaceVariable& variable, spv::ExecutionModel model) const {
         const Id perVertex = typePerVertex(module, variable, model);
-        const auto add = [&](std::optional<uint32_t> member, Id type, Json place) {
+        const auto add = [&](std::optional<uint32_t> member, Id type, const Json& place) {
             const std::string outer = nameOf(module, variable.variable);
             const std::string inner = member ? memberName(module, perVertex, *member) : "";
             Json item{{"name", outer.empty() || inner.empty() ? outer + inner : outer + "." + inner}};
