@@ -38,7 +38,7 @@ for each in CASES:
 class Cases(CommandTest):
     def findings(self, flags: tuple[str, ...], inputs: list[Path], status: int) -> dict[str, list[Any]]:
         """By the name of the input."""
-        report = json.loads(self.muster("check", "--format", "json", *flags, *inputs, status=status))
+        report = json.loads(self.muster("check", "--check", "barriers", "--format", "json", *flags, *inputs, status=status))
         self.assertEqual({Path(entry["input"]) for entry in report["entryPoints"]}, set(inputs))
         found = defaultdict(list)
         for diagnostic in report["diagnostics"]:

@@ -24,7 +24,7 @@ class Messages(CommandTest):
     def test_findings_read_as_expected(self) -> None:
         for expected in sorted((HERE / "messages").glob("*.txt")):
             with self.subTest(expected.stem):
-                output = self.muster("check", "-q", self.copy(expected.stem), status=1)
+                output = self.muster("check", "--check", "barriers", "-q", self.copy(expected.stem), status=1)
                 # Slang's warnings come first.
                 findings = output[output.rfind("\n", 0, output.index(": error: ")) + 1 :]
                 if os.environ.get("MUSTER_UPDATE_EXPECTED"):
@@ -38,7 +38,7 @@ class Messages(CommandTest):
         }.items():
             with self.subTest(name):
                 self.tool("glslang", "-V", "-g0", self.copy(name), "-o", "a.spv")
-                output = self.muster("check", "a.spv", status=1)
+                output = self.muster("check", "--check", "barriers", "a.spv", status=1)
                 self.assertRegex(output, "(?s)" + ".*".join(map(re.escape, steps)))
                 self.assertRegex(output, r"a\.spv: in .*, word \d+: error")
 

@@ -75,6 +75,24 @@ class InstrumentTest(CommandTest):
         body += "if (atomicAdd(data[0], 1u) + 1u == 8u) for (uint i = 1; i < 9; ++i) data[i] = 2;"
         self.run_script(script(f"SHADER compute main GLSL\n{kernel(body)}END", "0 " * 9), status=0)
 
+    def test_two_blocks_with_one_binding_are_one_memory(self) -> None:
+        header = "layout(binding = 0) buffer Pairs { uint first; uvec2 pairs[]; };"
+        for body, races in {
+            "data[2 + 2 * i] = i; pairs[i] = uvec2(i);": False,
+            "data[i] = i; pairs[i + 3] = uvec2(i);": False,
+            "data[3 + 2 * i] = i; pairs[i + 1] = uvec2(i);": True,
+        }.items():
+            with self.subTest(body):
+                shader = kernel("uint i = gl_GlobalInvocationID.x;" + body, header)
+                text = self.run_script(script(f"SHADER compute main GLSL\n{shader}END", "0 " * 32), status=int(races))
+                self.assertEqual("[unique-store-index]" in text, races)
+
+    def test_a_built_in_is_taken_from_its_block(self) -> None:
+        self.muster("compile", "--instrument", SOURCE_DIR / "tests/plan/built_in_in_block.spvasm", "-o", "a.spv")
+        text = self.tool("spirv-dis", "a.spv")
+        self.assertIn("muster.site", text)
+        self.assertEqual((text.count("BuiltIn VertexIndex"), text.count("BuiltIn InstanceIndex")), (1, 1))
+
     def test_comparing_leaves_the_untouched_run_alone(self) -> None:
         self.run_script(script(f"SHADER compute main GLSL\n{DIVISION}END", "1 2 3 4 5 6 7 8"), "--compare", status=0)
 

@@ -3,7 +3,6 @@
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
 #include "ir/views.hpp"
-#include "passes/analysis/control/workgroup.hpp"
 
 #include <algorithm>
 
@@ -65,7 +64,8 @@ bool dereferences(const Module& module, Id inst) {
 
 std::string displayName(const Module& module, Id variable) {
     if (std::string name = nameOf(module, variable); !name.empty()) return name;
-    if (const auto builtIn = builtInOf(module, variable)) return std::string(nameOf(*builtIn));
+    if (const auto builtIn = decorationValue(module, variable, spv::Decoration::BuiltIn))
+        return std::string(nameOf(static_cast<spv::BuiltIn>(*builtIn)));
     const Id type = pointeeOf(module, variable);
     return module.op(type) == OpTypeStruct ? nameOf(module, type) : "";
 }

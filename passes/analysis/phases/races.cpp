@@ -149,8 +149,8 @@ std::optional<Writes::Race> Writes::raceWith(const Read& read) {
     // Each space has its own phases, and buffers and images that are declared aliased may meet across them.
     const bool crossesSpaces =
         isOnDevice(load.space) && (place.allocation.isAnywhere() || regions.contains(Allocation::wholeDevice));
-    const Located* suspect =
-        findWrite(read, !crossesSpaces, [&](const Symbol& symbol) { return distanceOf(symbol, Cfg::none, {}); });
+    const Located* suspect = findWrite({read.part, allBits, place}, !crossesSpaces,
+                                       [&](const Symbol& symbol) { return distanceOf(symbol, Cfg::none, {}); });
     if (!suspect) return std::nullopt;
     // Each search may cover a whole phase. To stay linear, the suspicion has to do once they have been too long.
     if (phases.stepsSearched() > searchBudget + searchBudgetPerEvent * (memory.events().size() + cfg.size()))
@@ -174,8 +174,11 @@ std::optional<Writes::Race> Writes::raceWith(const Read& read) {
         if (writeOfEvent[event] == Cfg::none) return false;
         const Located& write = writes[writeOfEvent[event]];
         const view::BranchConditional first{module, module.terminator(cfg[load.block].label)};
+        // A store from before a barrier that didn't release it may carry bits that have changed since.
+        const bool mayBeStale = !route.isLater && route.passesBarrier && module.op(instOf(&write)) == OpStore;
         return mayOverlap(place, write, [&](const Symbol& symbol) { return distanceOf(symbol, loop, route); }) &&
-               mayChange(read, write) && !(route.firstBranch && restores(write, first.target(*route.firstBranch)));
+               (mayBeStale || mayChange(read, write)) &&
+               !(route.firstBranch && restores(write, first.target(*route.firstBranch)));
     };
     const auto found =
         phases.findUnordered({place.event, loop, conflicts,

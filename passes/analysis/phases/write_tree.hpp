@@ -22,6 +22,7 @@ struct Located {
     bool isOpaque = false;               ///< An unknown instruction, which may write anywhere.
     uint64_t addressSources = anySource; ///< Device addresses that share none of these bits come from different ones.
     Id root = Id::None;                  ///< None in a hull.
+    std::optional<Sum> address{};        ///< Of a root that is a device address.
     bool isReadOnly = false;
     bool isRestrict = false;
     std::vector<std::optional<Sum>> indices{};

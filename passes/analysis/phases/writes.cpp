@@ -88,6 +88,7 @@ Located Writes::locate(uint32_t event, const Place& place) {
         const view::Unary cast{module, place.root};
         const Sum address =
             integers.sumOf({cast.op() == OpBitcast || cast.op() == OpConvertUToPtr ? cast.operand() : cast.id});
+        located.address = address;
         const auto addends = address.addends();
         if (addends.size() == 1 && address.constant == 0 && addends[0].factor == 1 &&
             integers[addends[0].symbol].kind == Symbol::Kind::Fixed)
@@ -102,15 +103,17 @@ Writes::Read Writes::prepare(Part part, const Place& place, uint32_t bits) {
     read.place.isReadOnly = isDeclared(module, place, spv::Decoration::NonWritable) ||
                             module.op(module.type(target)) == OpTypeSampledImage ||
                             module.op(part.value) == OpImageFetch;
-    read.place.isRestrict = !isVariable(module.op(place.root)) && isDeclared(module, place, spv::Decoration::Restrict);
+    read.place.isRestrict = read.place.address && isDeclared(module, place, spv::Decoration::Restrict);
     return read;
 }
 
 bool Writes::mayOverlap(const Located& read, const Located& write, const Integers::Distance& distance) const {
     // What is read-only is taken to lie apart from all that is written, unless the code makes both from one address.
-    const bool isUntraced = write.addressSources == Located::anySource;
-    if (read.isReadOnly && (write.isOpaque || (read.addressSources & write.addressSources) == 0 ||
-                            (read.isRestrict && isUntraced && write.root != Id::None)))
+    if (read.isReadOnly && (write.isOpaque || (read.addressSources & write.addressSources) == 0)) return false;
+    // With `restrict` that holds for different offsets from one address too.
+    if (read.isReadOnly && read.isRestrict && write.root != Id::None &&
+        !(write.address && write.address->hasAddendsOf(*read.address) &&
+          write.address->constant == read.address->constant))
         return false;
     return mayAlias(
         read.allocation, write.allocation, std::min(read.indices.size(), write.indices.size()), [&](size_t level) {

@@ -55,6 +55,8 @@ Place Uniformity::placeRead(Part read) {
 /// A load or an image read, or an atomic that leaves those bits as they are.
 bool Uniformity::isPlainRead(Id inst, uint32_t bits) {
     if (view::Atomic{module, inst}) return (bitsChangedByAtomic(module, integers, inst) & bits) == 0;
+    // Where a quad agrees on the coordinates, their derivatives are 0, and it agrees on the level of detail too.
+    if (const view::ImageAccess sample{module, inst}; sample && sample.hasImplicitLod()) return true;
     return factsOf(module, inst) == Fact::Reads && readTarget(module, inst) != Id::None;
 }
 

@@ -8,6 +8,7 @@
 #include "passes/execute/scalar_evaluation.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <optional>
 #include <span>
@@ -33,8 +34,11 @@ std::optional<uint64_t> evaluateExactly(Op op, GLSLstd450 glsl, std::span<const 
         return std::nullopt;
     const bool isSimple = (glsl >= GLSLstd450Trunc && glsl <= GLSLstd450Ceil) || glsl == GLSLstd450FMin ||
                           glsl == GLSLstd450FMax || glsl == GLSLstd450FClamp;
-    if (result.width != 32 || (op == OpExtInst && !isSimple)) return std::nullopt;
-    const auto wide = evaluateScalar(op, glsl, operands, {0, 64, true});
+    if (result.width != 32 || op == OpFConvert || (op == OpExtInst && !isSimple)) return std::nullopt;
+    std::vector<Scalar> widened(operands.begin(), operands.end());
+    for (Scalar& operand : widened)
+        if (operand.isFloat) operand = {std::bit_cast<uint64_t>(floatValue(operand).value_or(0)), 64, true};
+    const auto wide = evaluateScalar(op, glsl, widened, {0, 64, true});
     result.bits = *bits;
     return wide && floatValue({*wide, 64, true}) == floatValue(result) ? bits : std::nullopt;
 }

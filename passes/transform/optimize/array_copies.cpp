@@ -2,6 +2,7 @@
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
 #include "ir/uses.hpp"
+#include "ir/views.hpp"
 #include "passes/transform/optimize/memory_writes.hpp"
 #include "passes/transform/optimize/optimize.hpp"
 
@@ -27,7 +28,7 @@ public:
         for (const Id variable : variables) {
             const std::optional<Copy> copy = findCopy(variable);
             if (!copy) continue;
-            const Id value = module.arg(copy->store, 1);
+            const Id value = view::Store{module, copy->store}.value();
             // A read before the store is undefined, so it may as well see the value.
             if (isConstant(module, value)) {
                 module.setOperands(variable, {spv::StorageClass::Function, value});
@@ -49,11 +50,12 @@ private:
 
     std::optional<Copy> findCopy(Id variable) const {
         Copy copy;
-        bool fits = module.count(variable) == 1;
+        bool fits = view::Variable{module, variable}.initializer() == Id::None;
         uses.forEachUser(variable, [&](Id user) {
             if (isAccessChain(module.op(user)) && isOnlyLoaded(user))
                 copy.chains.push_back(user);
-            else if (module.op(user) == OpStore && module.arg(user, 0) == variable && copy.store == Id::None)
+            else if (const view::Store store{module, user};
+                     store && store.pointer() == variable && copy.store == Id::None)
                 copy.store = user;
             else
                 fits &= isDebugInfo(module, user);
@@ -65,20 +67,20 @@ private:
     void readFromOriginal(const Cfg& cfg, const Copy& copy, Id value) {
         std::vector<Operand> path;
         for (; module.op(value) == OpCopyLogical || module.op(value) == OpCompositeExtract;
-             value = module.arg(value, 0))
-            for (uint32_t i = module.count(value); i-- > 1;)
+             value = view::Unary{module, value}.operand())
+            for (uint32_t i = module.count(value); i-- > view::CompositeExtract::indicesAt;)
                 path.insert(path.begin(), uintConstant(module, module.literal(value, i)));
         if (module.op(value) != OpLoad || module.count(value) != 1 || effects.isVolatileAccess(value)) return;
-        const Id original = module.arg(value, 0);
+        const Id original = view::Load{module, value}.pointer();
         const spv::StorageClass storage = storageClassOf(module, original);
         const Id copied = typeAlong(module, pointeeOf(module, original), path);
         // A copy may be indexed freely. Push constants, arrays of blocks and some inputs may not, and the index that
         // picks a block may be uniform only where the copy is made.
         const Id variable = basePointer(module, original);
-        const bool picksBlock = storage == spv::StorageClass::Uniform &&
-                                module.op(pointeeOf(module, variable)) != OpTypeStruct &&
-                                !(isAccessChain(module.op(original)) && module.arg(original, 0) == variable &&
-                                  module.count(original) > 1 && module.isGlobal(module.arg(original, 1)));
+        const view::AccessChain way{module, original};
+        const bool picksBlock =
+            storage == spv::StorageClass::Uniform && module.op(pointeeOf(module, variable)) != OpTypeStruct &&
+            !(way && way.base() == variable && !way.indices().empty() && module.isGlobal(way.indices().front()));
         if (memory.regionOf(original).kind != MemoryWrites::Kind::ReadOnly || storage == spv::StorageClass::Input ||
             storage == spv::StorageClass::PushConstant || picksBlock ||
             hasDecoration(module, original, spv::Decoration::NonUniform))
@@ -87,13 +89,14 @@ private:
         for (const Id chain : copy.chains) {
             if (!cfg.dominates(home, cfg.blockOf(chain)) ||
                 (cfg.blockOf(chain) == home && !memory.precedes(copy.store, chain)) ||
-                typeAlong(module, copied, module.operands(chain).subspan(1)) != pointeeOf(module, chain))
+                typeAlong(module, copied, view::AccessChain{module, chain}.indices().operands()) !=
+                    pointeeOf(module, chain))
                 return;
         }
         path.insert(path.begin(), original);
         for (const Id chain : copy.chains) {
             std::vector<Operand> operands = path;
-            const auto indices = module.operands(chain).subspan(1);
+            const auto indices = view::AccessChain{module, chain}.indices().operands();
             operands.insert(operands.end(), indices.begin(), indices.end());
             const Id type = pointerType(module, storage, pointeeOf(module, chain));
             module[chain].type = type;

@@ -3,6 +3,7 @@
 #include "ir/cfg.hpp"
 #include "ir/decorations.hpp"
 #include "ir/effects.hpp"
+#include "ir/views.hpp"
 #include "passes/transform/optimize/optimize.hpp"
 
 #include <array>
@@ -28,13 +29,14 @@ public:
 private:
     /// Constant indices into push constants are in bounds, and need no descriptor.
     bool isPushConstantAccess(Id inst) const {
-        if (module.op(inst) == OpLoad) return module.count(inst) == 1 && isPushConstantAccess(module.arg(inst, 0));
-        if (!isAccessChain(module.op(inst)) || module.op(module.arg(inst, 0)) != OpVariable ||
+        if (const view::Load load{module, inst}) return module.count(inst) == 1 && isPushConstantAccess(load.pointer());
+        const view::AccessChain chain{module, inst};
+        if (!chain || module.op(chain.base()) != OpVariable ||
             storageClassOf(module, inst) != spv::StorageClass::PushConstant)
             return false;
-        Id type = pointeeOf(module, module.arg(inst, 0));
-        for (uint32_t i = 1; i < module.count(inst); ++i) {
-            const uint64_t index = constantBits(module, module.arg(inst, i)).value_or(UINT64_MAX);
+        Id type = pointeeOf(module, chain.base());
+        for (const Id step : chain.indices()) {
+            const uint64_t index = constantBits(module, step).value_or(UINT64_MAX);
             if (index >= elementCount(module, type)) return false;
             type = elementType(module, type, static_cast<uint32_t>(index));
         }
@@ -54,7 +56,7 @@ private:
     Id collectArm(const Cfg& cfg, uint32_t header, Id start) {
         const Id merge = cfg[cfg[header].merge].label;
         Id last = cfg[header].label;
-        for (Id label = start; label != merge; label = module.arg(module.terminator(label), 0)) {
+        for (Id label = start; label != merge; label = view::Branch{module, module.terminator(label)}.target()) {
             const uint32_t block = cfg.number(label);
             if (block <= header || block > cfg[header].merge || module.op(module.terminator(label)) != OpBranch ||
                 (cfg.predecessors(block).size() != 1 && !converted.contains(label)))
@@ -74,7 +76,7 @@ private:
         uint32_t count = 0;
         for (const Id phi : module.phis(merge)) {
             const Id type = module.type(phi);
-            if (++count > maxSelects || module.count(phi) != 4 || bitWidth(module, type) == 0 ||
+            if (++count > maxSelects || view::Phi{module, phi}.size() != 2 || bitWidth(module, type) == 0 ||
                 !canFormConstant(module, type))
                 return false;
         }
@@ -83,19 +85,19 @@ private:
 
     void convert(const Cfg& cfg, uint32_t header) {
         const Id label = cfg[header].label;
-        const Id branch = module.terminator(label);
+        const view::BranchConditional branch{module, module.terminator(label)};
         const Id selection = module.mergeInstruction(label);
-        const Id merge = module.arg(selection, 0);
-        if (module.op(branch) != OpBranchConditional || !canSelect(merge) || cfg[cfg[header].merge].isLoopHeader() ||
-            module.literal<spv::SelectionControlMask>(selection, 1) == spv::SelectionControlMask::DontFlatten)
+        const Id merge = view::Merge{module, selection}.mergeBlock();
+        if (!branch || !canSelect(merge) || cfg[cfg[header].merge].isLoopHeader() ||
+            view::SelectionMerge{module, selection}.control().has(spv::SelectionControlMask::DontFlatten))
             return;
         speculated.clear();
         armBlocks.clear();
-        const std::array ends{collectArm(cfg, header, module.arg(branch, 1)),
-                              collectArm(cfg, header, module.arg(branch, 2))};
+        const std::array ends{collectArm(cfg, header, branch.trueTarget()),
+                              collectArm(cfg, header, branch.falseTarget())};
         if (ends[0] == Id::None || ends[1] == Id::None || ends[0] == ends[1]) return;
 
-        const Id condition = module.arg(branch, 0);
+        const Id condition = branch.condition();
         for (const Id inst : speculated) {
             module.insertBefore(selection, inst);
             // The branch may be what kept these promises.
@@ -104,13 +106,14 @@ private:
                 removeDecoration(module, inst, kind);
         }
         for (const Id phi : module.phis(merge)) {
-            const uint32_t yes = module.arg(phi, 1) == ends[0] ? 0 : 2;
-            const Id chooser = conditionFor(condition, module.type(phi), selection);
-            module.rewrite(phi, OpSelect, {chooser, module.arg(phi, yes), module.arg(phi, 2 - yes)});
+            const view::Phi edges{module, phi};
+            const uint32_t yes = edges.block(0) == ends[0] ? 0 : 1;
+            const Id selector = conditionFor(condition, module.type(phi), selection);
+            module.rewrite(phi, OpSelect, {selector, edges.value(yes), edges.value(1 - yes)});
         }
         for (const Id block : armBlocks) module.erase(block);
         module.erase(selection);
-        module.rewrite(branch, OpBranch, {merge});
+        module.rewrite(branch.id, OpBranch, {merge});
         converted.insert(merge);
     }
 

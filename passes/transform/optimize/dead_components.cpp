@@ -1,6 +1,7 @@
 #include "ir/call_graph.hpp"
 #include "ir/decorations.hpp"
 #include "ir/types.hpp"
+#include "ir/views.hpp"
 #include "passes/transform/optimize/optimize.hpp"
 
 namespace muster {
@@ -17,8 +18,8 @@ public:
             if (isTracked(inst)) {
                 if (module.op(inst) == OpCompositeInsert || module.op(inst) == OpCompositeConstruct)
                     candidates.push_back(inst);
-            } else if (module.op(inst) == OpCompositeExtract && isTracked(module.arg(inst, 0))) {
-                demand(module.arg(inst, 0), 1U << module.literal(inst, 1));
+            } else if (const view::CompositeExtract extract{module, inst}; extract && isTracked(extract.composite())) {
+                demand(extract.composite(), 1U << extract.indices().front());
             } else if (!isDebugInfo(module, inst)) {
                 module.forEachArg(inst, [&](Id arg) { demand(arg, all); });
             }
@@ -37,7 +38,7 @@ private:
     /// A vector whose unread components may be anything, at no risk.
     bool isTracked(Id inst) const {
         const Id type = module.type(inst);
-        if (module.op(type) != OpTypeVector || module.literal(type, 1) > 4) return false;
+        if (module.op(type) != OpTypeVector || view::VectorType{module, type}.size() > 4) return false;
         const Op op = module.op(inst);
         const Fact facts = factsOf(module, inst);
         if (op == OpCompositeConstruct || op == OpVectorShuffle) return !involvesIdVector(module, inst);
@@ -57,7 +58,11 @@ private:
 
     void demandOperands(Id inst, uint32_t components) {
         switch (module.op(inst)) {
-        case OpCompositeInsert: demand(module.arg(inst, 1), components & ~(1U << module.literal(inst, 2))); break;
+        case OpCompositeInsert: {
+            const view::CompositeInsert insert{module, inst};
+            demand(insert.composite(), components & ~(1U << insert.indices().front()));
+            break;
+        }
         case OpCompositeConstruct:
             module.forEachArg(inst, [&](Id part) {
                 demand(part, components & static_cast<uint32_t>(widthMask(countOf(part))));
@@ -66,11 +71,12 @@ private:
             break;
         case OpVectorShuffle:
             for (uint32_t i = 0; i < countOf(inst); ++i) {
-                const uint32_t chosen = module.literal(inst, 2 + i);
-                const uint32_t firstCount = countOf(module.arg(inst, 0));
-                if ((components >> i & 1) == 0 || chosen == UINT32_MAX) continue;
+                const view::VectorShuffle shuffle{module, inst};
+                const uint32_t chosen = shuffle.components()[i];
+                const uint32_t firstCount = countOf(shuffle.first());
+                if ((components >> i & 1) == 0 || chosen == view::VectorShuffle::undefinedComponent) continue;
                 const uint32_t index = chosen < firstCount ? chosen : chosen - firstCount;
-                demand(module.arg(inst, chosen < firstCount ? 0 : 1), index < 4 ? 1U << index : 0);
+                demand(chosen < firstCount ? shuffle.first() : shuffle.second(), index < 4 ? 1U << index : 0);
             }
             break;
         default: module.forEachArg(inst, [&](Id arg) { demand(arg, components); });
@@ -79,8 +85,8 @@ private:
 
     void dropUnread(Id inst) {
         uint32_t components = demanded[inst];
-        if (module.op(inst) == OpCompositeInsert) {
-            if ((components >> module.literal(inst, 2) & 1) == 0) module.replace(inst, module.arg(inst, 1));
+        if (const view::CompositeInsert insert{module, inst}) {
+            if ((components >> insert.indices().front() & 1) == 0) module.replace(inst, insert.composite());
             return;
         }
         if (!canFormConstant(module, module.type(inst))) return;

@@ -3,6 +3,7 @@
 #include "ir/decorations.hpp"
 #include "ir/effects.hpp"
 #include "ir/forward_value.hpp"
+#include "ir/views.hpp"
 #include "passes/transform/cfg/prune_blocks.hpp"
 #include "passes/transform/optimize/optimize.hpp"
 
@@ -16,15 +17,16 @@ bool endsInPlainBranch(const Module& module, const Cfg& cfg, uint32_t block) {
 /// A switch with no cases, or a loop that never comes round, exists for its breaks alone.
 bool isWrapper(const Module& module, const Cfg& cfg, uint32_t header) {
     const Id terminator = module.terminator(cfg[header].label);
-    if (!cfg[header].isLoopHeader()) return module.op(terminator) == OpSwitch && module.count(terminator) == 2;
+    if (!cfg[header].isLoopHeader())
+        return module.op(terminator) == OpSwitch && view::Switch{module, terminator}.caseCount() == 0;
     return !cfg[cfg[header].continueTarget].reachable && module.op(terminator) == OpBranch;
 }
 
 /// The block in a wrapper whose selection can take over the wrapper's merge block, which turns
 /// `{ if (c) { a; break; } b; }` into `if (c) a; else b;`. `header` itself if the wrapper isn't needed at all.
-uint32_t heirOfWrapper(const Module& module, const Cfg& cfg, uint32_t header) {
+uint32_t selectionTakingOver(const Module& module, const Cfg& cfg, uint32_t header) {
     const uint32_t merge = cfg[header].merge;
-    uint32_t heir = header;
+    uint32_t taker = header;
     for (const uint32_t from : cfg.predecessors(merge)) {
         if (from == header || from >= merge) continue;
         if (!cfg[from].reachable) return Cfg::none;
@@ -33,28 +35,29 @@ uint32_t heirOfWrapper(const Module& module, const Cfg& cfg, uint32_t header) {
         const uint32_t selection = isPlain ? cfg[from].construct : from;
         if (cfg[selection].construct != header || cfg[selection].isLoopHeader() || !cfg[selection].isHeader() ||
             module.op(module.terminator(cfg[selection].label)) != OpBranchConditional ||
-            (heir != header && heir != selection))
+            (taker != header && taker != selection))
             return Cfg::none;
-        heir = selection;
+        taker = selection;
     }
-    if (heir == header) return cfg.predecessors(merge).size() <= 1 ? header : Cfg::none;
+    if (taker == header) return cfg.predecessors(merge).size() <= 1 ? header : Cfg::none;
     // Its own merge block becomes part of an arm, so only one plain edge may lead there.
-    const auto joining = cfg.predecessors(cfg[heir].merge);
+    const auto joining = cfg.predecessors(cfg[taker].merge);
     if (joining.size() > 1 ||
-        (joining.size() == 1 && joining[0] != heir && !endsInPlainBranch(module, cfg, joining[0])))
+        (joining.size() == 1 && joining[0] != taker && !endsInPlainBranch(module, cfg, joining[0])))
         return Cfg::none;
-    return heir;
+    return taker;
 }
 
 bool removeWrappers(Module& module, const Cfg& cfg) {
     bool changed = false;
     for (uint32_t header = 0; header < cfg.size(); ++header) {
         if (!cfg[header].reachable || !cfg[header].isHeader() || !isWrapper(module, cfg, header)) continue;
-        const uint32_t heir = heirOfWrapper(module, cfg, header);
-        if (heir == Cfg::none) continue;
+        const uint32_t taker = selectionTakingOver(module, cfg, header);
+        if (taker == Cfg::none) continue;
         const Id label = cfg[header].label;
-        if (heir != header)
-            module.setOperand(module.mergeInstruction(cfg[heir].label), 0, cfg[cfg[header].merge].label);
+        if (taker != header)
+            module.setOperand(module.mergeInstruction(cfg[taker].label), view::Merge::mergeBlockAt,
+                              cfg[cfg[header].merge].label);
         module.erase(module.mergeInstruction(label));
         module.rewrite(module.terminator(label), OpBranch, {cfg[cfg.successors(header)[0]].label});
         changed = true;
@@ -80,7 +83,7 @@ public:
         for (uint32_t block = 0; block < cfg.size(); ++block) {
             const Id label = cfg[block].label;
             while (cfg[block].reachable && module.isAlive(label) && module.op(module.terminator(label)) == OpBranch) {
-                const uint32_t next = cfg.number(module.arg(module.terminator(label), 0));
+                const uint32_t next = cfg.number(view::Branch{module, module.terminator(label)}.target());
                 if (next <= block || cfg.predecessors(next).size() != 1 || !canAbsorb(block, next)) break;
                 absorb(block, next);
             }
@@ -145,7 +148,7 @@ private:
 
 bool reconvergesMaximally(const Module& module) {
     for (const Id mode : module.children(Id::ExecutionModes)) {
-        const auto kind = module.literal<spv::ExecutionMode>(mode, 1);
+        const auto kind = view::ExecutionMode{module, mode}.mode();
         if (kind == spv::ExecutionMode::MaximallyReconvergesKHR ||
             kind == spv::ExecutionMode::SubgroupUniformControlFlowKHR)
             return true;
@@ -164,7 +167,8 @@ void mergeBlocks(Module& module) {
         if (removeWrappers(module, cfg)) cfg = prunedCfg(module, function);
         for (uint32_t block = 0; block < cfg.size(); ++block)
             if (cfg.predecessors(block).size() == 1)
-                for (const Id phi : module.phis(cfg[block].label)) forwardValue(module, phi, module.arg(phi, 0));
+                for (const Id phi : module.phis(cfg[block].label))
+                    forwardValue(module, phi, view::Phi{module, phi}.value(0));
         BlockMerger(module, effects, cfg, keepsConstructs).run();
     }
 }

@@ -58,7 +58,7 @@ bool mayIgnoreFloatDetails(const Rewriter& r, Id inst) {
 }
 
 Id forwardCopy(Rewriter& r, Id inst) {
-    const Id value = r.module.arg(inst, 0);
+    const Id value = r.operand(inst);
     if (r.module.type(value) != r.module.type(inst)) return Id::None;
     constexpr auto nonUniform = spv::Decoration::NonUniform;
     const bool addsNonUniform =
@@ -68,14 +68,14 @@ Id forwardCopy(Rewriter& r, Id inst) {
 
 Id cancelInverse(Rewriter& r, Id inst) {
     if (r.module.op(inst) == OpFNegate && !mayIgnoreFloatDetails(r, inst)) return Id::None;
-    const Id inner = r.module.arg(inst, 0);
-    return r.isPlain(inner, r.module.op(inst)) ? r.resultIs(inst, r.module.arg(inner, 0)) : Id::None;
+    const Id inner = r.operand(inst);
+    return r.isPlain(inner, r.module.op(inst)) ? r.resultIs(inst, r.operand(inner)) : Id::None;
 }
 
 Id joinCasts(Rewriter& r, Id inst) {
-    const Id inner = r.module.arg(inst, 0);
+    const Id inner = r.operand(inst);
     if (!r.isPlain(inner, r.module.op(inst))) return Id::None;
-    const Id value = r.module.arg(inner, 0);
+    const Id value = r.operand(inner);
     if (r.module.type(value) == r.module.type(inst)) return value;
     const uint32_t from = bitWidth(r.module, r.module.type(value));
     const uint32_t to = bitWidth(r.module, r.module.type(inst));
@@ -85,14 +85,14 @@ Id joinCasts(Rewriter& r, Id inst) {
 }
 
 Id undoWidening(Rewriter& r, Id inst) {
-    const Id inner = r.module.arg(inst, 0);
+    const Id inner = r.operand(inst);
     const bool isFloat = r.module.op(inst) == OpFConvert;
     const bool converts =
         isFloat ? r.isPlain(inner, OpFConvert) && r.isPlain(inst, OpFConvert) && mayIgnoreFloatDetails(r, inst)
                 : r.isPlain(inner, OpUConvert) || r.isPlain(inner, OpSConvert);
-    if (!converts || r.module.type(r.module.arg(inner, 0)) != r.module.type(inst)) return Id::None;
+    if (!converts || r.module.type(r.operand(inner)) != r.module.type(inst)) return Id::None;
     const bool widens = bitWidth(r.module, r.module.type(inner)) > bitWidth(r.module, r.module.type(inst));
-    return widens ? r.module.arg(inner, 0) : Id::None;
+    return widens ? r.operand(inner) : Id::None;
 }
 
 /// These operations say how they read their operands, whose own signedness doesn't count.
@@ -102,13 +102,13 @@ Id ignoreSignedness(Rewriter& r, Id inst) {
     for (uint32_t i = 0; i < module.count(inst); ++i) {
         const Id cast = module.arg(inst, i);
         if (!r.isPlain(cast, OpBitcast)) continue;
-        const Id from = module.type(module.arg(cast, 0));
+        const Id from = module.type(r.operand(cast));
         const Id to = module.type(cast);
         // Narrower integers gain little, and would depend on how each driver extends them.
         if (module.op(scalarType(module, from)) != OpTypeInt || bitWidth(module, from) != 32 ||
             bitWidth(module, to) != 32)
             continue;
-        module.setOperand(inst, i, module.arg(cast, 0));
+        module.setOperand(inst, i, r.operand(cast));
         result = inst;
     }
     return result;
@@ -116,8 +116,8 @@ Id ignoreSignedness(Rewriter& r, Id inst) {
 
 /// Splits a commutative operation into a value and a constant.
 bool splitConstant(const Module& module, Id inst, Id& value, Id& constant) {
-    value = module.arg(inst, 0);
-    constant = module.arg(inst, 1);
+    value = view::Binary{module, inst}.left();
+    constant = view::Binary{module, inst}.right();
     if (isConstant(module, value)) std::swap(value, constant);
     return isConstant(module, constant);
 }
@@ -133,9 +133,9 @@ Id joinConstants(Rewriter& r, Id inst) {
 }
 
 Id subtractConstant(Rewriter& r, Id inst) {
-    const Id value = r.module.arg(inst, 0);
+    const Id value = r.left(inst);
     if (!r.isPlain(inst, OpISub) || !r.isPlain(value, OpIAdd)) return Id::None;
-    const Id negated = r.folder.fold(OpSNegate, r.module.type(inst), {r.module.arg(inst, 1)});
+    const Id negated = r.folder.fold(OpSNegate, r.module.type(inst), {r.right(inst)});
     return negated != Id::None ? r.become(inst, OpIAdd, {value, negated}) : Id::None;
 }
 
@@ -157,7 +157,7 @@ Id absorbNegation(Rewriter& r, Id inst) {
     for (uint32_t side = adds ? 0 : 1; side < 2; ++side) {
         const Id negation = r.module.arg(inst, side);
         if (r.isPlain(negation, OpFNegate) && mayIgnoreFloatDetails(r, inst))
-            return r.become(inst, adds ? OpFSub : OpFAdd, {r.module.arg(inst, 1 - side), r.module.arg(negation, 0)});
+            return r.become(inst, adds ? OpFSub : OpFAdd, {r.module.arg(inst, 1 - side), r.operand(negation)});
     }
     return Id::None;
 }
@@ -169,26 +169,27 @@ Id invertComparison(Rewriter& r, Id inst) {
                                                           {OpUGreaterThan, OpULessThanEqual},
                                                           {OpSLessThan, OpSGreaterThanEqual},
                                                           {OpSGreaterThan, OpSLessThanEqual}}};
-    const Id comparison = r.module.arg(inst, 0);
+    const Id comparison = r.operand(inst);
     for (const auto& pair : opposites)
         for (size_t side = 0; side < 2; ++side)
             if (r.isPlain(comparison, pair[side]) && r.isPlain(inst, OpLogicalNot))
-                return r.become(inst, pair[1 - side], {r.module.arg(comparison, 0), r.module.arg(comparison, 1)});
+                return r.become(inst, pair[1 - side], {r.left(comparison), r.right(comparison)});
     return Id::None;
 }
 
+/// A branch has its condition and its targets where a selection has its condition and its values.
 Id swapArms(Rewriter& r, Id inst) {
-    const Id condition = r.module.arg(inst, 0);
-    if (r.module.op(condition) != OpLogicalNot || r.module.count(inst) != 3) return Id::None;
-    return r.become(inst, r.module.op(inst),
-                    {r.module.arg(condition, 0), r.module.arg(inst, 2), r.module.arg(inst, 1)});
+    const view::Select choice{r.module, inst};
+    if (r.module.op(choice.condition()) != OpLogicalNot || r.module.count(inst) != 3) return Id::None;
+    return r.become(inst, choice.op(), {r.operand(choice.condition()), choice.ifFalse(), choice.ifTrue()});
 }
 
 Id decideSelect(Rewriter& r, Id inst) {
     const Module& module = r.module;
-    const Id condition = module.arg(inst, 0);
-    const Id yes = module.arg(inst, 1);
-    const Id no = module.arg(inst, 2);
+    const view::Select select{module, inst};
+    const Id condition = select.condition();
+    const Id yes = select.ifTrue();
+    const Id no = select.ifFalse();
     if (const auto bits = splatBits(module, condition)) return *bits != 0 ? yes : no;
     if (yes == no || module.op(no) == OpUndef) return yes;
     if (module.op(yes) == OpUndef) return no;
@@ -201,13 +202,13 @@ Id decideSelect(Rewriter& r, Id inst) {
 Id compareSelected(Rewriter& r, Id inst) {
     Id select{}, constant{};
     if (!splitConstant(r.module, inst, select, constant) || !r.isPlain(select, OpSelect)) return Id::None;
-    const Id condition = r.module.arg(select, 0);
-    const auto outcome = [&](uint32_t arm) {
-        return splatBits(r.module,
-                         r.folder.fold(r.module.op(inst), r.module.type(inst), {r.module.arg(select, arm), constant}));
+    const view::Select arms{r.module, select};
+    const Id condition = arms.condition();
+    const auto outcome = [&](Id arm) {
+        return splatBits(r.module, r.folder.fold(r.module.op(inst), r.module.type(inst), {arm, constant}));
     };
-    const auto yes = outcome(1);
-    const auto no = outcome(2);
+    const auto yes = outcome(arms.ifTrue());
+    const auto no = outcome(arms.ifFalse());
     if (!yes || !no || yes == no || r.module.type(condition) != r.module.type(inst)) return Id::None;
     return *yes != 0 ? condition : r.become(inst, OpLogicalNot, {condition});
 }

@@ -30,6 +30,10 @@ struct Rewriter {
     /// Precision, wrapping and uniformity are promised per instruction, so rules look through undecorated ones alone.
     bool isPlain(Id inst, Op op) const { return module.op(inst) == op && module[inst].decorations == Id::None; }
 
+    Id operand(Id inst) const { return view::Unary{module, inst}.operand(); }
+    Id left(Id inst) const { return view::Binary{module, inst}.left(); }
+    Id right(Id inst) const { return view::Binary{module, inst}.right(); }
+
     // In composite_rules.cpp.
     Id extractFromSource(Id extract);
     Id gatherComponents(Id inst);

@@ -1,6 +1,7 @@
 #include "ir/call_graph.hpp"
 #include "ir/decorations.hpp"
 #include "ir/forward_value.hpp"
+#include "ir/views.hpp"
 #include "passes/transform/cfg/prune_blocks.hpp"
 #include "passes/transform/optimize/memory_writes.hpp"
 #include "passes/transform/optimize/optimize.hpp"
@@ -63,9 +64,9 @@ private:
     void enterBlock() {
         anythingReadAt = ++clock;
         if (cfg->predecessors(block).size() != 1) return;
-        const Id branch = module.terminator((*cfg)[cfg->predecessors(block)[0]].label);
-        if (module.op(branch) != OpBranchConditional || module.arg(branch, 1) == module.arg(branch, 2)) return;
-        learn(module.arg(branch, 0), boolConstant(module, module.arg(branch, 1) == (*cfg)[block].label));
+        const view::BranchConditional branch{module, module.terminator((*cfg)[cfg->predecessors(block)[0]].label)};
+        if (!branch || branch.trueTarget() == branch.falseTarget()) return;
+        learn(branch.condition(), boolConstant(module, branch.trueTarget() == (*cfg)[block].label));
     }
 
     void visit(Id inst) {
@@ -77,7 +78,9 @@ private:
             rewriter.rewrite(inst);
             useKnownCondition(inst);
             [[fallthrough]];
-        case OpSwitch: foldsBranch |= module.count(inst) > 2 && isConstant(module, module.arg(inst, 0)); return;
+        case OpSwitch:
+            foldsBranch |= module.count(inst) > 2 && isConstant(module, view::Choice{module, inst}.selector());
+            return;
         case OpSelect: useKnownCondition(inst); break;
         default: break;
         }
@@ -98,14 +101,16 @@ private:
             module.type(inst) == Id::None)
             return false;
         if (!has(facts, Fact::Reads)) return has(facts, Fact::Convergent);
-        const Op op = module.op(inst);
-        return op != OpImageRead && op != OpImageSparseRead && isHandleType(module, module.type(module.arg(inst, 0))) &&
-               !hasDecoration(module, basePointer(module, pointerBehind(module, module.arg(inst, 0))),
+        const view::ImageAccess access{module, inst};
+        return !access.isRead() && isHandleType(module, module.type(access.image())) &&
+               !hasDecoration(module, basePointer(module, pointerBehind(module, access.image())),
                               spv::Decoration::Aliased);
     }
 
+    /// A selection has its condition where a branch has.
     void useKnownCondition(Id inst) {
-        if (const Id value = recall(module.arg(inst, 0)).fact; value != Id::None) module.setOperand(inst, 0, value);
+        const Id value = recall(view::Choice{module, inst}.selector()).fact;
+        if (value != Id::None) module.setOperand(inst, view::Choice::selectorAt, value);
     }
 
     void number(Id inst, bool sameBlock) {
@@ -127,15 +132,15 @@ private:
 
     bool hasOnlyGlobalOperands(Id inst) const {
         if (module.op(inst) == OpLogicalAnd || module.op(inst) == OpLogicalOr) return true;
-        for (uint32_t i = isExtended(module.op(inst)) ? 2 : 0; i < module.count(inst); ++i)
+        for (uint32_t i = isExtended(module.op(inst)) ? view::ExtInst::argumentsAt : 0; i < module.count(inst); ++i)
             if (module.isIdAt(inst, i) && !isConstant(module, module.arg(inst, i))) return false;
         return true;
     }
 
     void visitPhi(Id phi) {
         Id only = Id::None;
-        for (uint32_t i = 0; i < module.count(phi) && only != phi; i += 2) {
-            const Id value = module.arg(phi, i);
+        for (const Id value : view::Phi{module, phi}.values()) {
+            if (only == phi) break;
             if (value != phi && value != only && module.op(value) != OpUndef) only = only == Id::None ? value : phi;
         }
         if (only == Id::None) only = undefined(module, module.type(phi));
@@ -148,16 +153,17 @@ private:
     }
 
     /// Not volatile, not coherent, and with no memory operand that orders it.
-    bool isPlainAccess(Id inst) const {
+    bool isPlainAccess(Id inst, Id pointer) const {
         using enum spv::MemoryAccessMask;
         if (hasMemoryAccess(module, inst, ~(Aligned | Nontemporal))) return false;
         return isHandleType(module, module.type(inst)) ||
-               (!effects.isVolatileAccess(inst) && !effects.isCoherent(module.arg(inst, 0)));
+               (!effects.isVolatileAccess(inst) && !effects.isCoherent(pointer));
     }
 
     /// Accesses through one untyped pointer may differ in it.
     Id typeOfAccess(Id access) const {
-        return module.type(module.op(access) == OpStore ? module.arg(access, 1) : access);
+        const view::Store store{module, access};
+        return module.type(store ? store.value() : access);
     }
 
     /// What `pointer` is known to hold at `access`, or None.
@@ -168,13 +174,13 @@ private:
         // A store past a buffer's end may be dropped, and then the load gives zero.
         if (wasStored && region.kind == MemoryWrites::Kind::Buffer) return Id::None;
         if (!memory.isUnchanged(pointer, latest, access)) return Id::None;
-        return wasStored ? module.arg(latest, 1) : latest;
+        return wasStored ? view::Store{module, latest}.value() : latest;
     }
 
     void visitLoad(Id load) {
-        const Id pointer = module.arg(load, 0);
+        const Id pointer = view::Load{module, load}.pointer();
         const MemoryWrites::Region region = memory.regionOf(pointer);
-        if (region.kind == MemoryWrites::Kind::Untracked || !isPlainAccess(load)) {
+        if (region.kind == MemoryWrites::Kind::Untracked || !isPlainAccess(load, pointer)) {
             anythingReadAt = ++clock;
             return;
         }
@@ -191,13 +197,14 @@ private:
     }
 
     void visitStore(Id store) {
-        const Id pointer = module.arg(store, 0);
+        const Id pointer = view::Store{module, store}.pointer();
         const MemoryWrites::Region region = memory.regionOf(pointer);
-        if (region.kind == MemoryWrites::Kind::Untracked || !isPlainAccess(store)) {
+        if (region.kind == MemoryWrites::Kind::Untracked || !isPlainAccess(store, pointer)) {
             anythingReadAt = ++clock;
             return;
         }
-        if (region.kind == MemoryWrites::Kind::Own && contentOf(pointer, region, store) == module.arg(store, 1)) {
+        if (region.kind == MemoryWrites::Kind::Own &&
+            contentOf(pointer, region, store) == view::Store{module, store}.value()) {
             module.erase(store);
             return;
         }

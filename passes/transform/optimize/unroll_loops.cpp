@@ -1,6 +1,7 @@
 #include "ir/builder.hpp"
 #include "ir/call_graph.hpp"
 #include "ir/cloner.hpp"
+#include "ir/views.hpp"
 #include "passes/transform/cfg/loop_headers.hpp"
 #include "passes/transform/cfg/prune_blocks.hpp"
 #include "passes/transform/fold/constant_folder.hpp"
@@ -57,7 +58,8 @@ std::optional<CountedLoop> findShape(const Module& module, const Cfg& cfg, uint3
 }
 
 Id incomingValue(const Module& module, Id phi, Id backEdge, bool onEntry) {
-    return module.arg(phi, (module.arg(phi, 1) == backEdge) == onEntry ? 2 : 0);
+    const view::Phi edges{module, phi};
+    return edges.value((edges.block(0) == backEdge) == onEntry ? 1 : 0);
 }
 
 /// Runs the few instructions that decide a loop's test.
@@ -70,7 +72,7 @@ public:
     std::optional<uint32_t> count(uint64_t maxTrips) {
         const Id branch = module.terminator(loop.test);
         for (uint32_t trips = 0; trips <= maxTrips; ++trips) {
-            const auto bits = constantBits(module, evaluate(module.arg(branch, 0), trips == 0));
+            const auto bits = constantBits(module, evaluate(view::Choice{module, branch}.selector(), trips == 0));
             if (!bits) return std::nullopt;
             if (takenTarget(module, branch, *bits) == loop.exit) return trips;
             if (!advance(trips == 0)) return std::nullopt;
@@ -182,9 +184,8 @@ private:
 };
 
 bool asksForUnrolling(const Module& module, Id block) {
-    const Id merge = module.mergeInstruction(block);
-    return module.op(merge) == OpLoopMerge &&
-           (module.literal(merge, 2) & static_cast<uint32_t>(spv::LoopControlMask::Unroll)) != 0;
+    const view::LoopMerge merge{module, module.mergeInstruction(block)};
+    return merge && merge.control().has(spv::LoopControlMask::Unroll);
 }
 
 uint64_t sizeOf(const Module& module, Id block) {

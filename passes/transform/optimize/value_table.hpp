@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ir/cfg.hpp"
-#include "ir/facts.hpp"
+#include "ir/views.hpp"
 
 namespace muster {
 
@@ -40,17 +40,19 @@ private:
 
     uint32_t hashOf(Id inst) const {
         if (!isCommutative(inst)) return module.contentHash(inst);
-        const uint64_t a = indexOf(module.arg(inst, 0));
-        const uint64_t b = indexOf(module.arg(inst, 1));
+        const view::Binary operation{module, inst};
+        const uint64_t a = indexOf(operation.left());
+        const uint64_t b = indexOf(operation.right());
         const uint64_t key = std::min(a, b) << 32 ^ std::max(a, b) << 8 ^ static_cast<uint64_t>(module.op(inst));
         return static_cast<uint32_t>((key ^ key >> 29) * 0x9E3779B97F4A7C15ULL >> 32);
     }
 
     bool areEqual(Id a, Id b) const {
         if (module.sameContent(a, b)) return true;
+        const view::Binary x{module, a};
+        const view::Binary y{module, b};
         return module.op(a) == module.op(b) && isCommutative(a) && module.type(a) == module.type(b) &&
-               module[a].decorations == module[b].decorations && module.arg(a, 0) == module.arg(b, 1) &&
-               module.arg(a, 1) == module.arg(b, 0);
+               module[a].decorations == module[b].decorations && x.left() == y.right() && x.right() == y.left();
     }
 
     void grow() {

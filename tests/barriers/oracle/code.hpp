@@ -12,7 +12,7 @@ namespace muster::oracle {
 
 /// What an invocation does that others can notice.
 struct Action {
-    enum Kind : uint8_t { Load, Store, Add, Release, Barrier, End };
+    enum Kind : uint8_t { Load, Store, Add, Or, Release, Barrier, End };
     Kind kind;
     uint32_t address = 0;
     uint32_t value = 0; ///< For a barrier: which one, through which calls and in which iterations.
@@ -20,11 +20,12 @@ struct Action {
 
 /// The words from `firstBufferWord` on are in a buffer; those before it are shared.
 constexpr uint32_t firstBufferWord = 10;
-constexpr uint32_t memoryWords = 12;
+constexpr uint32_t memoryWords = 22;
 
 /// One run of one invocation, in which its loads give the values that are laid down for them.
 struct Run {
     uint32_t lane = 0;
+    uint32_t group = 0;
     uint32_t count = 0; ///< The push constant.
     std::span<const uint32_t> loaded{};
     size_t loads = 0;

@@ -4,18 +4,41 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <string_view>
+
 namespace muster::oracle {
 namespace {
 
 constexpr const char* memoryPrologue = R"(#version 460
 layout(local_size_x = {}) in;
-layout(push_constant) uniform Params {{ uint count; }};
-layout(binding = 0) coherent buffer Flags {{ uint own[][2]; }};
+layout(push_constant) uniform Params {{ uint count, pitch; }};
+layout(binding = 0) coherent buffer Flags {{ uint flags[]; }};
 shared uint first, second, slots[8];
 #define lane gl_LocalInvocationIndex
+#define group gl_WorkGroupID.x
 #define LOCALS
 #define BARRIER(which) barrier()
 )";
+
+constexpr std::string_view startOfMain = "void main() {\n";
+constexpr const char* clearing =
+    R"(if (lane == 0u) { first = second = 0u; slots = uint[8](0u, 0u, 0u, 0u, 0u, 0u, 0u, 0u); }
+barrier();
+)";
+
+/// Ways to pick a workgroup's two flags in the buffer. Only the first gives each its own.
+struct Owner {
+    const char* text;
+    uint32_t (*of)(uint32_t group);
+};
+constexpr Owner owners[] = {{"(group + 1u)", [](uint32_t group) { return group + 1; }},
+                            {"group", [](uint32_t group) { return group; }},
+                            {"(group + 2u)", [](uint32_t group) { return group + 2; }},
+                            {"(group / 2u + 2u)", [](uint32_t group) { return group / 2 + 2; }},
+                            {"((group ^ 1u) + 1u)", [](uint32_t group) { return (group ^ 1) + 1; }},
+                            {"(min(group, 1u) + 1u)", [](uint32_t group) { return std::min(group, 1U) + 1; }},
+                            {"(group % 1u + 2u)", [](uint32_t) { return 2U; }}};
 
 /// Adds loads, stores and atomics on a few words, and memory barriers.
 class RaceGenerator : public Generator {
@@ -25,13 +48,30 @@ public:
     Statement kernel() {
         Statement all = functions();
         all.text = fmt::format(memoryPrologue, invocations) + all.text;
+        all.text.insert(all.text.find(startOfMain) + startOfMain.size(), clearing);
         return all;
     }
 
     const uint32_t invocations = dice.oneOf({2U, 2U, 3U});
-    const enum { Scalars, Array, Buffer } memory = dice.oneOf({Scalars, Array, Array, Buffer});
+    const enum { Scalars, Array, Buffer } memory = dice.oneOf({Scalars, Array, Array, Buffer, Buffer, Buffer});
 
 private:
+    const Owner usualOwner = dice.percent(85) ? owners[0] : dice.pick(owners);
+    const unsigned strayPercent = dice.oneOf({0U, 15U, 40U});
+    const bool setsBits = dice.percent(25);
+    const bool hasPitch = dice.percent(30); ///< The host gives the distance between two workgroups' flags, as 2.
+
+    Expression bufferLocation(bool uniform, uint32_t offset) {
+        const Owner owner = dice.percent(strayPercent) ? dice.pick(owners) : usualOwner;
+        // A third invocation, or an offset of 2, reaches the next workgroup's flag. With a pitch the code can't show
+        // that.
+        const Expression within = hasPitch                     ? constant(offset)
+                                  : !uniform                   ? lane()
+                                  : dice.percent(strayPercent) ? constant(offset + 1)
+                                                               : constant(offset);
+        return {fmt::format("flags[{} * {} + {}]", owner.text, hasPitch ? "pitch" : "2u", within.text),
+                [=](Frame& frame) { return firstBufferWord + 2 * owner.of(frame.run.group) + within.meaning(frame); }};
+    }
     static Expression lane() {
         return {"lane", [](Frame& frame) { return frame.run.lane; }};
     }
@@ -40,8 +80,7 @@ private:
     Expression location(bool uniform) {
         const uint32_t offset = dice.below(2);
         if (memory == Scalars) return {offset == 0 ? "first" : "second", constant(offset).meaning};
-        if (memory == Buffer)
-            return {fmt::format("own[gl_WorkGroupID.x][{}]", offset), constant(firstBufferWord + offset).meaning};
+        if (memory == Buffer) return bufferLocation(uniform, offset);
         const Expression index = !uniform ? lane() : dice.percent(75) ? counter() : variable(true);
         const bool isSmall = index.text[0] != 'u';
         const uint32_t modulus = isSmall && dice.percent(50) ? 0 : dice.oneOf({2U, 2U, 3U, 8U});
@@ -60,15 +99,43 @@ private:
 
     Statement write() {
         const Expression to = location(dice.percent(65));
-        const bool adds = dice.percent(40);
-        const Expression amount = adds ? constant(1) : dice.percent(70) ? constant(dice.between(1, 3)) : lane();
         const Expression guard =
             dice.percent(25) ? Expression{"true", constant(1).meaning} : compare(lane(), counter());
-        const std::string store =
-            adds ? "atomicAdd(" + to.text + ", " + amount.text + ")" : to.text + " = " + amount.text;
-        return {fmt::format("if ({}) {};\n", guard.text, store), [=](Frame& frame) {
-                    if (guard.meaning(frame) != 0)
-                        frame.run.act({adds ? Action::Add : Action::Store, to.meaning(frame), amount.meaning(frame)});
+        // A kernel that only sets bits may leave those that its conditions test.
+        const auto kind = setsBits           ? dice.oneOf({Action::Or, Action::Load})
+                          : dice.percent(40) ? Action::Add
+                                             : Action::Store;
+        const Expression amount = setsBits              ? constant(dice.oneOf({1U, 2U, 2U, 4U, 4U, 6U}))
+                                  : kind == Action::Add ? constant(dice.oneOf({1U, 1U, 2U}))
+                                  : dice.percent(70)    ? constant(dice.between(1, 3))
+                                                        : lane();
+        const std::string text =
+            kind == Action::Store ? to.text + " = " + amount.text
+            : kind == Action::Load
+                ? to.text + " |= " + amount.text
+                : fmt::format("atomic{}({}, {})", kind == Action::Or ? "Or" : "Add", to.text, amount.text);
+        return {fmt::format("if ({}) {};\n", guard.text, text), [=](Frame& frame) {
+                    if (guard.meaning(frame) == 0) return Flow::Next;
+                    const uint32_t address = to.meaning(frame);
+                    const uint32_t kept = kind == Action::Load ? frame.run.load(address) : 0;
+                    frame.run.act({kind == Action::Load ? Action::Store : kind, address, kept | amount.meaning(frame)});
+                    return Flow::Next;
+                }};
+    }
+
+    /// A test of a flag that decides on a barrier, and a store of what it has found, or nearly that.
+    Statement rewrite() {
+        const Expression from = location(true);
+        const Expression to = dice.percent(70) ? from : location(true);
+        const uint32_t tested = dice.below(2);
+        const uint32_t stored = dice.percent(70) ? tested : 1 - tested;
+        const bool isEqual = dice.percent(80);
+        const Statement otherwise = barrier();
+        return {fmt::format("if ({} {} {}u) {} = {}u; else {}", from.text, isEqual ? "==" : "!=", tested, to.text,
+                            stored, otherwise.text),
+                [=](Frame& frame) {
+                    if ((frame.run.load(from.meaning(frame)) == tested) != isEqual) return otherwise.meaning(frame);
+                    frame.run.act({Action::Store, to.meaning(frame), stored});
                     return Flow::Next;
                 }};
     }
@@ -86,7 +153,7 @@ private:
             parts.push_back(barrier());
         };
         addFence();
-        parts.push_back(write());
+        parts.push_back(isUniformHere() && dice.percent(12) ? rewrite() : write());
         addFence();
         Statement all = parts[0];
         for (size_t i = 1; i < parts.size(); ++i) all = sequence(all, parts[i]);
@@ -103,8 +170,10 @@ Observation observeInterleavings(uint64_t seed) {
     for (uint32_t variant = 0; variant < (generator.memory == RaceGenerator::Buffer ? 8 : 4); ++variant) {
         const Exploration outcome = explore(kernel, {generator.invocations, variant % 4, variant >= 4});
         if (outcome == Exploration::Diverges) return {kernel.text, true};
+        observation.needsNeighbour |= outcome == Exploration::DivergesByNeighbour;
         observation.isComplete &= outcome != Exploration::TooLarge;
     }
+    observation.diverges = observation.needsNeighbour;
     return observation;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <set>
 #include <string_view>
 #include <unordered_set>
 
@@ -10,6 +11,7 @@ namespace muster::oracle {
 namespace {
 
 constexpr size_t mostStates = 20'000;
+constexpr uint32_t ownGroup = 1;
 
 /// What an invocation does once its loads have given certain values.
 struct History {
@@ -21,7 +23,7 @@ struct History {
 struct Invocation {
     uint32_t history = 0;
     uint32_t action = 0;
-    std::array<int64_t, memoryWords - firstBufferWord> delayed{-1, -1};
+    std::array<uint32_t, memoryWords - firstBufferWord> delayed{}; ///< Plus one, so 0 is none.
 
     bool operator==(const Invocation&) const = default;
 };
@@ -29,6 +31,7 @@ struct Invocation {
 struct State {
     std::array<uint32_t, memoryWords> memory{};
     std::array<Invocation, 3> invocations{};
+    uint32_t foreignWritesDone = 0;
 
     bool operator==(const State&) const = default;
 };
@@ -40,21 +43,49 @@ struct StateHash {
     }
 };
 
+uint32_t afterWrite(const Action& write, uint32_t before) {
+    return write.kind == Action::Add  ? before + write.value
+           : write.kind == Action::Or ? before | write.value
+                                      : write.value;
+}
+
 class Explorer {
 public:
-    Explorer(const Statement& code, const Schedules& allowed) : kernel(code), schedules(allowed) {}
+    Explorer(const Statement& code, const Schedules& allowed, uint32_t workgroup)
+        : kernel(code), schedules(allowed), group(workgroup) {}
 
-    Exploration run() {
-        State start;
-        for (uint32_t lane = 0; lane < schedules.invocations; ++lane)
-            start.invocations[lane].history = replay(lane, {});
+    /// The writes to the buffer in one run, in which each invocation goes as far as it can before the next has a turn.
+    std::vector<Action> writesOfOneRun() {
+        std::vector<Action> writes;
+        for (State state = start();;) {
+            for (uint32_t lane = 0; lane < schedules.invocations; ++lane) {
+                for (Action action = nextAction(state, lane); action.kind < Action::Barrier;
+                     action = nextAction(state, lane)) {
+                    if (action.kind != Action::Load && action.address >= firstBufferWord) writes.push_back(action);
+                    state = step(state, lane);
+                }
+            }
+            for (uint32_t lane = 0; lane < schedules.invocations; ++lane) {
+                if (nextAction(state, lane).kind == Action::End) return writes;
+                ++state.invocations[lane].action;
+            }
+        }
+    }
+
+    /// `foreignWrites` happen in their order, each at any time.
+    Exploration run(const std::vector<Action>& foreignWrites = {}) {
         std::unordered_set<State, StateHash> seen;
-        for (std::vector<State> pending{start}; !pending.empty();) {
+        for (std::vector<State> pending{start()}; !pending.empty();) {
             State state = pending.back();
             pending.pop_back();
             if (!seen.insert(state).second) continue;
             if (seen.size() > mostStates) return Exploration::TooLarge;
 
+            if (state.foreignWritesDone < foreignWrites.size()) {
+                State& after = pending.emplace_back(state);
+                const Action& write = foreignWrites[after.foreignWritesDone++];
+                after.memory[write.address] = afterWrite(write, after.memory[write.address]);
+            }
             const size_t before = pending.size();
             for (uint32_t lane = 0; lane < schedules.invocations; ++lane)
                 if (nextAction(state, lane).kind < Action::Barrier) pending.push_back(step(state, lane));
@@ -71,9 +102,18 @@ public:
         return Exploration::Agrees;
     }
 
+    std::set<uint32_t> loadedAddresses;
+
 private:
+    State start() {
+        State state;
+        for (uint32_t lane = 0; lane < schedules.invocations; ++lane)
+            state.invocations[lane].history = replay(lane, {});
+        return state;
+    }
+
     uint32_t replay(uint32_t lane, std::vector<uint32_t> loaded) {
-        Run run{.lane = lane, .count = schedules.count, .loaded = loaded};
+        Run run{.lane = lane, .group = group, .count = schedules.count, .loaded = loaded};
         Frame frame{run};
         kernel.meaning(frame);
         run.act({Action::End});
@@ -91,10 +131,11 @@ private:
         ++self.action;
         const bool isDelayed = schedules.delaysStores && action.address >= firstBufferWord;
         uint32_t value = state.memory[action.address];
-        if (isDelayed && self.delayed[action.address - firstBufferWord] >= 0)
-            value = static_cast<uint32_t>(self.delayed[action.address - firstBufferWord]);
+        if (isDelayed && self.delayed[action.address - firstBufferWord] != 0)
+            value = self.delayed[action.address - firstBufferWord] - 1;
 
         if (action.kind == Action::Load) {
+            loadedAddresses.insert(action.address);
             History& history = histories[self.history];
             if (!history.next.contains(value)) {
                 std::vector<uint32_t> loaded = history.loaded;
@@ -105,12 +146,12 @@ private:
             self.action = 0;
         } else if (action.kind == Action::Release) {
             for (size_t i = 0; i < self.delayed.size(); ++i)
-                if (self.delayed[i] >= 0) state.memory[firstBufferWord + i] = static_cast<uint32_t>(self.delayed[i]);
-            self.delayed.fill(-1);
+                if (self.delayed[i] != 0) state.memory[firstBufferWord + i] = self.delayed[i] - 1;
+            self.delayed.fill(0);
         } else {
-            value = action.value + (action.kind == Action::Add ? value : 0);
+            value = afterWrite(action, value);
             if (isDelayed)
-                self.delayed[action.address - firstBufferWord] = value;
+                self.delayed[action.address - firstBufferWord] = value + 1;
             else
                 state.memory[action.address] = value;
         }
@@ -119,11 +160,24 @@ private:
 
     const Statement& kernel;
     Schedules schedules;
+    uint32_t group;
     std::deque<History> histories;
 };
 
 } // namespace
 
-Exploration explore(const Statement& kernel, const Schedules& schedules) { return Explorer(kernel, schedules).run(); }
+Exploration explore(const Statement& kernel, const Schedules& schedules) {
+    Explorer explorer(kernel, schedules, ownGroup);
+    Exploration outcome = explorer.run();
+    if (outcome == Exploration::Diverges || schedules.delaysStores) return outcome;
+    for (const uint32_t neighbour : {ownGroup - 1, ownGroup + 1}) {
+        std::vector<Action> writes = Explorer(kernel, schedules, neighbour).writesOfOneRun();
+        std::erase_if(writes, [&](const Action& write) { return !explorer.loadedAddresses.contains(write.address); });
+        const Exploration disturbed = writes.empty() ? Exploration::Agrees : explorer.run(writes);
+        if (disturbed == Exploration::Diverges) return Exploration::DivergesByNeighbour;
+        if (disturbed == Exploration::TooLarge) outcome = disturbed;
+    }
+    return outcome;
+}
 
 } // namespace muster::oracle

@@ -1,4 +1,5 @@
-// A model of one small workgroup, which tries every order of its invocations' loads and stores.
+// A model of one small workgroup, which tries every order of its invocations' loads and stores, and of the writes that
+// a neighbouring workgroup makes.
 #pragma once
 
 #include "code.hpp"
@@ -12,7 +13,7 @@ struct Schedules {
     bool delaysStores;
 };
 
-enum class Exploration : uint8_t { Agrees, Diverges, TooLarge };
+enum class Exploration : uint8_t { Agrees, Diverges, DivergesByNeighbour, TooLarge };
 
 /// Whether some order leaves two invocations at different barriers, or one at a barrier and one at the end.
 Exploration explore(const Statement& kernel, const Schedules& schedules);

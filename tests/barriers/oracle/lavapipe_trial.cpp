@@ -14,6 +14,7 @@ constexpr std::array<uint32_t, 3> workgroups{24, 4, 1};
 constexpr uint32_t tableWords = 4096;
 
 constexpr const char* prologue = R"(#version 460
+#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #extension GL_KHR_shader_subgroup_ballot : require
 #extension GL_KHR_shader_subgroup_shuffle : require
@@ -91,6 +92,15 @@ private:
                                    "uint(subgroupAny($v == 3u))", "subgroupBallotBitCount(subgroupBallot($v < 5u))"}))};
         if (dice.percent(35)) return counter();
         if (dice.percent(50)) return {fmt::format("table[group * 32u + {}u]", dice.below(32))};
+        if (dice.percent(40))
+            return {filled(
+                dice.oneOf({"uint(uint64_t($g) / uint64_t($s))", "uint(uint64_t($g) < uint64_t($u) * uint64_t($s))",
+                            "uint((uint64_t($u) * uint64_t($s) + uint64_t($l)) >> 4)",
+                            "uint(int64_t(int($g)) >= int64_t($u) * 16l)", "uint(float($l) / 16.0)",
+                            "uint(float($l) * 0.125 < 1.0)", "($l / gl_SubgroupSize)", "uint(gl_SubgroupSize > 8u)",
+                            "(gl_SubgroupSize == ALL ? uint(subgroupAny($v == 3u)) : $u)",
+                            "(gl_SubgroupSize >= SIZE ? subgroupMax($v) : $u)",
+                            "(gl_NumSubgroups == 1u ? subgroupAdd($v) : $u)"}))};
         return {
             filled(dice.oneOf({"($g / $s)", "uint(int($g) / int($s))", "($g >> 4)", "(($g & ~15u) >> 3)",
                                "(($g - $l) / 4u)", "(($g - $g % $s) / 4u)", "uint($g < $u * $s)",

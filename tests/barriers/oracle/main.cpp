@@ -18,6 +18,7 @@ With a count of 1 it prints the kernel too.
 
 struct Judgement {
     bool diverges = false;
+    bool needsNeighbour = false;
     bool isComplete = true;
     bool isReported = false;
     bool isRace = false;
@@ -43,7 +44,8 @@ Source reshaped(const Source& source) {
 Judgement judge(const Observation& observation, bool triesReshaping) {
     const Source source{.path = "random.comp", .contents = observation.glsl};
     const Result result = checked(source);
-    Judgement judgement{observation.diverges, observation.isComplete, result.status == Status::Findings};
+    Judgement judgement{observation.diverges, observation.needsNeighbour, observation.isComplete,
+                        result.status == Status::Findings};
     for (const Diagnostic& each : result.diagnostics) judgement.isRace |= each.rule == "racy-exit";
     judgement.isHiddenByReshaping =
         triesReshaping && observation.diverges && checked(reshaped(source)).status == Status::Ok;
@@ -56,7 +58,7 @@ int runOracle(bool onLavapipe, uint64_t first, size_t count) {
     os::setEnvironmentVariable("MESA_SHADER_CACHE_DISABLE", "true");
     os::setEnvironmentVariable("LP_NUM_THREADS", "0");
 
-    size_t diverging = 0, races = 0, proved = 0, alarms = 0, incomplete = 0, failures = 0;
+    size_t diverging = 0, races = 0, byNeighbours = 0, proved = 0, alarms = 0, incomplete = 0, failures = 0;
     const auto work = [&](size_t job) {
         const Observation observation = (onLavapipe ? observeOnLavapipe : observeInterleavings)(first + job);
         if (count == 1) writeFile("-", observation.glsl);
@@ -74,13 +76,16 @@ int runOracle(bool onLavapipe, uint64_t first, size_t count) {
         else if (seen.isHiddenByReshaping)
             fail("it diverges, and the check finds nothing after spirv-opt");
         ++(seen.diverges ? diverging : !seen.isComplete ? incomplete : seen.isReported ? alarms : proved);
+        byNeighbours += seen.needsNeighbour ? 1 : 0;
         races += seen.diverges && seen.isRace ? 1 : 0;
     });
-    fmt::print("{} kernels, {} failures\n{} diverged ({} with a racy-exit)\n{} never diverged: {} proved, {} reported\n"
+    fmt::print("{} kernels, {} failures\n{} diverged ({} with a racy-exit, {} only by another workgroup)\n{} never "
+               "diverged: {} proved, {} reported\n"
                "{} had too many interleavings\n",
-               count, failures, diverging, races, proved + alarms, proved, alarms, incomplete);
+               count, failures, diverging, races, byNeighbours, proved + alarms, proved, alarms, incomplete);
     // Kernels that all diverge or all agree would test nothing, and neither would a check that reports them all.
     const bool isTelling = count < 100 || std::min({diverging, proved, onLavapipe ? count : races}) >= count / 20;
+    if (!onLavapipe && count >= 100 && byNeighbours == 0) return 1;
     return failures == 0 && isTelling ? 0 : 1;
 }
 

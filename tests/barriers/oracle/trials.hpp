@@ -9,12 +9,13 @@ namespace muster::oracle {
 struct Observation {
     std::string glsl;
     bool diverges = false;
-    bool isComplete = true; ///< False if there were too many interleavings to try all.
+    bool needsNeighbour = false; ///< It diverges only when another workgroup writes.
+    bool isComplete = true;      ///< False if there were too many interleavings to try all.
 };
 
 /// Kernels without races. Each invocation records the barriers that it passes, and the records are compared.
 Observation observeOnLavapipe(uint64_t seed);
-/// Kernels whose control flow depends on flags in shared memory and in a buffer.
+/// Kernels whose control flow depends on flags in shared memory and in a buffer, which other workgroups may write.
 Observation observeInterleavings(uint64_t seed);
 
 } // namespace muster::oracle

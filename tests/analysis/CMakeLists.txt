@@ -1,0 +1,1 @@
+muster_tests(analysis PRIVATE muster muster_passes)

@@ -1,0 +1,14 @@
+// expect: ok
+// The subgroup is at least as large as the workgroup.
+#version 460
+#extension GL_KHR_shader_subgroup_vote : require
+layout(local_size_x_id = 0) in;
+layout(binding = 0) coherent buffer Flags { uint flags[]; };
+
+void main() {
+    uint lane = gl_LocalInvocationIndex;
+    if (gl_SubgroupSize >= gl_WorkGroupSize.x) {
+        if (subgroupAny(flags[lane] != 0u)) return;
+    }
+    barrier();
+}
