@@ -6,6 +6,7 @@
 #include "ir/call_graph.hpp"
 #include "ir/types.hpp"
 #include "passes/check/barriers/check_barriers.hpp"
+#include "passes/check/graphics/check_graphics.hpp"
 #include "passes/transform/cfg/prune_like.hpp"
 #include "passes/transform/dead/remove_dead_code.hpp"
 #include "passes/transform/debug/debug_scopes.hpp"
@@ -197,6 +198,9 @@ private:
     void check() {
         runner.step("check", [&] {
             checkBarriers(module, options.assumptions, specializedCopy).moveInto(result);
+            if (options.checks == Checks::All)
+                for (Diagnostic& warning : checkGraphics(module, options.assumptions, specializedCopy))
+                    result.diagnostics.push_back(std::move(warning));
             applyPolicy(options, job.sources, result);
         });
     }
