@@ -51,7 +51,7 @@ file(GLOB shaderApi "${PROJECT_SOURCE_DIR}/shaders/muster.*")
 install(FILES ${shaderApi} DESTINATION share/muster)
 install(DIRECTORY source/include/muster DESTINATION include)
 install(DIRECTORY docs/ DESTINATION share/doc/muster)
-install(FILES LICENSE external/NOTICE DESTINATION share/doc/muster)
+install(FILES CHANGELOG.md LICENSE external/NOTICE DESTINATION share/doc/muster)
 
 set(runtimeFlags "")
 if(MUSTER_CXX_RUNTIME)
