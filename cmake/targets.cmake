@@ -96,7 +96,7 @@ function(muster_tests area)
     target_link_libraries(muster_${area}_tests PRIVATE muster_test_support GTest::gmock_main)
     add_dependencies(muster_unit_tests muster_${area}_tests)
     add_test(NAME ${area} COMMAND muster_${area}_tests)
-    set_tests_properties(${area} PROPERTIES TIMEOUT 600)
+    set_tests_properties(${area} PROPERTIES TIMEOUT 600 ENVIRONMENT_MODIFICATION MUSTER_SERVER=set:0)
 endfunction()
 
 # muster_script_tests(AREA): every test_*.py of this folder, as the tests AREA.NAME. See tests/support/harness.py.

@@ -2,7 +2,8 @@
 
 #include "diagnostics/rules.hpp"
 #include "driver/folders.hpp"
-#include "frontend/frontend.hpp"
+#include "driver/server/warm_front_ends.hpp"
+#include "frontend/remote.hpp"
 #include "support/files.hpp"
 #include "support/os.hpp"
 
@@ -60,24 +61,52 @@ Result explainLoss(const Job& job, const JobOutcome& loss, const PoolOptions& po
         .diagnostics = {internalError(fmt::format("muster crashed on this file ({})", loss.message), placeOfJob(job))}};
 }
 
-bool needsNoFrontEnd(const Job& job) {
-    const auto isModule = [](const Source& source) {
-        const Language language =
-            source.language == Language::ByExtension ? frontend::languageOfPath(source.path) : source.language;
-        return language == Language::Spirv && (source.contents || isFile(source.path));
-    };
+/// The wait for a warm front end counts towards the timeout, so it must not be what makes a job late.
+double secondsInServerQueue(const PoolOptions& pool) {
+    constexpr double longest = 10;
+    if (!wantsServers()) return 0;
+    return pool.timeoutSeconds > 0 ? std::min(longest, pool.timeoutSeconds / 4) : longest;
+}
+
+/// Unlike a pipe, these are still there if a worker has to start over.
+bool readsOnlyFiles(const Job& job) {
+    const auto isLasting = [](const Source& source) { return source.contents || isFile(source.path); };
     return std::ranges::all_of(job.units, [&](const Unit& unit) {
-        return std::ranges::all_of(unit.inputs, isModule) && std::ranges::all_of(unit.options.libraries, isModule);
+        return std::ranges::all_of(unit.inputs, isLasting) && std::ranges::all_of(unit.options.libraries, isLasting);
     });
 }
 
-JobResult runHere(const Job& job, const BatchOptions& options) {
+/// Nothing if the job needs a front end, and gets none from a server.
+std::optional<JobResult> runHere(const Job& job, const BatchOptions& options) {
     const double seconds = options.pool.timeoutSeconds;
-    const os::LastWords guard({options.lastWords(internalError("muster crashed on this file", placeOfJob(job))),
-                               static_cast<int>(Status::InternalError)},
-                              {options.lastWords(timeoutOf(job, seconds)), static_cast<int>(Status::BadInput)},
-                              seconds);
-    return runJob(job);
+    const double patience = secondsInServerQueue(options.pool);
+    const os::LastWords guard(
+        options.lastWords(internalError("muster crashed on this file", placeOfJob(job)), Status::InternalError),
+        options.lastWords(timeoutOf(job, seconds), Status::BadInput), seconds);
+    bool needsWorker = false;
+    frontend::setDelegate([&](auto compiler, const Source& source, const Options& chosen, frontend::Role role) {
+        auto translation =
+            needsWorker || patience == 0 ? std::nullopt : translateInServer(compiler, source, chosen, role, patience);
+        needsWorker = !translation;
+        return std::move(translation).value_or(frontend::Translation{}); // Without words, the job fails at once.
+    });
+    JobResult outcome = runJob(job);
+    frontend::setDelegate({});
+    return needsWorker ? std::nullopt : std::optional(std::move(outcome));
+}
+
+void runInWorkers(size_t count, const std::function<Job(size_t job)>& jobAt, const PoolOptions& pool, double patience,
+                  const JobFinished& finished) {
+    const auto request = [&](size_t index) {
+        Job job = jobAt(index);
+        job.secondsInServerQueue = patience;
+        return packJob(job);
+    };
+    askWorkers(workerCommand(), count, pool, request, [&](size_t job, const JobOutcome& outcome) {
+        finished(job, outcome.kind == JobOutcome::Kind::Done
+                          ? unpackResult(outcome.message)
+                          : JobResult{.result = explainLoss(jobAt(job), outcome, pool)});
+    });
 }
 
 OverwriteGuard guardFor(std::span<const Job> jobs, std::span<const std::string> protectedFiles) {
@@ -94,18 +123,27 @@ OverwriteGuard guardFor(std::span<const Job> jobs, std::span<const std::string> 
 } // namespace
 
 void serveJobs() {
-    serveRequests([](std::string_view request) { return packResult(runJob(unpackJob(request))); });
+    double patience = 0;
+    bool hasOwnFrontEnd = false; // Once one is warm here, a server would only be slower.
+    frontend::setDelegate([&](auto compiler, const Source& source, const Options& options, frontend::Role role) {
+        auto translation = hasOwnFrontEnd || patience == 0
+                               ? std::nullopt
+                               : translateInServer(compiler, source, options, role, patience);
+        hasOwnFrontEnd = !translation;
+        return translation;
+    });
+    serveRequests([&](std::string_view request) {
+        const Job job = unpackJob(request);
+        patience = job.secondsInServerQueue;
+        return packResult(runJob(job));
+    });
 }
 
 void runInPool(size_t count, const std::function<Job(size_t job)>& jobAt, const PoolOptions& pool,
                const JobFinished& finished) {
-    askWorkers(
-        workerCommand(), count, pool, [&](size_t job) { return packJob(jobAt(job)); },
-        [&](size_t job, const JobOutcome& outcome) {
-            finished(job, outcome.kind == JobOutcome::Kind::Done
-                              ? unpackResult(outcome.message)
-                              : JobResult{.result = explainLoss(jobAt(job), outcome, pool)});
-        });
+    constexpr size_t jobsWorthAStart = 16; // With that many, a worker may as well warm its own front end.
+    const bool isLong = count >= jobsWorthAStart * workerCount(pool);
+    runInWorkers(count, jobAt, pool, isLong ? 0 : secondsInServerQueue(pool), finished);
 }
 
 void writeOutputs(JobResult& outcome, const OverwriteGuard& guard, Rewrite rewrite) {
@@ -139,10 +177,13 @@ Status runBatch(std::span<const Job> jobs, const BatchOptions& options, const Jo
         worst = std::max(worst, outcome.result.status);
         finished(index, std::move(outcome));
     };
-    if (options.lastWords && jobs.size() == 1 && needsNoFrontEnd(jobs[0]))
-        finish(0, runHere(jobs[0], options));
+    const auto jobAt = [&](size_t index) { return jobs[index]; };
+    if (!options.lastWords || jobs.size() != 1 || !readsOnlyFiles(jobs[0]))
+        runInPool(jobs.size(), jobAt, options.pool, finish);
+    else if (auto outcome = runHere(jobs[0], options))
+        finish(0, std::move(*outcome));
     else
-        runInPool(jobs.size(), [&](size_t index) { return jobs[index]; }, options.pool, finish);
+        runInWorkers(1, jobAt, options.pool, 0, finish);
     return worst;
 }
 

@@ -3,6 +3,7 @@
 
 #include "driver/overwrite_guard.hpp"
 #include "driver/run_job.hpp"
+#include "support/os.hpp"
 #include "support/workers/workers.hpp"
 
 #include <cstddef>
@@ -31,9 +32,9 @@ void writeOutputs(JobResult& outcome, const OverwriteGuard& guard, Rewrite rewri
 struct BatchOptions {
     PoolOptions pool{};
     std::span<const std::string> protectedFiles{}; ///< Besides the inputs and what the jobs read.
-    /// Starting a worker takes as long as a small module does. So if this is set, a lone job that needs no front end
-    /// runs in this process, and a crash or a timeout prints what this gives to standard error, and exits.
-    std::function<std::string(const Diagnostic&)> lastWords{};
+    /// Starting a worker takes as long as a small module does. So if this is set, a lone job runs in this process,
+    /// unless a front end would have to. A crash or a timeout then prints what this gives for it, and exits.
+    std::function<os::LastWords::Ending(const Diagnostic&, Status)> lastWords{};
 };
 
 /// Runs the jobs and writes their files. Returns the worst status.

@@ -75,6 +75,7 @@ struct Job {
     bool isFromFolder = false;
     bool recordsFiles = false; ///< For the cache: tell exactly what was read and looked for.
     std::vector<EditedFile> editedFiles{};
+    double secondsInServerQueue = 0; ///< How long a worker may wait for a warm front end; 0: it uses its own.
 };
 
 /// A whole command line.

@@ -56,7 +56,7 @@ auto withOtherTexts(const Request& request, const std::string& root, const TextO
         if (text == nullptr) return std::nullopt;
         return isPrecompiled(path) ? *text : textOf(path, *text);
     };
-    SourceFiles files(options.frontEnd, root, options.frontEnd.include(root).value_or(""));
+    SourceFiles files(options.frontEnd, request.files.disk, root, options.frontEnd.include(root).value_or(""));
     return run(Request{root, request.language, request.stage, request.entry, request.role, options, files,
                        request.isStageGiven, request.isLanguageGuessed});
 }
@@ -76,11 +76,12 @@ Expansion::Expansion(const Request& original, const Preprocess& preprocess) : re
     std::vector<std::string> paths = request.files.included();
     paths.insert(paths.begin(), request.path);
     for (const std::string& path : paths)
-        if (!isPrecompiled(path) && !fileByPath.contains(canonicalPath(path))) addUnit(path, preprocess);
+        if (!isPrecompiled(path) && !fileByPath.contains(request.files.disk.canonicalPath(path)))
+            addUnit(path, preprocess);
 }
 
 const std::string& Expansion::markedText(const std::string& path, const std::string& text) {
-    const auto [known, isNew] = fileByPath.try_emplace(canonicalPath(path), files.size());
+    const auto [known, isNew] = fileByPath.try_emplace(request.files.disk.canonicalPath(path), files.size());
     if (!isNew) return files[known->second].marked;
     File& file = files.emplace_back(File{path, text, "", tokenize(text)});
     SegmentCutter cutter;
@@ -210,7 +211,7 @@ void Expansion::withEditedFiles(const std::function<void(const Request&)>& use) 
     std::vector<std::string> texts;
     for (size_t file = 0; file < files.size(); ++file) texts.push_back(editedText(file));
     const auto textOf = [&](const std::string& path, const std::string& text) {
-        const auto known = fileByPath.find(canonicalPath(path));
+        const auto known = fileByPath.find(request.files.disk.canonicalPath(path));
         return known == fileByPath.end() ? text : texts[known->second];
     };
     withOtherTexts(request, request.path, textOf, use);

@@ -3,6 +3,8 @@
 #include "frontend/languages.hpp"
 #include "frontend/library.hpp"
 #include "frontend/newer_extensions.hpp"
+#include "frontend/remote.hpp"
+#include "frontend/slang/session.hpp"
 #include "frontend/target.hpp"
 #include "support/files.hpp"
 #include "support/os.hpp"
@@ -71,14 +73,15 @@ Translation translateText(const Request& request) {
     return result;
 }
 
-} // namespace
-
-namespace {
+Delegate& currentDelegate() {
+    static Delegate delegate;
+    return delegate;
+}
 
 const GlslFrontEnd& glslFrontEnd() {
 #ifdef MUSTER_GLSL_MODULE
     static const os::SharedLibrary library(
-        joinPath(privateLibraryFolder(), MUSTER_GLSL_MODULE),
+        libraryOf(Compiler::Glslang),
         "install muster again: its folder lib/muster must be beside its bin, or libmuster");
     return *library.function<const GlslFrontEnd*()>("muster_glsl_front_end")();
 #else
@@ -123,28 +126,48 @@ Diagnostic sourceDiagnostic(Severity severity, Location location, std::string_vi
             .message = std::string(trim(message))};
 }
 
+std::string libraryOf([[maybe_unused]] Compiler compiler) {
+#ifdef MUSTER_GLSL_MODULE
+    if (compiler == Compiler::Glslang) return joinPath(privateLibraryFolder(), MUSTER_GLSL_MODULE);
+#endif
+#ifdef MUSTER_WITH_SLANG
+    if (compiler == Compiler::Slang) return slangLibraryPath();
+#endif
+    return {};
+}
+
+void setDelegate(Delegate delegate) { currentDelegate() = std::move(delegate); }
+
+Translation translateContents(Source source, const Options& options, Role role, const Disk& disk) {
+    std::string bytes = std::move(source.contents).value_or("");
+    const Language known = chooseLanguage(source, bytes);
+    if (known == Language::Spirv) return {.words = wordsOfBinary(bytes, source.path)};
+    const Language language = known == Language::ByExtension ? Language::Glsl : known;
+    const std::string path = source.path.empty() ? "<source>" : source.path;
+    if (role == Role::Library) bytes = asUtf8(bytes, path).append(libraryEntryPoint(language));
+    const SourceFiles::Rewrite rewrite = language == Language::Glsl ? hideNewerExtensions : nullptr;
+    SourceFiles files(options.frontEnd, disk, path, std::move(bytes), rewrite);
+    const Stage stage = source.stage != Stage::Unknown ? source.stage : stageOfPath(path);
+    return translateText({path, language, stage, source.entry, role, options, files, source.stage != Stage::Unknown,
+                          known == Language::ByExtension});
+}
+
 Translation translate(const Source& source, const Options& options, Role role) {
     requestedTarget(options); // A misspelt target is an error whatever the language.
-    std::optional<std::string> given = source.contents;
-    if (!given && options.frontEnd.include) given = options.frontEnd.include(source.path);
-    std::string bytes = given ? std::move(*given) : readFile(source.path);
-    if (bytes.size() > maxInputBytes) refuseOversizedInput(source.path);
+    Source whole = source;
+    if (!whole.contents && options.frontEnd.include) whole.contents = options.frontEnd.include(source.path);
+    if (!whole.contents) whole.contents = readFile(source.path);
+    if (whole.contents->size() > maxInputBytes) refuseOversizedInput(source.path);
 
-    Translation result;
-    if (const Language known = chooseLanguage(source, bytes); known == Language::Spirv) {
-        result.words = wordsOfBinary(bytes, source.path);
-    } else {
-        const Language language = known == Language::ByExtension ? Language::Glsl : known;
-        const std::string path = source.path.empty() ? "<source>" : source.path;
-        if (role == Role::Library) bytes = asUtf8(bytes, path).append(libraryEntryPoint(language));
-        const SourceFiles::Rewrite rewrite = language == Language::Glsl ? hideNewerExtensions : nullptr;
-        SourceFiles files(options.frontEnd, path, std::move(bytes), rewrite);
-        const Stage stage = source.stage != Stage::Unknown ? source.stage : stageOfPath(path);
-        result = translateText({path, language, stage, source.entry, role, options, files,
-                                source.stage != Stage::Unknown, known == Language::ByExtension});
+    std::optional<Translation> result;
+    const Language language = chooseLanguage(source, *whole.contents);
+    if (currentDelegate() && language != Language::Spirv && language != Language::SpirvAssembly) {
+        const Compiler compiler = goesToSlang(language, role, options) ? Compiler::Slang : Compiler::Glslang;
+        result = currentDelegate()(compiler, whole, options, role);
     }
-    if (!source.contents) result.dependencies.insert(result.dependencies.begin(), source.path);
-    return result;
+    if (!result) result = translateContents(std::move(whole), options, role, Disk{});
+    if (!source.contents) result->dependencies.insert(result->dependencies.begin(), source.path);
+    return std::move(*result);
 }
 
 } // namespace muster::frontend

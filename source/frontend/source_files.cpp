@@ -15,9 +15,9 @@ std::optional<std::string> builtInFile([[maybe_unused]] const std::string& name)
 
 } // namespace
 
-SourceFiles::SourceFiles(const FrontEndOptions& options, const std::string& inputPath, std::string inputText,
-                         Rewrite rewrite)
-    : callback(options.include), rewriteText(rewrite) {
+SourceFiles::SourceFiles(const FrontEndOptions& options, const Disk& onDisk, const std::string& inputPath,
+                         std::string inputText, Rewrite rewrite)
+    : disk(onDisk), callback(options.include), rewriteText(rewrite) {
     keep(inputPath, std::move(inputText));
 }
 
@@ -27,7 +27,7 @@ const std::string* SourceFiles::find(const std::string& path) {
     std::optional<std::string> text;
     if (builtIn) text = builtInFile(fileName(path));
     if (!builtIn && callback) text = callback(path);
-    if (!builtIn && !text) text = readFileIfPresent(path);
+    if (!builtIn && !text) text = disk.readFileIfPresent(path);
     if (!text) return nullptr;
     if (!builtIn) includedPaths.push_back(path);
     return &keep(path, std::move(*text));

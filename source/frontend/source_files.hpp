@@ -1,5 +1,7 @@
 #pragma once
 
+#include "frontend/disk.hpp"
+
 #include <muster/muster.hpp>
 
 #include <map>
@@ -14,7 +16,7 @@ class SourceFiles {
 public:
     /// `rewrite`, if given, is applied to the text of each file.
     using Rewrite = std::string (*)(std::string);
-    SourceFiles(const FrontEndOptions& options, const std::string& inputPath, std::string inputText,
+    SourceFiles(const FrontEndOptions& options, const Disk& onDisk, const std::string& inputPath, std::string inputText,
                 Rewrite rewrite = nullptr);
 
     /// In UTF-8, without a byte order mark; null if there is no such file. The text lives as long as this object.
@@ -25,6 +27,8 @@ public:
 
     /// Whether the input or a file that it has included holds these characters anywhere, even in a comment.
     bool anyHolds(std::string_view characters) const;
+
+    const Disk& disk;
 
 private:
     const std::string& keep(const std::string& path, std::string text);

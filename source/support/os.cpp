@@ -136,7 +136,7 @@ LastWords::~LastWords() {
 
 void LastWords::speak(int signal) {
     const Ending& ending = signal == SIGALRM ? lastWords->timeout : lastWords->crash;
-    writeAll(STDERR_FILENO, ending.text);
+    writeAll(ending.goesToOutput ? STDOUT_FILENO : STDERR_FILENO, ending.text);
     _exit(ending.exitCode);
 }
 

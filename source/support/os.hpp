@@ -51,13 +51,14 @@ private:
     void (*previous)(int);
 };
 
-/// While one exists, a crash or the end of the time allowed prints a prepared text to standard error, and ends the
+/// While one exists, a crash or the end of the time allowed prints a prepared text, and ends the
 /// process with its exit code. There can be one at a time.
 class LastWords {
 public:
     struct Ending {
         std::string text;
         int exitCode = 0;
+        bool goesToOutput = false; ///< Rather than to standard error.
     };
     LastWords(Ending afterCrash, Ending afterTimeout, double seconds);
     ~LastWords();

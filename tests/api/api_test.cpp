@@ -5,7 +5,9 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
+#include <filesystem>
 #include <memory>
 #include <thread>
 
@@ -36,6 +38,14 @@ Options optionsGiving(uint32_t value) {
 
 bool holdsWord(std::span<const uint32_t> words, uint32_t word) {
     return std::find(words.begin(), words.end(), word) != words.end();
+}
+
+TEST(Api, StartsNoServer) {
+    const auto folder = std::filesystem::absolute("api-sockets");
+    unsetenv("MUSTER_SERVER");
+    setenv("MUSTER_SERVER_FOLDER", folder.string().c_str(), 1);
+    EXPECT_EQ(compile(Source{"a.comp", glslKernel}, optionsGiving(1)).status, Status::Ok);
+    EXPECT_FALSE(std::filesystem::exists(folder));
 }
 
 TEST(Api, CompilesFromMemoryThroughTheIncludeCallback) {

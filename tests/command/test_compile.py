@@ -191,7 +191,7 @@ class Diagnostics(CommandTest):
         self.write("a.comp", kernel("\x1b[2J"))
         self.assertNotIn("\x1b", self.muster("a.comp", "-o", "a.spv", status=2))
         reader, terminal = pty.openpty()
-        subprocess.run([MUSTER, "a.comp", "-o", "a.spv"], cwd=self.folder, stderr=terminal, env={})
+        subprocess.run([MUSTER, "a.comp", "-o", "a.spv"], cwd=self.folder, stderr=terminal, env={"MUSTER_SERVER": "0"})
         self.assertIn(b"\x1b[1;31merror:", os.read(reader, 4096))
 
     def test_bad_input_names_its_cause(self) -> None:

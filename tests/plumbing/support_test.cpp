@@ -54,7 +54,7 @@ TEST(Workers, OneThatEndsWithoutReadingCostsOneJob) {
 TEST(Workers, LargeMessagesArriveWholeAndInOrder) {
     std::vector<size_t> sizes;
     askWorkers(
-        std::vector<std::string>{"sh", "-c", "exec cat <&3 >&3"}, 4, {.workers = 2},
+        std::vector<std::string>{"sh", "-c", "exec cat <&3 >&4"}, 4, {.workers = 2},
         [](size_t job) { return std::string(job % 2 ? 0 : 3'000'000 + job, 'x'); },
         [&](size_t, const JobOutcome& outcome) { sizes.push_back(outcome.message.size()); });
     EXPECT_EQ(sizes, (std::vector<size_t>{3'000'000, 0, 3'000'002, 0}));

@@ -1,5 +1,6 @@
 """For tests that use muster as a user does: as a program, in a folder of their own. ctest sets the environment."""
 
+import atexit
 import os
 import struct
 import subprocess
@@ -15,6 +16,12 @@ MUSTER = BINARY_DIR / "bin/muster"
 EXAMPLES = SOURCE_DIR / "shaders/examples"
 
 Argument = str | Path
+
+# Each test program has front-end servers of its own, as a user has by default, and ends them when it ends.
+SERVERS = tempfile.TemporaryDirectory(prefix="muster-")
+os.environ.pop("MUSTER_SERVER", None)
+os.environ["MUSTER_SERVER_FOLDER"] = SERVERS.name
+atexit.register(subprocess.run, [MUSTER, "server", "stop"], check=True)
 
 
 def kernel(body: str = "data[0] = 7;", header: str = "") -> str:
@@ -69,6 +76,8 @@ class CommandTest(unittest.TestCase):
 
     def execute(self, *command: Argument, status: int = 0, **options: Any) -> str:
         """Checks the exit code, and returns standard output followed by standard error."""
+        if "env" in options:
+            options["env"] = {"MUSTER_SERVER_FOLDER": os.environ["MUSTER_SERVER_FOLDER"], **options["env"]}
         result = subprocess.run(command, capture_output=True, **{"cwd": self.folder, **options})
         text: str = (result.stdout + result.stderr).decode(errors="replace")
         self.assertEqual(result.returncode, status, f"{command}\n{text[-4000:]}")

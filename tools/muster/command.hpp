@@ -35,6 +35,7 @@ Command devicesCommand();
 Command reflectCommand();
 Command buildCommand();
 Command pluginDirCommand();
+Command serverCommand();
 
 /// Calls the setters of the command's flags. Returns false if it has printed the help instead.
 bool parseArguments(const Command& command, const std::vector<std::string>& arguments);

@@ -21,6 +21,7 @@ public:
     /// After a file has changed, so that its excerpts are read anew.
     void forgetFiles() { renderer.forgetFiles(); }
     std::string render(const Diagnostic& diagnostic) { return renderer.render(diagnostic); }
+    bool printsToOutput() const { return stream == stdout; }
     /// Accepted findings are left out.
     void print(const Diagnostic& diagnostic);
     /// Prints its diagnostics, and adds its pass times to the totals.

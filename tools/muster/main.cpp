@@ -1,5 +1,6 @@
 #include "driver/batch.hpp"
 #include "driver/dialects/dialects.hpp"
+#include "driver/server/warm_front_ends.hpp"
 #include "frontend/frontend.hpp"
 #include "support/files.hpp"
 #include "support/os.hpp"
@@ -29,6 +30,7 @@ std::vector<Command> allCommands() {
 #endif
     commands.push_back(buildCommand());
     commands.push_back(pluginDirCommand());
+    commands.push_back(serverCommand());
     return commands;
 }
 
@@ -87,6 +89,8 @@ Status dispatch(std::vector<std::string> arguments) {
 /// `muster glslc` is installed as `muster-glslc` too, for builds that take one path.
 int runProgram(std::vector<std::string> words) {
     if (words.size() == 2 && words[1] == driver::workerFlag) driver::serveJobs();
+    if (words.size() > 1 && (words[1] == driver::serverFlag || words[1] == driver::serverWorkerFlag))
+        driver::runServerPart(std::span(words).subspan(1));
     constexpr std::string_view prefix = "muster-";
     if (const std::string name = fileName(words[0]);
         name.starts_with(prefix) && driver::isDialect(name.substr(prefix.size())))

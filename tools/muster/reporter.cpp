@@ -93,7 +93,11 @@ Status runAndReport(driver::JobList list, const InputSettings& settings, Reporte
     if (baseline) protectedFiles.push_back(settings.baseline);
     driver::BatchOptions options{settings.pool, protectedFiles};
     if (reporter.printsPlainText())
-        options.lastWords = [&](const Diagnostic& cause) { return reporter.console.render(cause); };
+        options.lastWords = [&](const Diagnostic& cause, Status ending) {
+            return os::LastWords::Ending{reporter.console.render(cause),
+                                         reporter.exitCodes[static_cast<size_t>(ending)],
+                                         reporter.console.printsToOutput()};
+        };
     Status status = driver::runBatch(list.jobs, options, [&](size_t index, driver::JobResult outcome) {
         const driver::Job& job = list.jobs[index];
         if (baseline) baseline->record(job, outcome.result);
@@ -113,6 +117,7 @@ int runInvocation(driver::Invocation invocation, const InputSettings& settings) 
     writeFile("-", invocation.text);
     Reporter reporter(ReportFormat::Text, Console({}, invocation.printsMessagesToOutput ? stdout : stderr));
     reporter.hidesSourceMessages = invocation.hidesSourceMessages;
+    reporter.exitCodes = invocation.exitCodes;
     const Status status = runAndReport({.jobs = std::move(invocation.jobs)}, settings, reporter);
     const auto error = std::ranges::find(reporter.report.diagnostics, Severity::Error, &Diagnostic::severity);
     for (const auto& [rule, exitCode] : invocation.exitCodesOfRules)

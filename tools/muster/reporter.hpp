@@ -7,6 +7,7 @@
 #include "tools/muster/console.hpp"
 #include "tools/muster/inputs.hpp"
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <set>
@@ -33,6 +34,7 @@ public:
     Report report;
     bool mergesErrors = false; ///< Treat what isn't a finding likewise.
     bool hidesSourceMessages = false;
+    std::array<int, 4> exitCodes{0, 1, 2, 3}; ///< For each `Status`.
 
 private:
     bool isRepeat(const Diagnostic& diagnostic);

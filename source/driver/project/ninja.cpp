@@ -1,6 +1,7 @@
 #include "driver/project/ninja.hpp"
 
 #include "diagnostics/refusal.hpp"
+#include "support/os.hpp"
 
 #include <fmt/format.h>
 
@@ -32,14 +33,18 @@ std::string shellWord(const std::string& word) {
 
 std::string ninjaFile(const Manifest& manifest, const std::vector<Step>& steps,
                       const std::vector<std::vector<Source>>& libraries, const std::string& tool) {
+    // A command that runs remotely or in a sandbox must leave nothing behind, so the user has to ask for the server.
+    const bool usesServer = os::environmentVariable("MUSTER_SERVER") == "1";
     std::string text = fmt::format("{}. Run ninja in the manifest's folder.\n"
-                                   "muster = {}\n\n"
+                                   "muster = {}\n"
+                                   "server = {:d}\n\n"
                                    "rule muster\n"
-                                   "  command = MUSTER_FLAGS= $muster compile $flags -o $out --depfile $out.d -- $in\n"
+                                   "  command = MUSTER_FLAGS= MUSTER_SERVER=$server $muster compile $flags -o $out "
+                                   "--depfile $out.d -- $in\n"
                                    "  depfile = $out.d\n"
                                    "  deps = gcc\n"
                                    "  description = muster $out\n",
-                                   ninjaSignature, shellWord(tool));
+                                   ninjaSignature, shellWord(tool), usesServer);
     for (const Step& step : steps) {
         text +=
             fmt::format("\nbuild {}: muster {} | {}", ninjaPath(step.output), ninjaPath(step.source), ninjaPath(tool));

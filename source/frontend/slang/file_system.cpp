@@ -26,8 +26,9 @@ SlangResult SlangFileSystem::loadFile(const char* path, ISlangBlob** blob) noexc
 // machine. Only the debug information of `muster slangc` has absolute paths, as slangc's has.
 SlangResult SlangFileSystem::getFileUniqueIdentity(const char* path, ISlangBlob** identity) noexcept {
     if (!find(path)) return SLANG_E_NOT_FOUND;
-    if (namesFilesAbsolutely && folderOf(path) != builtInFolder) return give(canonicalPath(path), identity);
-    return give(firstSpellings.emplace(canonicalPath(path), path).first->second, identity);
+    const std::string canonical = files.disk.canonicalPath(path);
+    if (namesFilesAbsolutely && folderOf(path) != builtInFolder) return give(canonical, identity);
+    return give(firstSpellings.emplace(canonical, path).first->second, identity);
 }
 
 SlangResult SlangFileSystem::calcCombinedPath(SlangPathType type, const char* from, const char* path,
@@ -38,7 +39,7 @@ SlangResult SlangFileSystem::calcCombinedPath(SlangPathType type, const char* fr
 }
 
 SlangResult SlangFileSystem::getPathType(const char* path, SlangPathType* type) noexcept {
-    *type = isFolder(path) ? SLANG_PATH_TYPE_DIRECTORY : SLANG_PATH_TYPE_FILE;
+    *type = files.disk.isFolder(path) ? SLANG_PATH_TYPE_DIRECTORY : SLANG_PATH_TYPE_FILE;
     return *type == SLANG_PATH_TYPE_DIRECTORY || find(path) ? SLANG_OK : SLANG_E_NOT_FOUND;
 }
 

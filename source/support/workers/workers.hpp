@@ -23,6 +23,8 @@ struct PoolOptions {
     std::function<bool(std::string_view response)> spoilsWorker{};
 };
 
+unsigned workerCount(const PoolOptions& options);
+
 /// Sends the requests 0 to `count` - 1 to processes that run `command`, which must call `serveRequests`. What a worker
 /// keeps, such as a compiler or a device, serves its later requests. `finished` is called in the order of the jobs.
 void askWorkers(std::span<const std::string> command, size_t count, const PoolOptions& options,
@@ -31,5 +33,8 @@ void askWorkers(std::span<const std::string> command, size_t count, const PoolOp
 
 /// A worker's side: answers requests until its starter has no more, and ends the process.
 [[noreturn]] void serveRequests(const std::function<std::string(std::string_view request)>& answer) noexcept;
+
+/// In the middle of a request, for a starter that expects questions, as a server does.
+std::string askStarter(std::string_view question);
 
 } // namespace muster

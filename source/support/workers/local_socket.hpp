@@ -1,0 +1,58 @@
+// How a user's commands find and start that user's servers. It is all that a server needs besides libuv.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace muster::os {
+
+/// The folder of this user's sockets. Nothing if it is missing, is another's, or is open to others.
+std::optional<std::string> serverFolder(bool mayCreate);
+
+/// A client's blocking end of a connection. A call fails once it has waited for `secondsOfSilence`.
+class Connection {
+public:
+    /// Nothing if nobody listens at that path, or if another user does.
+    static std::optional<Connection> open(const std::string& path, double secondsOfSilence);
+    Connection(Connection&& other) noexcept;
+    Connection& operator=(Connection&& other) noexcept;
+    ~Connection();
+
+    bool send(std::string_view bytes) const;
+    /// Fills all of `bytes`.
+    bool receive(std::span<char> bytes) const;
+
+private:
+    explicit Connection(int opened) : descriptor(opened) {}
+    int descriptor;
+};
+
+/// Where a server finds the socket that `startServer` has made for it.
+constexpr int listenerDescriptor = 3;
+
+/// Does nothing if somebody listens at `path`. Otherwise it listens there, and hands that socket to a new process, so
+/// clients can connect as soon as it returns. The process has exactly that environment, and a session of its own.
+void startServer(const std::string& path, std::span<const std::string> command,
+                 std::span<const std::string> environment);
+
+/// Removes the socket that a killed server has left.
+void removeIfAbandoned(const std::string& path);
+
+/// For a new server: gives up the starter's folder, and every descriptor above the listener's.
+void detachFromStarter();
+
+bool isFromThisUser(int connection);
+
+/// Differs once another file is at the path, or this one is written to. Empty if there is none.
+std::string identityOfFile(const std::string& path);
+/// Of the file that this process runs, even if another has its name by now, and of what a child would inherit that
+/// could change its results or its speed: the limits on memory, the priority and the processors.
+std::string identityOfProcess();
+
+/// Each as NAME=VALUE.
+std::vector<std::string> wholeEnvironment();
+
+} // namespace muster::os
