@@ -7,6 +7,8 @@
 #include "ir/types.hpp"
 #include "passes/check/barriers/check_barriers.hpp"
 #include "passes/check/graphics/check_graphics.hpp"
+#include "passes/check/races/check_races.hpp"
+#include "passes/check/witness/barrier_witnesses.hpp"
 #include "passes/transform/cfg/prune_like.hpp"
 #include "passes/transform/dead/remove_dead_code.hpp"
 #include "passes/transform/debug/debug_scopes.hpp"
@@ -197,10 +199,14 @@ private:
 
     void check() {
         runner.step("check", [&] {
-            checkBarriers(module, options.assumptions, specializedCopy).moveInto(result);
-            if (options.checks == Checks::All)
+            BarrierReport barriers = checkBarriers(module, options.assumptions, specializedCopy);
+            addBarrierWitnesses(module, options.assumptions, barriers);
+            barriers.moveInto(result);
+            if (options.checks == Checks::All) {
+                checkRaces(module, options.assumptions, result);
                 for (Diagnostic& warning : checkGraphics(module, options.assumptions, specializedCopy))
                     result.diagnostics.push_back(std::move(warning));
+            }
             applyPolicy(options, job.sources, result);
         });
     }

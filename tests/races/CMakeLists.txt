@@ -1,0 +1,2 @@
+muster_script_tests(races)
+add_subdirectory(oracle)
