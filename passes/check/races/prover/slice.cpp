@@ -62,10 +62,12 @@ Slice::Slice(const Kernel& source)
                 (module.op(inst) == OpPhi ? blocks[block].carried : blocks[block].instructions).push_back(inst);
 }
 
-// Spreads the regions that are written, as bits, forwards and backwards from each write until a barrier stops them.
+// Spreads the regions that are written, as bits, from each write until a barrier stops them: first backwards, and then
+// forwards from all that this reached, since a read in an `if` can race with a write in its `else`.
 void Slice::findRacers() {
     const auto bitOf = [](const Access& access) { return uint64_t{1} << access.region % 64; };
-    for (const bool forwards : {true, false}) {
+    std::vector<uint64_t> writtenAhead(cfg.size());
+    for (const bool forwards : {false, true}) {
         std::vector<uint64_t> leaving(cfg.size());
         for (bool changed = true; changed;) {
             changed = false;
@@ -74,6 +76,7 @@ void Slice::findRacers() {
                 uint64_t pending = 0;
                 for (const uint32_t other : forwards ? cfg.predecessors(block) : cfg.successors(block))
                     pending |= leaving[other];
+                if (!forwards) writtenAhead[block] = pending;
                 const Id label = cfg[block].label;
                 for (Id inst = forwards ? module.first(label) : module.last(label); inst != Id::None;
                      inst = forwards ? module.next(inst) : module.previous(inst)) {
@@ -86,6 +89,7 @@ void Slice::findRacers() {
                             racers[&access - kernel.accesses.data()] = true;
                     }
                 }
+                if (forwards) pending |= writtenAhead[block];
                 changed |= leaving[block] != pending;
                 leaving[block] = pending;
             }
