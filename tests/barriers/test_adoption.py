@@ -25,11 +25,11 @@ class Reports(CommandTest):
         report = self.report("json", "check", 'a "bug".comp', "clean.comp")
         self.assertEqual(report["version"], 1)
         (finding,) = report["diagnostics"]
-        self.assertEqual(set(finding), {"rule", "severity", "message", "location", "notes", "fix", "fingerprint"})
+        self.assertEqual(set(finding), {"rule", "severity", "message", "location", "notes", "fix", "fingerprint", "witness"})
         self.assertEqual((finding["location"]["file"], finding["location"]["line"]), ('a "bug".comp', 6))
         self.assertEqual(finding["notes"][0]["message"], "some invocations return here")
         clean = {"input": "clean.comp", "name": "main", "stage": "compute", "verdict": "proved", "barriers": 1}
-        self.assertEqual(report["entryPoints"][1], {**clean, "assumptions": []})
+        self.assertEqual(report["entryPoints"][1], {**clean, "assumptions": [], "sharedMemory": "none"})
         self.assertEqual(
             report["summary"], {"proved": 1, "provedUnderAssumptions": 0, "withFindings": 1, "failedInputs": 0, "skippedInputs": 0}
         )
@@ -58,7 +58,7 @@ class Reports(CommandTest):
         place = result["locations"][0]["physicalLocation"]
         self.assertEqual(place["artifactLocation"]["uri"], "my%20shaders/%C3%A9%231.comp")
         self.assertEqual(place["region"]["startLine"], 6)
-        self.assertEqual([note["id"] for note in result["relatedLocations"]], [0, 1, 2])
+        self.assertEqual([note["id"] for note in result["relatedLocations"]], [0, 1, 2, 3])
 
     def test_sarif_of_a_module_points_at_the_instruction(self) -> None:
         self.muster("compile", "--no-check", "--strip", self.write("bug.comp", BUG), "-o", "bug.spv")
@@ -85,7 +85,7 @@ class Reports(CommandTest):
         self.assertIn("in/deep/clean.comp: main (compute, 1 barrier): proved to reach every barrier together; ", listed)
 
     def test_one_cause_in_many_permutations_is_one_finding(self) -> None:
-        self.write("blur.comp", kernel("data[1] = N;\n" + EARLY_RETURN))
+        self.write("blur.comp", kernel("data[gl_GlobalInvocationID.x] = N;\n" + EARLY_RETURN))
         for number in range(3):
             self.tool("glslang", "-V", "-g", f"-DN={number}", "blur.comp", "-o", f"blur{number}.spv")
         report = self.report("json", "check", "blur0.spv", "blur1.spv", "blur2.spv")
