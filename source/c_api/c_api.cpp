@@ -1,3 +1,4 @@
+#include "c_api/owned_results.hpp"
 #include "diagnostics/refusal.hpp"
 
 #include <muster/instrument.hpp>
@@ -6,7 +7,7 @@
 
 #include <algorithm>
 #include <cstring>
-#include <memory>
+#include <new>
 
 namespace muster {
 namespace {
@@ -48,7 +49,7 @@ std::vector<SpecValue> convertSpecValues(const muster_spec_value* given, size_t 
 /// Ignoring what a newer header added would give another result than the caller asked for.
 void refuseNewerOptions(const muster_options& given, const muster_options* original) {
     const std::string_view bytes(reinterpret_cast<const char*>(original), original->struct_size);
-    requireOfCaller(given.switches < 2 * MUSTER_ASSUME_ONE_WORKGROUP &&
+    requireOfCaller(given.switches < 2 * MUSTER_STRIP_NON_SEMANTIC &&
                         bytes.find_first_not_of('\0', sizeof given) == std::string_view::npos,
                     "the options ask for something that this version of muster lacks",
                     "ship the library that belongs to your muster.h, and zero the options before you fill them in");
@@ -78,6 +79,14 @@ Options convertOptions(const muster_options* pointer) {
     options.preserveInterface = isSet(MUSTER_PRESERVE_INTERFACE);
     options.preserveSpecConstants = isSet(MUSTER_PRESERVE_SPEC_CONSTANTS);
     options.instrument = isSet(MUSTER_INSTRUMENT);
+    if (isSet(MUSTER_CHECK_ALL)) options.checks = Checks::All;
+    options.strict = isSet(MUSTER_STRICT);
+    options.warningsAsErrors = isSet(MUSTER_WARNINGS_AS_ERRORS);
+    options.disabledRules = listOf(given.disabled_rules);
+    options.legalize = isSet(MUSTER_LEGALIZE_HLSL);
+    options.specDefaults = convertSpecValues(given.spec_defaults, given.spec_default_count);
+    options.freezeSpecDefaults = isSet(MUSTER_FREEZE_SPEC_CONSTANTS);
+    options.stripNonSemantic = isSet(MUSTER_STRIP_NON_SEMANTIC);
     if (given.report_binding) options.reportBinding = {given.report_binding->set, given.report_binding->binding};
     options.frozenSpecValues = convertSpecValues(given.frozen_spec_values, given.frozen_spec_value_count);
     options.acceptedFindings = listOf(given.accepted_findings);
@@ -100,53 +109,6 @@ Options convertOptions(const muster_options* pointer) {
         };
     return options;
 }
-
-muster_location viewOf(const Location& at) {
-    return {at.file.c_str(), at.line, at.column, at.function.c_str(), at.wordOffset};
-}
-
-/// The C structs, with the C++ result that they point into.
-struct OwnedResult : muster_result {
-    explicit OwnedResult(Result given) : muster_result{}, owned(std::move(given)) {
-        for (const Diagnostic& each : owned.diagnostics) {
-            std::vector<muster_note>& notes = noteViews.emplace_back();
-            for (const Note& note : each.notes) notes.push_back({viewOf(note.location), note.message.c_str()});
-            diagnosticViews.push_back({each.rule.c_str(), static_cast<muster_severity>(each.severity),
-                                       viewOf(each.location), each.message.c_str(), notes.data(), notes.size(),
-                                       each.fix.c_str(), each.fingerprint.c_str()});
-        }
-        for (const std::string& path : owned.dependencies) dependencyViews.push_back(path.c_str());
-        static_cast<muster_result&>(*this) = {static_cast<muster_status>(owned.status),
-                                              owned.spirv.data(),
-                                              owned.spirv.size(),
-                                              diagnosticViews.data(),
-                                              diagnosticViews.size(),
-                                              dependencyViews.data(),
-                                              dependencyViews.size()};
-    }
-
-    Result owned;
-    std::vector<std::vector<muster_note>> noteViews;
-    std::vector<muster_diagnostic> diagnosticViews;
-    std::vector<const char*> dependencyViews;
-};
-
-struct OwnedInstrumentation : muster_instrumentation {
-    explicit OwnedInstrumentation(Instrumentation given) : muster_instrumentation{}, owned(std::move(given)) {
-        for (const Site& each : owned.sites) {
-            std::vector<muster_location>& callers = callerViews.emplace_back();
-            for (const Location& caller : each.callers) callers.push_back(viewOf(caller));
-            siteViews.push_back({each.condition.c_str(), static_cast<muster_severity>(each.severity),
-                                 viewOf(each.location), each.subject.c_str(), callers.data(), callers.size()});
-        }
-        static_cast<muster_instrumentation&>(*this) = {
-            {owned.set, owned.binding}, owned.reportBytes, siteViews.data(), siteViews.size()};
-    }
-
-    Instrumentation owned;
-    std::vector<std::vector<muster_location>> callerViews;
-    std::vector<muster_site> siteViews;
-};
 
 muster_result* handOver(const auto& work) noexcept try {
     try {

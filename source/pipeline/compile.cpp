@@ -32,6 +32,10 @@ public:
                                           : "untouched output can't be instrumented",
                           options.library ? "instrument the shaders that link it, which checks its code too"
                                           : "use -O0 or above");
+        for (const std::string& name : options.disabledRules)
+            if (findRule(name) == nullptr)
+                throw Refusal(RuleId::Usage, "there is no rule '" + name + "' to disable",
+                              "'muster explain' lists them");
         sources = inputs;
         targetEnv = frontend::environmentToValidate(options);
         for (const Source& input : inputs)
@@ -180,6 +184,11 @@ private:
 
 Result runCompilation(std::span<const Source> inputs, const Options& options, Stop stop,
                       const Observer* observer = nullptr) {
+    if (options.strict && options.checks != Checks::All) {
+        Options implied = options;
+        implied.checks = Checks::All;
+        return runCompilation(inputs, implied, stop, observer);
+    }
     Result result;
     const auto fail = [&](Status status, Diagnostic diagnostic) {
         if (diagnostic.location.file.empty() && !inputs.empty()) diagnostic.location.file = inputs.front().path;

@@ -87,6 +87,7 @@ public:
         if (options.stripNonSemantic) pass("strip-non-semantic", stripNonSemantic);
         if (options.strip) pass("strip", stripDebugInfo);
         pass("dead-globals", [&] { removeDeadGlobals(module, preserved()); });
+        if (options.legalize) pass("spare-capabilities", dropSpareCapabilities);
         pass("debug-scopes", emitDebugScopes);
     }
 

@@ -177,6 +177,57 @@ TEST(CApi, TakesAssumptions) {
     EXPECT_EQ(statusWith(1, 8), MUSTER_OK);
 }
 
+OwnedResult checkInC(std::string_view path, std::string_view text, uint32_t switches, const char* disabled = nullptr) {
+    const muster_source source{.path = path.data(), .contents = text.data(), .size = text.size()};
+    const char* const rules[] = {disabled, nullptr};
+    const muster_options options{.struct_size = sizeof options, .switches = switches, .disabled_rules = rules};
+    return {muster_check(&source, &options), muster_free_result};
+}
+
+TEST(CApi, GivesVerdicts) {
+    const OwnedResult result =
+        checkInC("a.comp", "#version 450\nlayout(local_size_x = 8) in; void main() { barrier(); barrier(); }", 0);
+    ASSERT_EQ(result->verdict_count, 1U);
+    const muster_verdict& verdict = *result->verdicts[0];
+    EXPECT_STREQ(verdict.entry_point, "main");
+    EXPECT_EQ(std::tuple(verdict.stage, verdict.kind, verdict.barriers, verdict.shared_memory),
+              std::tuple(0x20U, MUSTER_VERDICT_PROVED, 2U, MUSTER_SHARED_MEMORY_NOT_CHECKED));
+}
+
+TEST(CApi, ChoosesWhatFails) {
+    const char* text = R"(#version 450
+        layout(location = 0) in float x;
+        layout(location = 0) out float y;
+        void main() { if (x > 0) y = dFdx(x * x); })";
+    EXPECT_EQ(checkInC("a.frag", text, 0)->diagnostic_count, 0U);
+    for (const uint32_t switches : {MUSTER_CHECK_ALL, MUSTER_STRICT}) {
+        const OwnedResult warned = checkInC("a.frag", text, switches);
+        EXPECT_EQ(warned->status, MUSTER_OK);
+        ASSERT_EQ(warned->diagnostic_count, 1U);
+        EXPECT_EQ(warned->details[0]->proposal_count, 0U);
+        const uint32_t failing = switches | MUSTER_WARNINGS_AS_ERRORS;
+        EXPECT_EQ(checkInC("a.frag", text, failing)->status, MUSTER_FINDINGS);
+        EXPECT_EQ(checkInC("a.frag", text, failing, warned->diagnostics[0].rule)->status, MUSTER_OK);
+    }
+    EXPECT_EQ(checkInC("a.frag", text, 0, "no-such-rule")->status, MUSTER_BAD_INPUT);
+}
+
+TEST(CApi, SetsAndFreezesDefaults) {
+    const std::string text = "#version 450\nlayout(constant_id = 3) const uint n = 1;\n"
+                             "layout(binding = 0) buffer B { uint x; }; void main() { x = n + 1000; }";
+    const muster_source source{.path = "a.comp", .contents = text.data(), .size = text.size()};
+    const muster_spec_value value{3, "4321"};
+    const auto holds = [&](uint32_t switches, uint32_t word) {
+        const muster_options options{
+            .struct_size = sizeof options, .switches = switches, .spec_defaults = &value, .spec_default_count = 1};
+        const OwnedResult result(muster_compile(&source, 1, &options), muster_free_result);
+        return holdsWord({result->spirv, result->word_count}, word);
+    };
+    EXPECT_TRUE(holds(0, 4321));
+    EXPECT_FALSE(holds(0, 5321));
+    EXPECT_TRUE(holds(MUSTER_FREEZE_SPEC_CONSTANTS, 5321));
+}
+
 TEST(CApi, TakesOptionsOfOtherVersionsUnlessTheyAskForMore) {
     const muster_source source{.path = "a.comp", .contents = "void main() {}", .size = 14};
     struct {

@@ -40,15 +40,35 @@ static_assert(areNumbered({Stage::Vertex, Stage::TessellationControl, Stage::Tes
                           true));
 static_assert(areNumbered({MUSTER_LIBRARY, MUSTER_NO_CHECK, MUSTER_NO_VALIDATE, MUSTER_DEBUG_INFO, MUSTER_STRIP,
                            MUSTER_PRESERVE_BINDINGS, MUSTER_PRESERVE_INTERFACE, MUSTER_PRESERVE_SPEC_CONSTANTS,
-                           MUSTER_INSTRUMENT, MUSTER_ASSUME_ONE_WORKGROUP},
+                           MUSTER_INSTRUMENT, MUSTER_ASSUME_ONE_WORKGROUP, MUSTER_CHECK_ALL, MUSTER_STRICT,
+                           MUSTER_WARNINGS_AS_ERRORS, MUSTER_LEGALIZE_HLSL, MUSTER_FREEZE_SPEC_CONSTANTS,
+                           MUSTER_STRIP_NON_SEMANTIC},
                           true));
+static_assert(areNumbered({Checks::Barriers, Checks::All}));
+static_assert(areNumbered({MUSTER_VERDICT_PROVED, MUSTER_VERDICT_PROVED_UNDER_ASSUMPTIONS, MUSTER_VERDICT_FINDINGS}));
+using Shared = Verdict::SharedMemory;
+static_assert(areNumbered({Shared::NotChecked, Shared::None, Shared::Proved, Shared::Unproved, Shared::Findings}));
+static_assert(areNumbered({MUSTER_SHARED_MEMORY_NOT_CHECKED, MUSTER_SHARED_MEMORY_NONE, MUSTER_SHARED_MEMORY_PROVED,
+                           MUSTER_SHARED_MEMORY_UNPROVED, MUSTER_SHARED_MEMORY_FINDINGS}));
+using Place = BarrierProposal::Place;
+static_assert(areNumbered({Place::BeforeStatement, Place::AfterStatement, Place::EndOfLoopBody}));
+static_assert(areNumbered({MUSTER_BEFORE_STATEMENT, MUSTER_AFTER_STATEMENT, MUSTER_END_OF_LOOP_BODY}));
+using Memory = BarrierProposal::Memory;
+static_assert(areNumbered({Memory::Shared, Memory::Buffer, Memory::Image}));
+static_assert(areNumbered({MUSTER_MEMORY_SHARED, MUSTER_MEMORY_BUFFER, MUSTER_MEMORY_IMAGE}));
 
-// The structs that go in arrays can't grow. The other two can, at the end.
+// The structs that go in arrays can't grow. The others can, at the end.
 static_assert(sizeof(void*) != 8 ||
               (sizeof(muster_source) == 40 && sizeof(muster_spec_value) == 16 && sizeof(muster_note) == 40 &&
                sizeof(muster_diagnostic) == 88 && sizeof(muster_site) == 72 &&
                offsetof(muster_options, assumed_subgroup_size) == 136 &&
                offsetof(muster_result, dependency_count) == 48));
+static_assert(sizeof(void*) != 8 ||
+              (sizeof(muster_invocation) == 28 && sizeof(muster_witness_input) == 16 &&
+               sizeof(muster_iteration) == 48 && sizeof(muster_barrier_proposal) == 40 &&
+               offsetof(muster_witness, iteration_count) == 48 && offsetof(muster_details, proposal_count) == 16 &&
+               offsetof(muster_verdict, unproved_count) == 72 && offsetof(muster_options, spec_default_count) == 160 &&
+               offsetof(muster_result, verdict_count) == 72));
 
 // Designators must come in the order of the fields, so these record the order too.
 [[maybe_unused]] void nameEveryField() {
@@ -71,7 +91,22 @@ static_assert(sizeof(void*) != 8 ||
         .maxInstructions = 0,
         .timePasses = true,
         .instrument = true,
-        .reportBinding = BindingPoint{.set = 0, .binding = 0}};
+        .reportBinding = BindingPoint{.set = 0, .binding = 0},
+        .checks = {},
+        .strict = true,
+        .warningsAsErrors = true,
+        .disabledRules = {},
+        .legalize = true,
+        .specDefaults = {},
+        .freezeSpecDefaults = true,
+        .stripNonSemantic = true};
+    [[maybe_unused]] const Diagnostic race{
+        .witness = Witness{.invocations = {{.workgroup = {}, .localId = {}, .localIndex = 0}},
+                           .element = "",
+                           .inputs = {{.name = "", .value = ""}},
+                           .iterations = {{.invocation = 0, .loop = {}, .turn = 0}}},
+        .proposals = {{.location = {}, .place = {}, .memory = {}}}};
+    [[maybe_unused]] const Verdict verdict{.sharedMemory = {}, .sharedMemoryAssumptions = {}, .unproved = {}};
     [[maybe_unused]] const Result result{
         .status = {},
         .spirv = {},

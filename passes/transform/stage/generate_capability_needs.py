@@ -40,6 +40,7 @@ KINDS = [
     "ExecutionModel",
     "ExecutionMode",
     "Dim",
+    "GroupOperation",
     "Capability",
 ]
 

@@ -4,6 +4,7 @@
 #include "ir/types.hpp"
 #include "ir/views.hpp"
 
+#include <algorithm>
 #include <set>
 #include <utility>
 
@@ -44,18 +45,35 @@ public:
             module.forEachInstruction(function, [&](Id inst) { addInstruction(inst); });
     }
 
-    Capabilities needed;
+    Capabilities needed;            ///< All that something in the module could be relying on.
+    std::set<Capabilities> choices; ///< The module needs one out of each.
 
 private:
     template <class Enum>
     void add(Kind kind, Enum value) {
-        for (const Need& need : needsOf(kind, static_cast<uint32_t>(value))) needed.insert(need.capability);
+        Capabilities choice;
+        for (const Need& need : needsOf(kind, static_cast<uint32_t>(value))) choice.insert(need.capability);
+        needed.insert(choice.begin(), choice.end());
+        choices.insert(std::move(choice));
+    }
+
+    void addImageAccess(view::ImageAccess access) {
+        using enum spv::Capability;
+        if (access.operands().minLod() != Id::None) choices.insert({MinLod});
+        const view::ImageType type = access.imageType();
+        if (type.format() != spv::ImageFormat::Unknown || type.dim() == spv::Dim::SubpassData) return;
+        if (access.isRead()) choices.insert({StorageImageReadWithoutFormat});
+        if (access.isWrite()) choices.insert({StorageImageWriteWithoutFormat});
     }
 
     void addInstruction(Id inst) {
         const auto opcode = static_cast<uint32_t>(module.op(inst));
         if (std::exchange(seenOpcodes[opcode], 1) == 0) add(Kind::Opcode, opcode);
         if (module.op(inst) == OpExtInst) add(Kind::Glsl, glslOpcode(module, inst));
+        if (const view::ImageAccess access{module, inst}) addImageAccess(access);
+        if (const view::SubgroupOp group{module, inst};
+            group && group.operation() > spv::GroupOperation::ClusteredReduce)
+            add(Kind::GroupOperation, group.operation());
         for (Id link = module[inst].decorations; link != Id::None; link = module[link].decorations) {
             const spv::Decoration kind = decorationKind(module, link);
             add(Kind::Decoration, kind);
@@ -96,7 +114,51 @@ bool hasExtensionFor(const Capabilities& capabilities, std::string_view name) {
                        [&](const auto& each) { return each.name == name && capabilities.contains(each.capability); });
 }
 
+void dropExtensions(Module& module, const Capabilities& before, const Capabilities& after) {
+    for (const Id inst : module.children(Id::Extensions)) {
+        const std::string name = view::Text{module, inst}.text();
+        if (hasExtensionFor(before, name) && !hasExtensionFor(after, name)) module.erase(inst);
+    }
+}
+
 } // namespace
+
+void dropSpareCapabilities(Module& module) {
+    using enum spv::Capability;
+    const Capabilities spare{MinLod,
+                             StorageImageReadWithoutFormat,
+                             StorageImageWriteWithoutFormat,
+                             InterpolationFunction,
+                             FragmentShaderSampleInterlockEXT,
+                             FragmentShaderPixelInterlockEXT,
+                             FragmentShaderShadingRateInterlockEXT,
+                             ComputeDerivativeGroupQuadsKHR,
+                             ComputeDerivativeGroupLinearKHR,
+                             RayQueryKHR,
+                             RayTracingKHR,
+                             GroupNonUniformPartitionedNV,
+                             QuadControlKHR};
+    Capabilities declared;
+    for (const Id inst : module.children(Id::Capabilities))
+        declared.insert(view::Capability{module, inst}.capability());
+    Capabilities kept = declared;
+    const std::set<Capabilities> choices = NeedFinder(module).choices;
+    const auto meets = [](const Capabilities& offered, const Capabilities& choice) {
+        return std::ranges::any_of(choice, [&](spv::Capability each) { return offered.contains(each); });
+    };
+    // A capability goes if the others still allow all that it helped to allow.
+    for (const spv::Capability capability : spare) {
+        const Capabilities with = withImplied(kept);
+        if (kept.erase(capability) == 0) continue;
+        const Capabilities without = withImplied(kept);
+        if (std::ranges::any_of(choices,
+                                [&](const Capabilities& each) { return meets(with, each) && !meets(without, each); }))
+            kept.insert(capability);
+    }
+    for (const Id inst : module.children(Id::Capabilities))
+        if (!kept.contains(view::Capability{module, inst}.capability())) module.erase(inst);
+    dropExtensions(module, withImplied(declared), withImplied(kept));
+}
 
 void trimCapabilities(Module& module) {
     const Capabilities needed = NeedFinder(module).needed;
@@ -125,10 +187,7 @@ void trimCapabilities(Module& module) {
         addCapability(module, *capability);
         after.merge(withImplied({*capability}));
     }
-    for (const Id inst : module.children(Id::Extensions)) {
-        const std::string name = view::Text{module, inst}.text();
-        if (hasExtensionFor(before, name) && !hasExtensionFor(after, name)) module.erase(inst);
-    }
+    dropExtensions(module, before, after);
     for (const Id inst : module.children(Id::MemoryModel)) {
         if (module.op(inst) == OpMemoryModel && !after.contains(spv::Capability::PhysicalStorageBufferAddresses) &&
             view::MemoryModel{module, inst}.addressing() == spv::AddressingModel::PhysicalStorageBuffer64)

@@ -9,6 +9,10 @@ namespace muster {
 /// are candidates whose every use shows in the grammar or as a type; generate_capability_needs.py lists them.
 void trimCapabilities(Module& module);
 
+/// DXC declares a dozen capabilities in every module, such as ray queries, and leaves it to its optimizer to remove the
+/// unused ones. This removes those, and no others.
+void dropSpareCapabilities(Module& module);
+
 namespace capability_needs {
 
 enum class Kind : uint8_t {
@@ -20,6 +24,7 @@ enum class Kind : uint8_t {
     ExecutionModel,
     ExecutionMode,
     Dim,
+    GroupOperation,
     Capability
 };
 struct Need {

@@ -123,7 +123,7 @@ void refuseIfFlagOfDxc(std::string_view word) {
     for (const std::string_view name : split(flagsOfDxc, ' '))
         if (matchedLength(name, word) > 0)
             refuseCommandLine(fmt::format("'{}' is a flag of DXC, and muster doesn't stand in for DXC", word),
-                              "keep DXC, and let muster replace its optimizer: run 'dxc -spirv -fcgl ... -Fo raw.spv', "
+                              "keep DXC, and let muster replace its optimizer: run 'dxc -spirv -O0 ... -Fo raw.spv', "
                               "and then 'muster spirv-opt --legalize-hlsl -O raw.spv -o out.spv'");
 }
 

@@ -11,7 +11,7 @@
 namespace muster::frontend {
 namespace {
 
-constexpr std::string_view dxcRecipe = "keep DXC, and let muster replace its optimizer: run 'dxc -spirv -fcgl ... -Fo "
+constexpr std::string_view dxcRecipe = "keep DXC, and let muster replace its optimizer: run 'dxc -spirv -O0 ... -Fo "
                                        "raw.spv', and then 'muster spirv-opt --legalize-hlsl -O raw.spv -o out.spv'";
 
 struct HlslGap {

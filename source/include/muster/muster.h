@@ -34,7 +34,13 @@ typedef enum muster_switch {
     MUSTER_PRESERVE_INTERFACE = 1 << 6,
     MUSTER_PRESERVE_SPEC_CONSTANTS = 1 << 7,
     MUSTER_INSTRUMENT = 1 << 8,
-    MUSTER_ASSUME_ONE_WORKGROUP = 1 << 9
+    MUSTER_ASSUME_ONE_WORKGROUP = 1 << 9,
+    MUSTER_CHECK_ALL = 1 << 10,          /* --check all: races and every other rule, besides the barrier proof */
+    MUSTER_STRICT = 1 << 11,             /* It implies MUSTER_CHECK_ALL. */
+    MUSTER_WARNINGS_AS_ERRORS = 1 << 12, /* -Werror, for the rules' warnings */
+    MUSTER_LEGALIZE_HLSL = 1 << 13,
+    MUSTER_FREEZE_SPEC_CONSTANTS = 1 << 14, /* spirv-opt's --freeze-spec-const */
+    MUSTER_STRIP_NON_SEMANTIC = 1 << 15     /* spirv-opt's --strip-nonsemantic */
 } muster_switch;
 
 typedef enum muster_severity { MUSTER_NOTE, MUSTER_WARNING, MUSTER_ERROR } muster_severity;
@@ -83,6 +89,9 @@ typedef struct muster_options {
     const muster_spec_value* assumed_spec_values; /* For the check alone; the code doesn't change. */
     size_t assumed_spec_value_count;
     size_t assumed_subgroup_size;
+    const char* const* disabled_rules;
+    const muster_spec_value* spec_defaults; /* New default values; the constants stay open. */
+    size_t spec_default_count;
 } muster_options;
 
 /* In a result, no string is null. */
@@ -110,6 +119,85 @@ typedef struct muster_diagnostic {
     const char* fingerprint; /* Identifies a finding's cause across edits; "" for a refusal. */
 } muster_diagnostic;
 
+typedef struct muster_invocation {
+    uint32_t workgroup[3];
+    uint32_t local_id[3];
+    uint32_t local_index;
+} muster_invocation;
+
+typedef struct muster_witness_input {
+    const char* name; /* Such as "count" or "gl_SubgroupSize". */
+    const char* value;
+} muster_witness_input;
+
+typedef struct muster_iteration {
+    uint32_t invocation; /* Its position in the witness's `invocations`. */
+    muster_location loop;
+    uint32_t turn; /* The first is 1. */
+} muster_iteration;
+
+/* A run that muster has executed, and in which the fault shows. */
+typedef struct muster_witness {
+    const muster_invocation* invocations;
+    size_t invocation_count;
+    const char* element; /* Such as "tile[3].y"; "" if the fault isn't in memory. */
+    const muster_witness_input* inputs;
+    size_t input_count;
+    const muster_iteration* iterations;
+    size_t iteration_count;
+} muster_witness;
+
+typedef enum muster_barrier_place {
+    MUSTER_BEFORE_STATEMENT, /* The statement that holds the location, or the loop or branch that starts there. */
+    MUSTER_AFTER_STATEMENT,
+    MUSTER_END_OF_LOOP_BODY /* Of the loop that starts at the location. */
+} muster_barrier_place;
+
+typedef enum muster_memory { MUSTER_MEMORY_SHARED, MUSTER_MEMORY_BUFFER, MUSTER_MEMORY_IMAGE } muster_memory;
+
+/* A place where a new barrier would part two racing accesses. */
+typedef struct muster_barrier_proposal {
+    muster_location location;
+    muster_barrier_place place;
+    muster_memory memory;
+} muster_barrier_proposal;
+
+/* More about one diagnostic. These and the verdicts are listed by pointer, so that later versions can add fields. */
+typedef struct muster_details {
+    const muster_witness* witness;            /* Null if there is none. */
+    const muster_barrier_proposal* proposals; /* The best first. One of them is enough. */
+    size_t proposal_count;
+} muster_details;
+
+typedef enum muster_verdict_kind {
+    MUSTER_VERDICT_PROVED, /* This and the next speak only of barriers. */
+    MUSTER_VERDICT_PROVED_UNDER_ASSUMPTIONS,
+    MUSTER_VERDICT_FINDINGS
+} muster_verdict_kind;
+
+typedef enum muster_shared_memory {
+    MUSTER_SHARED_MEMORY_NOT_CHECKED, /* That takes MUSTER_CHECK_ALL. */
+    MUSTER_SHARED_MEMORY_NONE,
+    MUSTER_SHARED_MEMORY_PROVED, /* It is free of races. */
+    MUSTER_SHARED_MEMORY_UNPROVED,
+    MUSTER_SHARED_MEMORY_FINDINGS
+} muster_shared_memory;
+
+/* What the checks say of one entry point. */
+typedef struct muster_verdict {
+    const char* entry_point;
+    uint32_t stage; /* A VkShaderStageFlagBits value. */
+    muster_verdict_kind kind;
+    uint32_t barriers; /* Instructions that need the whole workgroup, after inlining. */
+    const char* const* assumptions;
+    size_t assumption_count;
+    muster_shared_memory shared_memory;
+    const char* const* shared_memory_assumptions;
+    size_t shared_memory_assumption_count;
+    const muster_diagnostic* unproved; /* The pairs of accesses that leave shared memory unproved. */
+    size_t unproved_count;
+} muster_verdict;
+
 typedef struct muster_result {
     muster_status status;
     const uint32_t* spirv;
@@ -118,6 +206,9 @@ typedef struct muster_result {
     size_t diagnostic_count;
     const char* const* dependencies;
     size_t dependency_count;
+    const muster_details* const* details; /* One for each diagnostic, in the same order. */
+    const muster_verdict* const* verdicts;
+    size_t verdict_count;
 } muster_result;
 
 /* `options` may be null. These return null only when memory runs out. */
