@@ -55,6 +55,9 @@ else()
 endif()
 muster_optimize_lightly(muster_inspect muster_device muster_reflect muster_driver muster_command)
 
+add_custom_target(muster_floor_plan ALL
+    COMMAND Python3::Interpreter -B "${PROJECT_SOURCE_DIR}/cmake/floor_plan.py" "${PROJECT_SOURCE_DIR}" VERBATIM)
+
 include(cmake/muster_add_shaders.cmake)
 if(MUSTER_INSTALL)
     include(cmake/install.cmake)

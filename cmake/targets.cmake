@@ -59,13 +59,6 @@ function(muster_module name)
     set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "$<1:${muster_BINARY_DIR}/lib/muster>")
 endfunction()
 
-# Every build of TARGET first checks the includes against the floor plan.
-function(muster_enforce_floor_plan target)
-    add_custom_target(muster_floor_plan
-        COMMAND Python3::Interpreter -B "${muster_SOURCE_DIR}/cmake/floor_plan.py" "${muster_SOURCE_DIR}" VERBATIM)
-    add_dependencies(${target} muster_floor_plan)
-endfunction()
-
 # For code that no profile shows: -O1 compiles much sooner than -O2.
 function(muster_optimize_lightly)
     foreach(target IN LISTS ARGN)

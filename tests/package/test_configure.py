@@ -48,6 +48,15 @@ class Configure(CommandTest):
         for name in ("SPIRV-Tools_DIR", "glslang_DIR", "Slang_LIBRARY", "VulkanHeaders_DIR", "MUSTER_SPIRV_GRAMMAR_DIR"):
             self.assertRegex(cache, rf"\n{name}:\w+={re.escape(str(self.folder))}/sdk/")
 
+    def test_the_floor_plan_is_enforced(self) -> None:
+        self.lay_out("sdk/x86_64", SPIRV_PARTS)
+        self.configure("muster", *(f"-DMUSTER_{each}=OFF" for each in ("BUILD_TESTS", "WITH_SLANG", "WITH_GLSLANG", "WITH_VULKAN")))
+        self.write("muster/source/ir/upward.hpp", '#include "pipeline/pass_list.hpp"\n')
+        self.write("muster/passes/transform/cfg/circular.hpp", '#include "passes/transform/ssa/ssa_builder.hpp"\n')
+        report = self.execute(CMAKE, "--build", "build", "--target", "muster_floor_plan", status=2)
+        self.assertIn("source/ir/upward.hpp:1: error: source/ir may not include source/pipeline/pass_list.hpp", report)
+        self.assertIn("these folders form a cycle", report)
+
     def test_spirv_only_as_a_subdirectory(self) -> None:
         self.lay_out("sdk/x86_64", SPIRV_PARTS)
         self.write("a.comp", kernel())

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from harness import BINARY_DIR, DEPENDENCY_DIR, SOURCE_DIR, CommandTest
 
-PAGES = [SOURCE_DIR / "README.md", *sorted((SOURCE_DIR / "docs").glob("*.md"))]
+PAGES = [SOURCE_DIR / "README.md", SOURCE_DIR / "CHANGELOG.md", *sorted((SOURCE_DIR / "docs").glob("*.md"))]
 FENCED_BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 FILE_NAME = re.compile(r"(?:#!amber\n)?(?://|#) ([\w./-]+\.\w+)\n")
 ILLUSTRATIONS = {"text", "json"}

@@ -1,4 +1,4 @@
-#include "passes/transform/cfg/prune_like.hpp"
+#include "passes/transform/fold/prune_like.hpp"
 
 #include "ir/call_graph.hpp"
 #include "ir/effects.hpp"
