@@ -194,6 +194,31 @@ TEST(CApi, GivesVerdicts) {
               std::tuple(0x20U, MUSTER_VERDICT_PROVED, 2U, MUSTER_SHARED_MEMORY_NOT_CHECKED));
 }
 
+TEST(CApi, GivesARacesWitnessAndProposals) {
+    const char* text = R"(#version 450
+        layout(local_size_x = 2) in;
+        layout(binding = 0) buffer Data { uint data[]; };
+        shared uint tile[2];
+        void main() {
+            tile[gl_LocalInvocationIndex] = data[gl_GlobalInvocationID.x];
+            data[gl_GlobalInvocationID.x] = tile[1 - gl_LocalInvocationIndex];
+        })";
+    EXPECT_EQ(checkInC("a.comp", text, 0)->status, MUSTER_OK);
+    const OwnedResult result = checkInC("a.comp", text, MUSTER_CHECK_ALL);
+    ASSERT_EQ(result->status, MUSTER_FINDINGS);
+    EXPECT_STREQ(result->diagnostics[0].rule, "data-race");
+    EXPECT_EQ(result->verdicts[0]->shared_memory, MUSTER_SHARED_MEMORY_FINDINGS);
+    const muster_details& details = *result->details[0];
+    ASSERT_NE(details.witness, nullptr);
+    ASSERT_EQ(details.witness->invocation_count, 2U);
+    EXPECT_EQ(details.witness->invocations[0].local_id[0] + details.witness->invocations[1].local_index, 1U);
+    EXPECT_TRUE(std::string_view(details.witness->element).starts_with("tile["));
+    ASSERT_GT(details.proposal_count, 0U);
+    const muster_barrier_proposal& best = details.proposals[0];
+    EXPECT_EQ(best.location.line, best.place == MUSTER_BEFORE_STATEMENT ? 7U : 6U);
+    EXPECT_EQ(best.memory, MUSTER_MEMORY_SHARED);
+}
+
 TEST(CApi, ChoosesWhatFails) {
     const char* text = R"(#version 450
         layout(location = 0) in float x;

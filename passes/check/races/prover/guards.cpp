@@ -9,7 +9,7 @@ namespace {
 constexpr uint16_t deepestGuard = 300;
 
 /// In the table of results these stand in the place of `choose`'s third guard.
-enum Operation : uint32_t { Within = UINT32_MAX - 2, PublicPart, Twin };
+enum GuardOperation : uint32_t { Within = UINT32_MAX - 2, PublicPart, Twin };
 
 uint32_t numberOf(Guard guard) { return static_cast<uint32_t>(guard); }
 
