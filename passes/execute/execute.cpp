@@ -26,6 +26,7 @@ public:
             if (halt.ending == Ending::OutOfSteps && current != nullptr) current->blameLoop();
         }
         outcome.steps = run.steps;
+        outcome.writes = run.writes;
         outcome.faults = faultsOf(run);
         for (size_t block = 0; block < run.reached.size(); ++block)
             if (const Id label = run.code.blocks[block].label; run.reached[block] != 0 && label != Id::None)

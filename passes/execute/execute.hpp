@@ -52,6 +52,14 @@ struct TraceEntry {
     bool releasesShared = false; ///< Of a barrier: whether it orders the accesses to shared memory.
 };
 
+/// Tells whether a suspect value makes a difference: if it does, `Outcome::writes` changes with the disturbance.
+struct Disturbance {
+    /// Only the races of this load are followed. A branch on what it read is no harm in itself, but is flipped.
+    Id load = Id::None;
+    uint64_t flips = 0;    ///< A bit for each of 64 such branches in a row, and then they repeat.
+    std::byte unwritten{}; ///< What shared memory is filled with at first.
+};
+
 struct Dispatch {
     Size3 workgroups{1, 1, 1}; ///< Patches count as workgroups along x.
     std::vector<Size3> only{}; ///< The ids of the workgroups to run, in this order. Empty for all.
@@ -71,6 +79,7 @@ struct Dispatch {
     uint64_t maxStepsPerWorkgroup = uint64_t{1} << 32;
     bool findsRaces = true; ///< And reads of shared memory that nothing has written.
     std::function<void(const TraceEntry&)> trace{};
+    std::optional<Disturbance> disturbance{};
 };
 
 enum class Ending : uint8_t {
@@ -88,6 +97,11 @@ struct Outcome {
     uint64_t steps = 0;
     std::vector<Fault> faults; ///< In the order in which they were found. The run goes on after a fault.
     IdSet reached;             ///< The labels of the blocks that any invocation entered.
+    /// With a disturbance: hashes of every value that was written, with its place, in any order.
+    struct Writes {
+        uint64_t toShared = 0, toOthers = 0;
+        bool operator==(const Writes&) const = default;
+    } writes;
 };
 
 struct Code;

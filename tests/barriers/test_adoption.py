@@ -85,7 +85,7 @@ class Reports(CommandTest):
         self.assertIn("in/deep/clean.comp: main (compute, 1 barrier): proved to reach every barrier together; ", listed)
 
     def test_one_cause_in_many_permutations_is_one_finding(self) -> None:
-        self.write("blur.comp", kernel("data[gl_GlobalInvocationID.x] = N;\n" + EARLY_RETURN))
+        self.write("blur.comp", kernel("data[1 + gl_GlobalInvocationID.x] = N;\n" + EARLY_RETURN))
         for number in range(3):
             self.tool("glslang", "-V", "-g", f"-DN={number}", "blur.comp", "-o", f"blur{number}.spv")
         report = self.report("json", "check", "blur0.spv", "blur1.spv", "blur2.spv")

@@ -108,7 +108,7 @@ class Folders(CommandTest):
         self.assertEqual(self.report(status=0)["summary"]["skippedInputs"], 1)
 
     def test_one_bad_file_costs_that_file(self) -> None:
-        self.write("in/ok.comp", kernel())
+        self.write("in/ok.comp", kernel(""))
         self.write("in/broken.glsl", kernel().encode("utf-16") + b"\x00\xdc")
         self.write("in/cut.comp", kernel().encode("utf-16")[:-1])
         self.write("in/user.comp", kernel("", '#include "../broken.h"'))

@@ -95,7 +95,8 @@ private:
         for (const uint32_t size : settings.subgroupSizes) {
             setting.subgroupSize = size;
             const size_t openBefore = openPairs.size();
-            if (!proof || (slice && slice->usesSubgroups() && (isProvedSoFar() || (searches && doRunsDiffer)))) proof = tryProof(setting);
+            if (!proof || (slice && slice->usesSubgroups() && (isProvedSoFar() || (searches && doRunsDiffer))))
+                proof = tryProof(setting);
             if (!searches || !doRunsDiffer) continue;
             const bool isFirst = triedSizes.empty();
             if (std::ranges::count(triedSizes, size) == 0) triedSizes.push_back(size);
@@ -112,32 +113,42 @@ private:
     }
 
     /// Unless it is thorough, it only tries the usual inputs, and those that have shown a fault at another setting.
-    void search(Trials& trials, const Proof& proof, bool isThorough, const std::vector<Shown>& elsewhere, std::vector<Shown>& shown) {
+    void search(Trials& trials, const Proof& proof, bool isThorough, const std::vector<Shown>& elsewhere,
+                std::vector<Shown>& shown) {
         Judge judge(trials, settings, proof);
         std::set<std::pair<Id, Id>> seenRacing;
         const auto hear = [&](const Trial& trial) {
-            for (const execute::Fault& fault : trial.outcome.faults) {
+            for (execute::Fault fault : trial.outcome.faults) {
                 // Past a barrier at which invocations part, every access would seem to race.
                 if (fault.kind == execute::FaultKind::DivergentBarrier) break;
                 if (fault.kind == execute::FaultKind::Race && fault.harmless == execute::Harmless::No)
                     seenRacing.insert(std::minmax(fault.first.inst, fault.second->inst));
-                auto known = std::ranges::find_if(shown, [&](const Shown& each) { return each.isSameAs(fault); });
+                const auto isSame = [&](const Shown& each) { return each.isSameAs(fault); };
+                auto known = std::ranges::find_if(shown, isSame);
                 if (known != shown.end() && known->subgroupSizes.contains(trials.setting.subgroupSize)) continue;
                 if (shown.size() >= mostFaults || !judge.admits(trial, fault)) continue;
-                if (known == shown.end()) known = shown.insert(known, {fault, trial.inputs, describe(trials, trial, fault)});
+                if (known == shown.end() && fault.kind == execute::FaultKind::Race &&
+                    fault.use == execute::Use::Branch && judge.isBranchIdle(trial, fault)) {
+                    fault.harmless = execute::Harmless::ValueUnused;
+                    known = std::ranges::find_if(shown, isSame);
+                }
+                if (known == shown.end())
+                    known = shown.insert(known, {fault, trial.inputs, describe(trials, trial, fault)});
                 known->subgroupSizes.insert(trials.setting.subgroupSize);
             }
         };
         std::vector<Inputs> replays;
         for (const std::vector<Shown>* list : {&std::as_const(shown), &elsewhere})
             for (const Shown& each : *list)
-                if (std::ranges::count(replays, each.inputs) == 0 && each.inputs != Inputs{}) replays.push_back(each.inputs);
+                if (std::ranges::count(replays, each.inputs) == 0 && each.inputs != Inputs{})
+                    replays.push_back(each.inputs);
         uint32_t runs = 0;
         trials.explore([&](const Trial& trial) {
             hear(trial);
             if (++runs == 1)
                 for (const Inputs& inputs : replays) hear(trials.run(inputs));
-            if (!isThorough) return Trials::Wish{.wantsMoreStyles = runs < 2 && trial.outcome.ending != execute::Ending::Finished};
+            if (!isThorough)
+                return Trials::Wish{.wantsMoreStyles = runs < 2 && trial.outcome.ending != execute::Ending::Finished};
             return wish(trials, proof, seenRacing, shown, runs);
         });
     }
@@ -154,7 +165,8 @@ private:
             for (const Id barrier : kernel.barriers) blocks.insert(kernel.cfg.blockOf(barrier));
         constexpr uint32_t runsForCoverage = 16;
         for (const Access& access : kernel.accesses)
-            if (runs < runsForCoverage && !trials.hasReached(access.block) && analysis::isCommon(access.space) && kernel.isWritten(access.region))
+            if (runs < runsForCoverage && !trials.hasReached(access.block) && analysis::isCommon(access.space) &&
+                kernel.isWritten(access.region))
                 blocks.insert(access.block);
         std::set<Id> conditions;
         for (const uint32_t block : blocks)
@@ -169,14 +181,18 @@ private:
         Diagnostic finding = execute::describe(module, fault);
         std::vector<Id> values;
         for (const execute::Event* event : {&fault.first, &*fault.second}) {
-            std::ranges::copy(conditionsBefore(provenance, kernel.cfg.blockOf(event->inst)), std::back_inserter(values));
-            if (const Access* access = accessOf(kernel, *event)) std::ranges::copy(addressOf(*access), std::back_inserter(values));
+            std::ranges::copy(conditionsBefore(provenance, kernel.cfg.blockOf(event->inst)),
+                              std::back_inserter(values));
+            if (const Access* access = accessOf(kernel, *event))
+                std::ranges::copy(addressOf(*access), std::back_inserter(values));
         }
         // An input may also matter by skipping a barrier.
         for (const Id barrier : kernel.barriers)
             if (!trial.outcome.reached.contains(module.parent(barrier)))
-                std::ranges::copy(conditionsBefore(provenance, kernel.cfg.blockOf(barrier)), std::back_inserter(values));
-        if (const std::string inputs = addInputs(*finding.witness, trials, trial, settings, std::move(values)); !inputs.empty())
+                std::ranges::copy(conditionsBefore(provenance, kernel.cfg.blockOf(barrier)),
+                                  std::back_inserter(values));
+        if (const std::string inputs = addInputs(*finding.witness, trials, trial, settings, std::move(values));
+            !inputs.empty())
             finding.notes.push_back({finding.location, "this happens " + inputs});
         return finding;
     }
@@ -195,9 +211,11 @@ private:
         std::vector<std::string> lines{"indices are in bounds"};
         if (slice->usesSubgroups()) {
             lines.emplace_back("subgroups are full runs of consecutive local indices");
-            if (settings.subgroupSizes.size() == 1) lines.push_back(fmt::format("a subgroup has {} invocations", settings.subgroupSizes[0]));
+            if (settings.subgroupSizes.size() == 1)
+                lines.push_back(fmt::format("a subgroup has {} invocations", settings.subgroupSizes[0]));
         }
-        if (settings.replacesPlaceholders) lines.emplace_back("the workgroup has one of the usual sizes, where its default is a placeholder");
+        if (settings.replacesPlaceholders)
+            lines.emplace_back("the workgroup has one of the usual sizes, where its default is a placeholder");
         if (reliesOnFewTurns) lines.emplace_back("no loop goes round more than a million times");
         analysis::Reliance reliance = reliesOnUniformity ? uniformity().reliance() : analysis::Reliance{};
         reliance.separateBindings |= reliesOnSeparateBindings;
@@ -213,7 +231,8 @@ private:
             list.push_back(diagnose(RuleId::Unproved, std::move(message), std::move(fix), locate(module, inst)));
             const auto repeats = std::ranges::count(identities, identity);
             identities.push_back(identity);
-            list.back().fingerprint = fingerprintOf(fmt::format("unproved\n{}\n{}\n{}", verdict.entryPoint, identity, repeats));
+            list.back().fingerprint =
+                fingerprintOf(fmt::format("unproved\n{}\n{}\n{}", verdict.entryPoint, identity, repeats));
         };
         if (!obstacle.empty())
             add(std::ranges::find(kernel.accesses, Space::Shared, &Access::space)->inst,
@@ -221,15 +240,21 @@ private:
                 "mend the other findings, or state the host's constants with --assume-spec", "");
         std::set<std::pair<std::string, std::string>> noted;
         for (const auto& [pair, open] : openPairs) {
-            if (list.size() == mostReasons || !noted.insert(std::minmax({lineOf(pair.first), lineOf(pair.second)})).second) continue;
+            if (list.size() == mostReasons ||
+                !noted.insert(std::minmax({lineOf(pair.first), lineOf(pair.second)})).second)
+                continue;
             const Access& later = kernel.accessesOf(pair.second).back();
             const std::string name = analysis::displayName(module, later.path.base);
             add(pair.second,
-                fmt::format("this access to {} may race{}: that depends on {}", name.empty() ? "shared memory" : "'" + name + "'", open.where,
-                            open.hasOpenAddress ? "indices that come from inputs" : "which invocations the inputs let through"),
+                fmt::format("this access to {} may race{}: that depends on {}",
+                            name.empty() ? "shared memory" : "'" + name + "'", open.where,
+                            open.hasOpenAddress ? "indices that come from inputs"
+                                                : "which invocations the inputs let through"),
                 "put a barrier between the two, if no rule of the inputs keeps them apart",
                 name + stableNameOf(module, pair.first) + stableNameOf(module, pair.second));
-            list.back().notes.push_back({locate(module, pair.first), pair.first == pair.second ? "with itself, in another invocation" : "with this one"});
+            list.back().notes.push_back({locate(module, pair.first), pair.first == pair.second
+                                                                         ? "with itself, in another invocation"
+                                                                         : "with this one"});
         }
         return list;
     }
@@ -290,13 +315,15 @@ void checkRaces(const Module& module, const Assumptions& stated, Result& result)
             if (races::addToRacyExit(finding, result)) continue;
             // Entry points that share code share its findings.
             auto known = std::ranges::find_if(result.diagnostics, [&](const Diagnostic& each) {
-                return each.rule == finding.rule && each.location.file == finding.location.file && !each.entryPoints.empty() &&
-                       each.location.wordOffset == finding.location.wordOffset && each.entryPoints.back() != index - 1;
+                return each.rule == finding.rule && each.location.file == finding.location.file &&
+                       !each.entryPoints.empty() && each.location.wordOffset == finding.location.wordOffset &&
+                       each.entryPoints.back() != index - 1;
             });
             if (known == result.diagnostics.end())
                 known = result.diagnostics.insert(known, std::move(finding));
             else
-                known->fingerprintParts.insert(known->fingerprintParts.end(), finding.fingerprintParts.begin(), finding.fingerprintParts.end());
+                known->fingerprintParts.insert(known->fingerprintParts.end(), finding.fingerprintParts.begin(),
+                                               finding.fingerprintParts.end());
             known->entryPoints.push_back(index - 1);
         }
     }

@@ -1,5 +1,6 @@
 #include "passes/check/races/judge.hpp"
 
+#include "ir/decorations.hpp"
 #include "ir/types.hpp"
 #include "ir/views.hpp"
 #include "passes/analysis/layout/layout.hpp"
@@ -46,7 +47,8 @@ std::vector<Id> addressOf(const Access& access) {
 bool Judge::admits(const Trial& trial, const Fault& fault) {
     const Module& module = kernel.module;
     if (fault.kind == FaultKind::Race) return admitsRace(trial, fault);
-    if (fault.kind == FaultKind::UninitializedRead) return admitsUnwritten(fault);
+    if (fault.kind == FaultKind::UninitializedRead)
+        return admitsUnwritten(fault) && (fault.use != execute::Use::Stored || doesGarbageShow(trial));
     if (fault.kind != FaultKind::OutOfBounds || fault.bound != Fault::Bound::FixedArray || !fault.place ||
         settings.ofUnknownLength.contains(fault.place->variable))
         return false;
@@ -100,7 +102,11 @@ bool Judge::isBoundedByCount(const std::vector<Id>& indices, uint32_t block) con
 bool Judge::admitsUnwritten(const Fault& fault) const {
     const Cfg& cfg = kernel.cfg;
     const Access* read = accessOf(kernel, fault.first);
-    if (read == nullptr || proof.gaveUp != nullptr || !admitsIndex(addressOf(*read), fault.first, read->block)) return false;
+    if (read == nullptr || proof.gaveUp != nullptr || !admitsIndex(addressOf(*read), fault.first, read->block))
+        return false;
+    // DXC copies a task shader's payload onto itself, whether or not it was written.
+    const std::span<const Access> uses = kernel.accessesOf(fault.second->inst);
+    if (fault.use == execute::Use::Stored && !uses.empty() && uses.back().space == Space::Shared) return false;
     const bool isIndexed = std::ranges::any_of(read->path.indices, [&](Id index) { return provenance.of(index) != 0; });
     if (isIndexed && isBoundedByCount(addressOf(*read), cfg.blockOf(fault.second->inst))) return false;
 
@@ -111,12 +117,81 @@ bool Judge::admitsUnwritten(const Fault& fault) const {
         const bool sets = write.writes && (!write.isAtomic || op == OpAtomicStore || op == OpAtomicExchange);
         if (!sets || write.region != read->region || bytes == proof.mayWrite.end()) return false;
         if (fault.place->offset >= bytes->second.size() || !bytes->second[fault.place->offset]) return false;
-        if (((provenance.ofControl(write.block) | provenance.ofAddress(write)) & (fromInput | FromGroupId)) == 0) return false;
+        if (((provenance.ofControl(write.block) | provenance.ofAddress(write)) & (fromInput | FromGroupId)) == 0)
+            return false;
         if (&write < read) return true;
         for (uint32_t loop = cfg[read->block].loop; loop != Cfg::none; loop = cfg.outerLoop(loop))
             if (cfg.contains(loop, write.block) && turnIn(cfg, fault.first, loop) > 1) return true;
         return false;
     });
+}
+
+/// The executor knows a value only as a whole to be undefined. Where it is packed with another, the half that gets
+/// stored in the end may be the good one. So this fills shared memory with other garbage, and looks for a change.
+bool Judge::doesGarbageShow(const Trial& trial) {
+    if (latestGarbageTest && latestGarbageTest->first == trial.inputs) return latestGarbageTest->second;
+    const auto writesWith = [&](uint8_t garbage) {
+        return trials.runDisturbed(trial.inputs, {.unwritten = std::byte{garbage}}).writes.toOthers;
+    };
+    // These make a huge float, a large negative one, and a NaN.
+    const uint64_t usual = writesWith(0);
+    const bool shows = std::ranges::any_of(std::array<uint8_t, 3>{0x7B, 0xD5, 0xFF}, [&](uint8_t garbage) {
+        return writesWith(garbage) != usual && trials.hasSteps();
+    });
+    return latestGarbageTest.emplace(trial.inputs, shows).second;
+}
+
+// In `if ((a > b || late) && lane < partner) swap` both partners branch on what they read, but only one can act on it.
+bool Judge::isBranchIdle(const Trial& trial, const Fault& race) {
+    const bool isFirstLoad = race.first.mode == execute::AccessMode::Read;
+    const Id load = isFirstLoad ? race.first.inst : race.second->inst;
+    std::optional<execute::Outcome::Writes> usual;
+    for (const uint64_t flips : {uint64_t{0}, ~uint64_t{0}, uint64_t{0x9E3779B97F4A7C15}}) {
+        const execute::Outcome outcome = trials.runDisturbed(trial.inputs, {.load = load, .flips = flips});
+        const bool doesHarm = std::ranges::any_of(outcome.faults, [&](const Fault& other) {
+            return other.kind == FaultKind::Race && other.harmless == execute::Harmless::No &&
+                   (other.first.inst == load || other.second->inst == load);
+        });
+        if (doesHarm || outcome.ending != execute::Ending::Finished || (usual && usual != outcome.writes)) return false;
+        usual = outcome.writes;
+    }
+    return true;
+}
+
+/// Whether two workgroups meet only in a dispatch that doesn't match the shader.
+bool Judge::reliesOnDispatch(const Trial& trial, const Fault& race, const Access& first, const Access& second) const {
+    if (race.first.invocation.workgroup == race.second->invocation.workgroup) return false;
+    // In `results[id.y * 512 + id.x]`, the 512 tells the host how wide the dispatch may be.
+    if (first.inst == second.inst && provenance.joinsAxes(addressOf(first))) return true;
+    // `if (atomicAdd(done, 1) == count - 1)` is for the last workgroup, so the count is that of the workgroups.
+    return (isForOneTicket(first.block) && race.first.invocation.workgroup != trial.lastWorkgroup) ||
+           (isForOneTicket(second.block) && race.second->invocation.workgroup != trial.lastWorkgroup);
+}
+
+/// Whether a test compares a ticket from an atomic counter with a count from the host, for equality.
+bool Judge::isForOneTicket(uint32_t block) const {
+    const Module& module = kernel.module;
+    return std::ranges::any_of(provenance.controlsOf(block), [&](const Provenance::Control& control) {
+        const view::Binary test{module, provenance.conditionOf(control.branch)};
+        if (control.side == Cfg::none || (test.op() != OpIEqual && test.op() != OpINotEqual)) return false;
+        const uint8_t left = provenance.of(test.left());
+        const uint8_t right = provenance.of(test.right());
+        return ((left | right) & FromCounting) != 0 && (left & right & fromInput) != 0;
+    });
+}
+
+/// Slang gives HLSL's `t1` and `u1` one binding unless it is told to shift them. Their author meant two resources.
+bool Judge::areRegistersOfOneNumber(const Access& first, const Access& second) const {
+    const Module& module = kernel.module;
+    const auto isReadOnly = [&](const Access& access) {
+        return isVariable(module.op(access.path.base)) &&
+               hasDecoration(module, access.path.base, spv::Decoration::NonWritable);
+    };
+    if (first.path.base == second.path.base || isReadOnly(first) == isReadOnly(second)) return false;
+    for (const Id inst : module.children(Id::Sources))
+        if (const view::Source source{module, inst})
+            return source.language() == spv::SourceLanguage::HLSL || source.language() == spv::SourceLanguage::Slang;
+    return false;
 }
 
 bool Judge::admitsRace(const Trial& trial, const Fault& fault) {
@@ -125,6 +200,7 @@ bool Judge::admitsRace(const Trial& trial, const Fault& fault) {
     if (first == nullptr || second == nullptr) return false;
     if (fault.harmless == execute::Harmless::PolledFlag) return true;
     if (needsEqualData(first->block) && needsEqualData(second->block)) return false;
+    if (reliesOnDispatch(trial, fault, *first, *second) || areRegistersOfOneNumber(*first, *second)) return false;
 
     const uint8_t firstSources = provenance.ofAddress(*first);
     const uint8_t secondSources = provenance.ofAddress(*second);
@@ -165,7 +241,8 @@ bool Judge::meansEqualData(Id condition, bool truth, int depth) const {
         // A few bits have so few values that ordinary data repeats them.
         const auto isMasked = [&](Id value) {
             const Op inner = module.op(value);
-            return (inner == OpBitwiseAnd || inner == OpUMod || inner == OpSMod) && module.isGlobal(view::Binary{module, value}.right());
+            return (inner == OpBitwiseAnd || inner == OpUMod || inner == OpSMod) &&
+                   module.isGlobal(view::Binary{module, value}.right());
         };
         return isEqual == truth && !isMasked(pair.left()) && !isMasked(pair.right());
     }
@@ -173,13 +250,15 @@ bool Judge::meansEqualData(Id condition, bool truth, int depth) const {
         for (uint32_t i = 0; i < phi.size(); ++i)
             if (constantBits(module, phi.value(i)) != (truth ? 0 : 1) &&
                 (meansEqualData(phi.value(i), truth, depth + 1) ||
-                 (kernel.cfg.number(phi.block(i)) != Cfg::none && needsEqualData(kernel.cfg.number(phi.block(i)), depth + 2))))
+                 (kernel.cfg.number(phi.block(i)) != Cfg::none &&
+                  needsEqualData(kernel.cfg.number(phi.block(i)), depth + 2))))
                 return true;
         return false;
     }
     bool found = false;
     if (op == OpLogicalNot || op == OpLogicalAnd || op == OpLogicalOr || op == OpAll || op == OpAny || op == OpSelect)
-        module.forEachArg(condition, [&](Id operand) { found |= meansEqualData(operand, truth != (op == OpLogicalNot), depth + 1); });
+        module.forEachArg(
+            condition, [&](Id operand) { found |= meansEqualData(operand, truth != (op == OpLogicalNot), depth + 1); });
     return found;
 }
 
@@ -187,15 +266,18 @@ bool Judge::meansEqualData(Id condition, bool truth, int depth) const {
 bool Judge::meetsWholeArray(const Trial& trial, const Access& aimed) {
     const Module& module = kernel.module;
     const std::vector<Id>& indices = aimed.path.indices;
-    const auto fromData = std::ranges::find_if(indices, [&](Id index) { return (provenance.ofUse(index, aimed.block) & FromData) != 0; });
+    const auto fromData =
+        std::ranges::find_if(indices, [&](Id index) { return (provenance.ofUse(index, aimed.block) & FromData) != 0; });
     if (aimed.space != Space::Shared || fromData == indices.end()) return false;
     const auto level = static_cast<size_t>(fromData - indices.begin());
     const SpecConstantValues constants(module, trials.setting.constants);
-    const auto length = Layout(module, Layout::Rules::Natural, std::cref(constants)).count(aimed.path.typeAfter(module, level));
+    const auto length =
+        Layout(module, Layout::Rules::Natural, std::cref(constants)).count(aimed.path.typeAfter(module, level));
 
     std::set<Id> rivals;
     for (const Fault& fault : trial.outcome.faults) {
-        if (fault.kind != FaultKind::Race || (fault.first.inst != aimed.inst && fault.second->inst != aimed.inst)) continue;
+        if (fault.kind != FaultKind::Race || (fault.first.inst != aimed.inst && fault.second->inst != aimed.inst))
+            continue;
         const Access* rival = accessOf(kernel, fault.first.inst == aimed.inst ? *fault.second : fault.first);
         if (rival != nullptr && (provenance.ofAddress(*rival) & (FromHost | FromData)) == 0) rivals.insert(rival->inst);
     }
@@ -205,7 +287,8 @@ bool Judge::meetsWholeArray(const Trial& trial, const Access& aimed) {
     });
     std::set<uint32_t> elements;
     for (const uint64_t offset : offsets)
-        if (const std::vector<uint32_t> path = trials.pathTo(aimed.path.base, offset); level < path.size()) elements.insert(path[level]);
+        if (const std::vector<uint32_t> path = trials.pathTo(aimed.path.base, offset); level < path.size())
+            elements.insert(path[level]);
     return elements.size() == length;
 }
 
@@ -218,7 +301,8 @@ bool Judge::collidesWhateverTheHostSets(const Trial& trial, const Fault& fault, 
     for (const InputKey& key : keys) {
         const uint64_t old = trial.reads.at(key).bits;
         bool isTested = false;
-        for (const uint64_t number : {std::max<uint64_t>(old, uint64_t{2} * trials.setting.invocations()) + 37, uint64_t{1}, uint64_t{0}}) {
+        for (const uint64_t number :
+             {std::max<uint64_t>(old, uint64_t{2} * trials.setting.invocations()) + 37, uint64_t{1}, uint64_t{0}}) {
             if (number == old) continue;
             if (!trials.hasSteps()) return false;
             Inputs varied = trial.inputs;
@@ -227,11 +311,18 @@ bool Judge::collidesWhateverTheHostSets(const Trial& trial, const Fault& fault, 
             const Trial other = trials.run(varied, groups, [&](const execute::TraceEntry& entry) {
                 for (const size_t side : {0, 1})
                     if (isSameInvocation(entry, side == 0 ? fault.first : *fault.second))
-                        for (uint32_t byte = 0; byte < entry.bytes; ++byte) touched[side].emplace(entry.element, entry.offset + byte);
+                        for (uint32_t byte = 0; byte < entry.bytes; ++byte)
+                            touched[side].emplace(entry.element, entry.offset + byte);
             });
-            const bool dividesByZero = std::ranges::count(other.outcome.faults, FaultKind::ZeroDivisor, &Fault::kind) != 0;
-            if (touched[0].empty() || touched[1].empty() || dividesByZero) continue;
-            if (std::ranges::none_of(touched[0], [&](const auto& byte) { return touched[1].contains(byte); })) return false;
+            const bool dividesByZero =
+                std::ranges::count(other.outcome.faults, FaultKind::ZeroDivisor, &Fault::kind) != 0;
+            if (touched[0].empty() || touched[1].empty() || dividesByZero) {
+                // Small numbers can't move two workgroups apart.
+                if (groups.size() == 2 && number > 1) return false;
+                continue;
+            }
+            if (std::ranges::none_of(touched[0], [&](const auto& byte) { return touched[1].contains(byte); }))
+                return false;
             isTested = true;
         }
         if (!isTested) return false;

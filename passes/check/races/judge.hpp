@@ -10,6 +10,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -26,11 +27,18 @@ public:
         : trials(runs), kernel(runs.kernel), provenance(runs.provenance), settings(choices), proof(attempt) {}
 
     bool admits(const Trial& trial, const execute::Fault& fault);
+    /// Whether a racing load that decides a branch changes nothing by it, whichever way the branch goes.
+    bool isBranchIdle(const Trial& trial, const execute::Fault& race);
 
 private:
     bool admitsRace(const Trial& trial, const execute::Fault& fault);
     bool admitsIndex(const std::vector<Id>& indices, const execute::Event& event, uint32_t block) const;
     bool admitsUnwritten(const execute::Fault& fault) const;
+    bool doesGarbageShow(const Trial& trial);
+    bool reliesOnDispatch(const Trial& trial, const execute::Fault& race, const Access& first,
+                          const Access& second) const;
+    bool areRegistersOfOneNumber(const Access& first, const Access& second) const;
+    bool isForOneTicket(uint32_t block) const;
     bool isWithinTurns(const std::vector<Id>& address, const execute::Event& event, uint32_t turns) const;
     bool isBoundedByCount(const std::vector<Id>& indices, uint32_t block) const;
     bool needsEqualData(uint32_t block, int depth = 0) const;
@@ -45,6 +53,7 @@ private:
     const Proof& proof;
     /// How often a pair of instructions has been put to the test of further runs.
     std::map<std::pair<Id, Id>, uint32_t> hearings;
+    std::optional<std::pair<Inputs, bool>> latestGarbageTest;
 };
 
 } // namespace muster::races

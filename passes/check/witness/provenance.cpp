@@ -11,7 +11,9 @@ namespace {
 
 bool isOwnMemory(Space space) { return space == Space::Local || space == Space::Shared; }
 
-bool asksForSize(const Module& module, Id inst) { return view::ArrayLength{module, inst} || view::ImageQuery{module, inst}; }
+bool asksForSize(const Module& module, Id inst) {
+    return view::ArrayLength{module, inst} || view::ImageQuery{module, inst};
+}
 
 } // namespace
 
@@ -73,7 +75,8 @@ std::vector<uint32_t> Provenance::choosersOf(uint32_t block) const {
 uint8_t Provenance::ofUse(Id value, uint32_t user) const {
     uint8_t found = of(value);
     if ((found & FromTurn) == 0) return found;
-    for (uint32_t loop = cfg[cfg.blockOf(value)].loop; loop != Cfg::none && !cfg.contains(loop, user); loop = cfg.outerLoop(loop))
+    for (uint32_t loop = cfg[cfg.blockOf(value)].loop; loop != Cfg::none && !cfg.contains(loop, user);
+         loop = cfg.outerLoop(loop))
         found |= ofExits(loop);
     return found;
 }
@@ -140,7 +143,8 @@ bool Provenance::update(Id inst, uint32_t block) {
         found = ofRead(inst, block);
     } else {
         module.forEachArg(inst, [&](Id operand) { found |= ofUse(operand, block); });
-        if (has(facts, Fact::Subgroup)) found |= FromLocalId | ((controlSources[block] & fromInput) != 0 ? FromCounting : 0);
+        if (has(facts, Fact::Subgroup))
+            found |= FromLocalId | ((controlSources[block] & fromInput) != 0 ? FromCounting : 0);
     }
     bool changed = (found & ~of(inst)) != 0;
     sources[inst] |= found;
@@ -180,7 +184,8 @@ std::vector<Id> Provenance::inputsBehind(std::vector<Id> values) const {
     while (!values.empty()) {
         const Id value = values.back();
         values.pop_back();
-        if (module.op(module.parent(value)) != OpLabel || cfg.blockOf(value) == Cfg::none || !seen.insert(value)) continue;
+        if (module.op(module.parent(value)) != OpLabel || cfg.blockOf(value) == Cfg::none || !seen.insert(value))
+            continue;
         const uint32_t block = cfg.blockOf(value);
         module.forEachArg(value, [&](Id operand) { values.push_back(operand); });
         if (module.op(value) == OpPhi)
@@ -214,6 +219,19 @@ std::vector<uint32_t> Provenance::countersBehind(std::vector<Id> values) const {
         module.forEachArg(value, [&](Id operand) { values.push_back(operand); });
     }
     return loops;
+}
+
+bool Provenance::joinsAxes(std::vector<Id> values) const {
+    IdSet seen(module.size());
+    while (!values.empty()) {
+        const Id value = values.back();
+        values.pop_back();
+        if ((of(value) & FromGroupId) == 0 || !seen.insert(value)) continue;
+        const view::Binary sum{module, value};
+        if (sum.op() == OpIAdd && (of(sum.left()) & of(sum.right()) & FromGroupId) != 0) return true;
+        module.forEachArg(value, [&](Id operand) { values.push_back(operand); });
+    }
+    return false;
 }
 
 } // namespace muster::races

@@ -48,6 +48,8 @@ public:
     std::vector<Id> inputsBehind(std::vector<Id> values) const;
     /// The headers of the loops whose turns make these values grow. A remainder by a constant doesn't grow.
     std::vector<uint32_t> countersBehind(std::vector<Id> values) const;
+    /// Whether they come from a sum of two terms that both depend on the workgroup's id, as a flattened id does.
+    bool joinsAxes(std::vector<Id> values) const;
 
 private:
     void findControls();

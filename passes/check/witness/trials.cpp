@@ -124,11 +124,17 @@ uint64_t Trials::makeUp(const Question& question, Trial& trial) const {
 
 Trial Trials::run(const Inputs& inputs, std::vector<execute::Size3> only,
                   std::function<void(const execute::TraceEntry&)> trace) {
+    return runDispatch(inputs, {.only = std::move(only), .trace = std::move(trace)});
+}
+
+execute::Outcome Trials::runDisturbed(const Inputs& inputs, const execute::Disturbance& disturbance) {
+    return runDispatch(inputs, {.disturbance = disturbance}).outcome;
+}
+
+Trial Trials::runDispatch(const Inputs& inputs, execute::Dispatch dispatch) {
     Trial trial{inputs, execute::Outcome(), {}};
-    execute::Dispatch dispatch{.only = std::move(only),
-                               .makeUp = [&](const Question& question) { return makeUp(question, trial); },
-                               .maxSteps = std::min(allowance.left, allowance.mostPerRun),
-                               .trace = std::move(trace)};
+    dispatch.makeUp = [&](const Question& question) { return makeUp(question, trial); };
+    dispatch.maxSteps = std::min(allowance.left, allowance.mostPerRun);
     const bool choosesGroups = dispatch.only.empty();
     if (choosesGroups) dispatch.only.push_back({0, 0, 0});
     for (uint32_t axis = 0; axis < 3; ++axis) {
@@ -136,6 +142,7 @@ Trial Trials::run(const Inputs& inputs, std::vector<execute::Size3> only,
         dispatch.workgroups[axis] = 2;
         if (choosesGroups) dispatch.only.emplace_back(execute::Size3{})[axis] = 1;
     }
+    trial.lastWorkgroup = dispatch.only.back();
     trial.outcome = program.run(dispatch);
     allowance.left -= std::min(allowance.left, trial.outcome.steps + stepsToStart);
     // Such a run contradicts what the user has asserted, so it shows nothing.

@@ -41,6 +41,7 @@ struct Trial {
     Inputs inputs;
     execute::Outcome outcome;
     std::map<InputKey, Read> reads; ///< Those of the host's inputs that the run asked for.
+    execute::Size3 lastWorkgroup{};
 };
 
 /// What is left for all the runs of an entry point, in the executor's steps.
@@ -60,6 +61,8 @@ public:
     /// `only` names workgroups; by default the first runs, and its neighbour along each axis of the dispatch.
     Trial run(const Inputs& inputs, std::vector<execute::Size3> only = {},
               std::function<void(const execute::TraceEntry&)> trace = {});
+
+    execute::Outcome runDisturbed(const Inputs& inputs, const execute::Disturbance& disturbance);
 
     /// What `explore` should look at next.
     struct Wish {
@@ -81,6 +84,7 @@ public:
     const Setting setting;
 
 private:
+    Trial runDispatch(const Inputs& inputs, execute::Dispatch dispatch);
     uint64_t makeUp(const execute::Question& question, Trial& trial) const;
     bool noteReached(const Trial& trial);
     std::vector<uint64_t> valuesToTry(const std::vector<Id>& conditions) const;

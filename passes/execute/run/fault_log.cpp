@@ -14,7 +14,7 @@ constexpr uint64_t sharedCauseBit = uint64_t{1} << 63;
 
 } // namespace
 
-FaultLog::FaultLog(const Code& source) : code(source), nodes(undefinedConstant + 1) {
+FaultLog::FaultLog(const Code& source, Id load) : code(source), onlySuspect(load), nodes(undefinedConstant + 1) {
     nodes[undefinedConstant].causes = 1;
 }
 
@@ -49,6 +49,10 @@ void FaultLog::report(const Incident& incident) {
 }
 
 Taint FaultLog::suspect(const Incident& incident) {
+    if (onlySuspect != Id::None &&
+        (incident.kind != FaultKind::Race ||
+         (code.steps[incident.first.step].inst != onlySuspect && code.steps[incident.second.step].inst != onlySuspect)))
+        return 0;
     Cause& cause = causeOf(incident.kind, incident.first.step, incident.second.step);
     if (cause.isSettled) return 0;
     if (cause.latest != 0 && (cause.suspects >= maxSuspectsOfCause || suspects.size() >= maxSuspects))

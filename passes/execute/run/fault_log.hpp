@@ -54,7 +54,8 @@ constexpr Taint undefinedConstant = 1;
 
 class FaultLog {
 public:
-    explicit FaultLog(const Code& source);
+    /// If `load` is given, no other instruction's values are suspect.
+    FaultLog(const Code& source, Id load);
 
     /// Keeps the first incident of each cause, or the first that does harm.
     void report(const Incident& incident);
@@ -87,6 +88,7 @@ private:
     Taint joinDifferent(Taint a, Taint b);
 
     const Code& code;
+    Id onlySuspect;
     std::vector<Incident> reported, suspects;
     std::vector<Node> nodes;
     std::unordered_map<uint64_t, Cause> causes;

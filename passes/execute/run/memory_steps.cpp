@@ -68,9 +68,18 @@ uint64_t Workgroup::readScalar(const Step& step, const Location& location, const
     return value;
 }
 
-void Workgroup::trace(const Step& step, const Access& access) const {
-    if (run.foresight.isComplete) return;
+void Workgroup::observe(const Step& step, const Access& access) const {
     const View& view = access.view;
+    if (run.dispatch.disturbance && (step.mode == AccessMode::Write || step.mode == AccessMode::AtomicWrite)) {
+        uint64_t hash = access.offset << 16 ^ access.storage.id;
+        for (uint32_t byte = 0; byte < access.bytes; ++byte) {
+            uint64_t bits = 0;
+            access.storage.read(access.offset + byte, 1, bits);
+            hash = (hash ^ hash >> 29 ^ bits << 8) * 0x9E3779B97F4A7C15 + 1;
+        }
+        (view.memory == MemoryKind::Shared ? run.writes.toShared : run.writes.toOthers) += hash ^ hash >> 32;
+    }
+    if (!run.dispatch.trace || run.foresight.isComplete) return;
     run.dispatch.trace({.inst = step.inst,
                         .mode = step.mode,
                         .workgroup = workgroupId,
@@ -103,7 +112,7 @@ void Workgroup::observeSignal(const Step& step, const Access& access) {
 }
 
 Taint Workgroup::noteRead(const Step& step, const Access& access) {
-    if (run.dispatch.trace) trace(step, access);
+    if (run.isObserved) observe(step, access);
     if (!access.storage.isWatched) return 0;
     const Taint taint = races.read(access);
     if (step.isPoll) observeSignal(step, access);
@@ -111,7 +120,7 @@ Taint Workgroup::noteRead(const Step& step, const Access& access) {
 }
 
 void Workgroup::noteWrite(const Step& step, const Access& access, bool isEqual, Taint value) {
-    if (run.dispatch.trace) trace(step, access);
+    if (run.isObserved) observe(step, access);
     if (value != 0 && !access.storage.keepsTaints) faults.noteUse(value, stampOf(step, access.lane), Use::Stored);
     if (!access.storage.isWatched) return;
     races.write(access, isEqual && !step.isSkipped, value);
@@ -122,7 +131,7 @@ void Workgroup::noteWrite(const Step& step, const Access& access, bool isEqual, 
 bool Workgroup::openForAll(const Step& step, const Field& field) {
     const uint64_t* pointers = registers.read(step.in[0]);
     const uint64_t first = pointers[active.front()];
-    if (first >> offsetBits == 0 || run.dispatch.trace) return false;
+    if (first >> offsetBits == 0 || run.isObserved) return false;
     open(first, step.isAddress);
     if (opened.storage == nullptr || opened.storage->isMadeUp || opened.view->size < field.offset + field.bytes)
         return false;
@@ -167,7 +176,7 @@ void Workgroup::load(const Step& step) {
         } else if (registers.isUniform(step.in[0])) {
             const Location from = locate(step, active.front(), registers.get(step.in[0], 0), field);
             registers.setUniform(result, from.storage != nullptr ? readScalar(step, from, field) : 0);
-            if (from.storage != nullptr && (from.storage->isWatched || run.dispatch.trace))
+            if (from.storage != nullptr && (from.storage->isWatched || run.isObserved))
                 for (const uint32_t lane : active) note(from, lane);
         } else {
             uint64_t* results = registers.write(result);
@@ -245,7 +254,7 @@ void Workgroup::atomic(const Step& step) {
             const Taint operand =
                 faults.join(registers.taintOf(operandSlot, lane), registers.taintOf(step.in[2], lane));
             if (operand != 0 && !at.storage->keepsTaints) faults.noteUse(operand, stampOf(step, lane), Use::Stored);
-            if (run.dispatch.trace) trace(step, access);
+            if (run.isObserved) observe(step, access);
             if (!at.storage->isWatched) continue;
             taintLater(lane, step.mode == AccessMode::AtomicRead ? races.read(access) : races.update(access, operand));
             const bool isStore = code.module.op(step.inst) == OpAtomicStore;

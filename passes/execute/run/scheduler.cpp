@@ -82,7 +82,8 @@ void Workgroup::start(uint32_t ordinal) {
     shadowArena.reset();
     for (Storage& area : areas) {
         area.forgetShadow();
-        std::ranges::fill(area.bytes, std::byte{0});
+        const bool isDisturbed = run.dispatch.disturbance && area.startsUnwritten;
+        std::ranges::fill(area.bytes, isDisturbed ? run.dispatch.disturbance->unwritten : std::byte{0});
     }
     departures.clear();
     unfinished = everyone;
@@ -187,10 +188,14 @@ bool Workgroup::runBlock() {
     const Step& last = code.steps[current.terminator];
     if (last.action == Action::Unreachable)
         faults.report({.kind = FaultKind::Unreachable, .first = stampOf(last, active.front())});
-    consume(last, last.in[0], Use::Branch);
     ++time;
+    if (run.dispatch.disturbance && last.action == Action::Branch && registers.isTainted(last.in[0])) {
+        disturbBranch(last);
+        return false;
+    }
+    consume(last, last.in[0], Use::Branch);
     if (!registers.isUniform(last.in[0])) {
-        splitLanes(last);
+        splitLanes(last, registers.read(last.in[0]));
         return false;
     }
     const uint32_t target = follow(edgeFor(last, registers.get(last.in[0], 0)));
@@ -211,8 +216,17 @@ uint32_t Workgroup::edgeFor(const Step& step, uint64_t selector) const {
     return found != current.cases.end() && found->value == selector ? found->edge : current.firstEdge;
 }
 
-void Workgroup::splitLanes(const Step& step) {
-    const uint64_t* selectors = registers.read(step.in[0]);
+void Workgroup::disturbBranch(const Step& step) {
+    std::vector<uint64_t> conditions(code.lanes);
+    for (const uint32_t lane : active) {
+        conditions[lane] = registers.get(step.in[0], lane);
+        if (registers.taintOf(step.in[0], lane) > undefinedConstant)
+            conditions[lane] ^= run.dispatch.disturbance->flips >> run.suspectBranches++ % 64 & 1;
+    }
+    splitLanes(step, conditions.data());
+}
+
+void Workgroup::splitLanes(const Step& step, const uint64_t* selectors) {
     const auto go = [&](uint32_t edge, const LaneSet& lanes) {
         if (lanes.empty()) return;
         activate(lanes);

@@ -12,8 +12,9 @@ namespace muster::execute {
 /// What the workgroups of one run have in common.
 struct RunState {
     RunState(const Code& source, const Dispatch& bound, Foresight& ahead)
-        : code(source), dispatch(bound), foresight(ahead), memory(source, bound), faults(source),
-          reached(source.blocks.size()) {}
+        : code(source), dispatch(bound), foresight(ahead), memory(source, bound),
+          faults(source, bound.disturbance ? bound.disturbance->load : Id::None),
+          isObserved(bound.trace || bound.disturbance), reached(source.blocks.size()) {}
 
     Size3 workgroupId(uint32_t ordinal) const;
     /// Throws `Halt` past the limit.
@@ -27,9 +28,12 @@ struct RunState {
     Foresight& foresight;
     DeviceMemory memory;
     FaultLog faults;
+    bool isObserved;              ///< Each access goes through `Workgroup::observe`.
     std::vector<uint8_t> reached; ///< By block.
     uint64_t steps = 0;
     uint64_t stepLimit = 0;
+    Outcome::Writes writes;
+    uint32_t suspectBranches = 0;
 };
 
 /// Runs one workgroup after another. Each of the files `*_steps.cpp` has one family of steps.
@@ -67,7 +71,8 @@ private:
     void activate(const LaneSet& lanes);
     bool runBlock();
     uint32_t edgeFor(const Step& step, uint64_t selector) const;
-    void splitLanes(const Step& step);
+    void splitLanes(const Step& step, const uint64_t* selectors);
+    void disturbBranch(const Step& step);
     uint32_t follow(uint32_t edge);
     void wait(uint32_t target);
     void passBarrier(const Step& step);
@@ -100,7 +105,7 @@ private:
     uint64_t readScalar(const Step& step, const Location& location, const Field& field);
     Taint noteRead(const Step& step, const Access& access);
     void noteWrite(const Step& step, const Access& access, bool isEqual, Taint value);
-    void trace(const Step& step, const Access& access) const;
+    void observe(const Step& step, const Access& access) const;
     void sendSignal(const Step& step, const Access& access, bool continues);
     void observeSignal(const Step& step, const Access& access);
     bool openForAll(const Step& step, const Field& field);

@@ -82,7 +82,9 @@ private:
     }
     /// A counter that is divided by a constant, as to choose a buffer, is taken not to wrap.
     Arc tameIfDivided(Term a, Term divisor) { return divisor.isConstant() ? terms.tameArcOf(a) : terms.arcOf(a); }
-    bool areNonNegative(Term a, Term b) { return terms.arcOf(b).isNonNegative() && tameIfDivided(a, b).isNonNegative(); }
+    bool areNonNegative(Term a, Term b) {
+        return terms.arcOf(b).isNonNegative() && tameIfDivided(a, b).isNonNegative();
+    }
 
     /// Parts a term into the addends whose factors `divisor` divides, already divided, and the rest.
     std::pair<Term, Term> splitMultiples(Term a, uint64_t divisor) {
@@ -123,7 +125,8 @@ private:
     Term remainder(Term a, Term b) {
         if (!b.isConstant() || b.offset == 0) {
             if (terms.arcOf(a).high() < terms.arcOf(b).low()) return a;
-            return opaque(OpUMod, a, b, Arc::between(0, std::min(terms.arcOf(a).high(), terms.arcOf(b).high() - 1), width));
+            return opaque(OpUMod, a, b,
+                          Arc::between(0, std::min(terms.arcOf(a).high(), terms.arcOf(b).high() - 1), width));
         }
         const uint64_t divisor = b.offset;
         if (std::has_single_bit(divisor)) {
@@ -146,7 +149,8 @@ private:
 
     Term bitAnd(Term a, Term b) {
         if (!b.isConstant())
-            return opaque(OpBitwiseAnd, a, b, Arc::between(0, std::min(terms.arcOf(a).high(), terms.arcOf(b).high()), width));
+            return opaque(OpBitwiseAnd, a, b,
+                          Arc::between(0, std::min(terms.arcOf(a).high(), terms.arcOf(b).high()), width));
         if (b.offset == 0 || b.offset == mask) return b.offset == 0 ? b : a;
         // One run of ones keeps the remainder by its top, less the remainder by its bottom.
         const uint64_t bottom = b.offset & (0 - b.offset);
@@ -166,6 +170,14 @@ private:
         if (b.isConstant() && b.offset < left.grain()) {
             const uint64_t known = left.start % left.grain();
             return terms.add(a, number((op == OpBitwiseOr ? known | b.offset : known ^ b.offset) - known));
+        }
+        // In `(id.x | id.y) & 1` the low bits are known on both sides, though the rest isn't.
+        if (const uint64_t grain = std::min(left.grain(), right.grain()); grain > 1) {
+            const uint64_t x = left.start % grain;
+            const uint64_t y = right.start % grain;
+            const Term high = opaque(op, terms.subtract(a, number(x)), terms.subtract(b, number(y)),
+                                     {0, mask - (grain - 1), grain, width});
+            return terms.add(high, number(op == OpBitwiseOr ? x | y : x ^ y));
         }
         const uint64_t ones = widthMask(static_cast<uint32_t>(std::bit_width(std::max(left.high(), right.high()))));
         if (b.isConstant() && b.offset == ones) return op == OpBitwiseOr ? b : terms.subtract(b, a);
@@ -192,8 +204,8 @@ private:
         const Arc left = terms.arcOf(a).plus(half);
         const Arc right = terms.arcOf(b).plus(half);
         const auto pick = [&](uint64_t x, uint64_t y) { return (isLeast ? std::min(x, y) : std::max(x, y)) - half; };
-        const GLSLstd450 name = isLeast ? (isSigned ? GLSLstd450SMin : GLSLstd450UMin)
-                                        : (isSigned ? GLSLstd450SMax : GLSLstd450UMax);
+        const GLSLstd450 name =
+            isLeast ? (isSigned ? GLSLstd450SMin : GLSLstd450UMin) : (isSigned ? GLSLstd450SMax : GLSLstd450UMax);
         return terms.opaque(nameOf(name), std::array{a, b},
                             Arc::between(pick(left.low(), right.low()), pick(left.high(), right.high()), width));
     }
