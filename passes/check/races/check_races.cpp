@@ -28,8 +28,11 @@ namespace {
 
 // The budgets, in steps of a nanosecond or two.
 constexpr uint64_t stepsOfProof = 150'000'000;
-constexpr StepAllowance firstSearch{160'000'000, 24'000'000};
+constexpr uint64_t stepsOfSearches = 240'000'000;
+constexpr StepAllowance firstSearch{120'000'000, 24'000'000};
 constexpr StepAllowance furtherSearch{40'000'000, 24'000'000};
+// After a proof only the other rules are left, whose faults mostly show in the first turns of a loop.
+constexpr StepAllowance searchAfterProof{12'000'000, 4'000'000};
 
 class RaceCheck {
 public:
@@ -101,10 +104,14 @@ private:
             const bool isFirst = triedSizes.empty();
             if (std::ranges::count(triedSizes, size) == 0) triedSizes.push_back(size);
             try {
-                StepAllowance steps = isFirst ? firstSearch : furtherSearch;
+                const bool isQuiet = proof->holds() && shown.empty() && elsewhere.empty();
+                StepAllowance steps = isQuiet ? searchAfterProof : isFirst ? firstSearch : furtherSearch;
+                steps.left = std::min(steps.left, searchSteps);
+                searchSteps -= steps.left;
                 Trials trials(kernel, provenance, setting, steps);
                 search(trials, *proof, isFirst || openPairs.size() > openBefore, elsewhere, shown);
                 doRunsDiffer = trials.usesSubgroups();
+                searchSteps += steps.left;
             } catch (const Refusal&) {
                 searches = false; // What the executor can't run has no witness. The proof may still hold.
             }
@@ -276,7 +283,7 @@ private:
     const Settings settings;
     std::optional<Slice> slice; ///< If it has shared memory.
     std::optional<analysis::Uniformity> lazyUniformity;
-    uint64_t proofSteps = stepsOfProof; ///< For all settings together.
+    uint64_t proofSteps = stepsOfProof, searchSteps = stepsOfSearches; ///< For all settings together.
     std::vector<uint32_t> triedSizes;
     std::map<std::pair<Id, Id>, OpenPair> openPairs;
     std::string obstacle; ///< What else stands in the way of a proof.

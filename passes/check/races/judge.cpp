@@ -145,14 +145,27 @@ bool Judge::doesGarbageShow(const Trial& trial) {
 bool Judge::isBranchIdle(const Trial& trial, const Fault& race) {
     const bool isFirstLoad = race.first.mode == execute::AccessMode::Read;
     const Id load = isFirstLoad ? race.first.inst : race.second->inst;
+    // Only whole runs can be compared.
+    const Inputs inputs =
+        trial.outcome.ending == execute::Ending::Finished ? trial.inputs : Inputs{Inputs::Style::Small};
+    for (const auto& [tested, on, isIdle] : branchTests)
+        if (tested == load && (on == inputs || !isIdle)) return isIdle;
+    return branchTests.emplace_back(BranchTest{load, inputs, isBranchIdle(load, inputs)}).isIdle;
+}
+
+bool Judge::isBranchIdle(Id load, const Inputs& inputs) {
+    const auto racesAtLoad = [&](const Fault& fault) {
+        return fault.kind == FaultKind::Race && (fault.first.inst == load || fault.second->inst == load);
+    };
+    const auto doesHarm = [&](const Fault& fault) {
+        return racesAtLoad(fault) && fault.harmless == execute::Harmless::No;
+    };
     std::optional<execute::Outcome::Writes> usual;
     for (const uint64_t flips : {uint64_t{0}, ~uint64_t{0}, uint64_t{0x9E3779B97F4A7C15}}) {
-        const execute::Outcome outcome = trials.runDisturbed(trial.inputs, {.load = load, .flips = flips});
-        const bool doesHarm = std::ranges::any_of(outcome.faults, [&](const Fault& other) {
-            return other.kind == FaultKind::Race && other.harmless == execute::Harmless::No &&
-                   (other.first.inst == load || other.second->inst == load);
-        });
-        if (doesHarm || outcome.ending != execute::Ending::Finished || (usual && usual != outcome.writes)) return false;
+        const execute::Outcome outcome = trials.runDisturbed(inputs, {.load = load, .flips = flips});
+        if (outcome.ending != execute::Ending::Finished || std::ranges::none_of(outcome.faults, racesAtLoad) ||
+            std::ranges::any_of(outcome.faults, doesHarm) || (usual && usual != outcome.writes))
+            return false;
         usual = outcome.writes;
     }
     return true;

@@ -34,6 +34,7 @@ private:
     bool admitsRace(const Trial& trial, const execute::Fault& fault);
     bool admitsIndex(const std::vector<Id>& indices, const execute::Event& event, uint32_t block) const;
     bool admitsUnwritten(const execute::Fault& fault) const;
+    bool isBranchIdle(Id load, const Inputs& inputs);
     bool doesGarbageShow(const Trial& trial);
     bool reliesOnDispatch(const Trial& trial, const execute::Fault& race, const Access& first,
                           const Access& second) const;
@@ -54,6 +55,12 @@ private:
     /// How often a pair of instructions has been put to the test of further runs.
     std::map<std::pair<Id, Id>, uint32_t> hearings;
     std::optional<std::pair<Inputs, bool>> latestGarbageTest;
+    struct BranchTest {
+        Id load;
+        Inputs inputs;
+        bool isIdle;
+    };
+    std::vector<BranchTest> branchTests;
 };
 
 } // namespace muster::races

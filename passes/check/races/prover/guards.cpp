@@ -15,7 +15,29 @@ uint32_t numberOf(Guard guard) { return static_cast<uint32_t>(guard); }
 
 } // namespace
 
-Guards::Guards(Budget& steps) : budget(steps), nodes(2) {}
+Guards::Guards(Budget& steps) : budget(steps), nodes(2), unique(1024), results(1024) {}
+
+size_t Guards::hashOf(Triple key) {
+    return static_cast<size_t>(
+        ((key.a * uint64_t{0x9E3779B1} + key.b) * 0x9E3779B97F4A7C15 + key.c) * 0xD6E8FEB86659FD93 >> 32);
+}
+
+Guard& Guards::placeOf(Triple key) {
+    for (size_t at = hashOf(key);; ++at) {
+        Guard& place = unique[at & (unique.size() - 1)];
+        const Node& node = (*this)[place];
+        if (place == Guard::Never || key == Triple{node.variable, numberOf(node.ifFalse), numberOf(node.ifTrue)})
+            return place;
+    }
+}
+
+void Guards::grow() {
+    constexpr size_t mostResults = size_t{1} << 16;
+    unique.assign(4 * unique.size(), Guard::Never);
+    for (uint32_t i = 2; i < nodes.size(); ++i)
+        placeOf({nodes[i].variable, numberOf(nodes[i].ifFalse), numberOf(nodes[i].ifTrue)}) = static_cast<Guard>(i);
+    if (results.size() < mostResults) results.assign(unique.size(), {});
+}
 
 Guard Guards::predicate(uint32_t number, bool isPrivate) {
     return make(2 * number, isPrivate, Guard::Never, Guard::Always);
@@ -23,15 +45,15 @@ Guard Guards::predicate(uint32_t number, bool isPrivate) {
 
 Guard Guards::make(uint32_t variable, bool asksPrivate, Guard ifFalse, Guard ifTrue) {
     if (ifFalse == ifTrue) return ifTrue;
-    const auto [known, isNew] =
-        unique.try_emplace({variable, numberOf(ifFalse), numberOf(ifTrue)}, static_cast<Guard>(nodes.size()));
-    if (isNew) {
-        const auto depth = static_cast<uint16_t>(std::max((*this)[ifFalse].depth, (*this)[ifTrue].depth) + 1);
-        if (depth > deepestGuard) throw GaveUp{"an access depends on too many conditions"};
-        nodes.push_back(
-            {variable, ifFalse, ifTrue, depth, asksPrivate || isPrivate(ifFalse) || isPrivate(ifTrue), asksPrivate});
-    }
-    return known->second;
+    if (2 * nodes.size() > unique.size()) grow();
+    Guard& place = placeOf({variable, numberOf(ifFalse), numberOf(ifTrue)});
+    if (place != Guard::Never) return place;
+    budget.spend(60);
+    const auto depth = static_cast<uint16_t>(std::max((*this)[ifFalse].depth, (*this)[ifTrue].depth) + 1);
+    if (depth > deepestGuard) throw GaveUp{"an access depends on too many conditions"};
+    nodes.push_back(
+        {variable, ifFalse, ifTrue, depth, asksPrivate || isPrivate(ifFalse) || isPrivate(ifTrue), asksPrivate});
+    return place = static_cast<Guard>(nodes.size() - 1);
 }
 
 Guard Guards::arm(Guard guard, uint32_t variable, bool truth) const {
@@ -43,10 +65,10 @@ Guard Guards::arm(Guard guard, uint32_t variable, bool truth) const {
 template <class Compute>
 Guard Guards::remembered(Triple key, Compute&& compute) {
     budget.spend(4);
-    if (const auto known = results.find(key); known != results.end()) return known->second;
-    budget.spend(40);
+    if (const Result& known = results[hashOf(key) & (results.size() - 1)]; known.key == key) return known.guard;
+    budget.spend(30);
     const Guard result = compute();
-    results.emplace(key, result);
+    results[hashOf(key) & (results.size() - 1)] = {key, result};
     return result;
 }
 

@@ -9,8 +9,8 @@
 
 #include "passes/check/races/prover/budget.hpp"
 
+#include <cstddef>
 #include <cstdint>
-#include <unordered_map>
 #include <vector>
 
 namespace muster::races {
@@ -60,13 +60,13 @@ private:
         uint32_t a = 0, b = 0, c = 0;
         bool operator==(const Triple&) const = default;
     };
-    struct TripleHash {
-        size_t operator()(const Triple& key) const {
-            return static_cast<size_t>(((key.a * uint64_t{0x9E3779B1} + key.b) * 0x9E3779B97F4A7C15 + key.c) *
-                                           0xD6E8FEB86659FD93 >>
-                                       24);
-        }
+    struct Result {
+        Triple key{};
+        Guard guard = Guard::Never;
     };
+    static size_t hashOf(Triple key);
+    Guard& placeOf(Triple key);
+    void grow();
     Guard make(uint32_t variable, bool asksPrivate, Guard ifFalse, Guard ifTrue);
     Guard arm(Guard guard, uint32_t variable, bool truth) const;
     template <class Compute>
@@ -74,7 +74,8 @@ private:
 
     Budget& budget;
     std::vector<Node> nodes;
-    std::unordered_map<Triple, Guard, TripleHash> unique, results;
+    std::vector<Guard> unique;   ///< A hash table of the nodes, in which `Never` is a free place.
+    std::vector<Result> results; ///< A cache: a result replaces the one that had its place.
 };
 
 } // namespace muster::races

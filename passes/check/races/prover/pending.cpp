@@ -62,9 +62,12 @@ void PendingAccesses::retire(const Step& step) {
 bool PendingAccesses::hasSurvivors(uint32_t from, uint32_t to, const Mask& active) {
     const bool goesOn = std::ranges::any_of(active, [](Guard guard) { return guard != Guard::Never; });
     return goesOn && std::ranges::any_of(batches, [&](const Batch& batch) {
-               return batch.time >= from && batch.time < to && std::ranges::any_of(batch.touches, [&](const Touch& touch) {
-                          return terms.guards.both(touch.guard, active[touch.lane]) != Guard::Never;
-                      });
+               return batch.time >= from && batch.time < to &&
+                      std::ranges::any_of(
+                          batch.touches,
+                          [&](const Touch& touch) {
+                              return terms.guards.both(touch.guard, active[touch.lane]) != Guard::Never;
+                          });
            });
 }
 
@@ -91,7 +94,7 @@ void PendingAccesses::compare() {
         compareNumbers(ofRegion);
         for (const Batch* unknown : ofRegion) {
             if (unknown->indices.empty()) continue;
-            budget.spend(ofRegion.size());
+            budget.spend(4 * ofRegion.size());
             for (const Batch* other : ofRegion) {
                 const bool isSeenFromOther = !other->indices.empty() && other->time < unknown->time;
                 if (isSeenFromOther || !mayConflict(*unknown, *other)) continue;
@@ -158,11 +161,13 @@ void PendingAccesses::compareNumbers(const std::vector<const Batch*>& ofRegion) 
 }
 
 void PendingAccesses::compareOpen(const Batch& first, const Batch& second) {
+    budget.spend(40 + 4 * second.touches.size());
     std::vector<std::pair<int64_t, int64_t>> spans;
-    for (const Touch& b : second.touches) spans.emplace_back(second.footprintOf(b).begin(), second.footprintOf(b).end());
+    for (const Touch& b : second.touches)
+        spans.emplace_back(second.footprintOf(b).begin(), second.footprintOf(b).end());
     for (const Touch& a : first.touches) {
         if (open.contains({first.inst, second.inst})) return;
-        budget.spend(second.touches.size() / 2);
+        budget.spend(second.touches.size() + 8);
         const int64_t begin = first.footprintOf(a).begin();
         const int64_t end = first.footprintOf(a).end();
         for (size_t i = 0; i < spans.size(); ++i) {
