@@ -1,6 +1,7 @@
 #include "passes/execute/arithmetic/floats.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cfenv>
 #include <cmath>
 #include <limits>
@@ -17,13 +18,15 @@ double decodeSmallFloat(uint64_t bits, uint32_t digits) {
     const uint64_t one = uint64_t{1} << digits;
     const uint64_t mantissa = bits & (one - 1);
     const uint64_t exponent = bits >> digits & fullSmallExponent;
+    // A normal number only needs its fields moved, and another bias.
+    if (exponent != 0 && exponent != fullSmallExponent)
+        return std::bit_cast<double>((bits >> (digits + 5) & 1) << 63 | (exponent + 1023 - 15) << 52 |
+                                     mantissa << (52 - digits));
     double magnitude = 0;
     if (exponent == fullSmallExponent) {
         magnitude = mantissa == 0 ? std::numeric_limits<double>::infinity() : std::numeric_limits<double>::quiet_NaN();
     } else {
-        // In units of the least denormal.
-        const uint64_t units = exponent == 0 ? mantissa : (one + mantissa) << (exponent - 1);
-        magnitude = static_cast<double>(units) / static_cast<double>(one << -leastSmallExponent);
+        magnitude = static_cast<double>(mantissa) / static_cast<double>(one << -leastSmallExponent);
     }
     return (bits >> (digits + 5) & 1) != 0 ? -magnitude : magnitude;
 }

@@ -50,6 +50,8 @@ inline Workgroup::Location Workgroup::locate(const Step& step, uint32_t lane, ui
 uint64_t Workgroup::readScalar(const Step& step, const Location& location, const Field& field) {
     uint64_t value = 0;
     if (location.storage->read(location.offset, field.bytes, value)) return value;
+    constexpr uint64_t stepsToMakeUp = 40;
+    run.spend(stepsToMakeUp);
     if (field.address == Field::Address::No) {
         const bool isTexel = location.view->memory == MemoryKind::Image;
         Question question =
