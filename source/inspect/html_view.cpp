@@ -1,6 +1,7 @@
 // One page with no script and nothing to fetch. Whatever comes from a shader goes through `escapeMarkup`.
 #include "diagnostics/text.hpp"
 #include "inspect/call_picture.hpp"
+#include "inspect/shared_picture.hpp"
 #include "inspect/subject.hpp"
 #include "ir/types.hpp"
 #include "support/markup.hpp"
@@ -39,6 +40,14 @@ th { color: var(--dim); font-weight: normal; border-bottom: 1px solid var(--rule
 .error, .undefined-value { border-color: #c69200; background: #d4a72c22; } .advice { border-color: var(--rule); color: var(--dim); }
 svg text { fill: var(--ink); } svg path { fill: none; stroke: var(--dim); } svg rect { fill: var(--paper); stroke: var(--dim); }
 svg .entry rect { stroke: var(--ink); stroke-width: 2; } svg .clone rect { stroke: #a465e0; stroke-width: 2; }
+.stretches { display: flex; flex-wrap: wrap; gap: 10px; }
+figure { margin: 0; padding: 6px 10px; border: 1px solid var(--rule); border-radius: 6px; } .racing { border-color: #d1242f; }
+figcaption b { display: block; color: #d1242f; } figure div { display: inline-block; margin: 4px 8px 0 0; }
+figure svg { display: block; outline: 1px solid var(--rule); } figure svg path { stroke: none; shape-rendering: crispEdges; }
+figure p { display: flex; justify-content: space-between; gap: 8px; font: 11px ui-monospace, monospace; color: var(--dim); }
+.key { display: inline-block; width: 10px; height: 10px; margin: 0 4px 0 8px; }
+.reads { --touch: #6ea8f0; } .atomics { --touch: #2da44e; } .writes { --touch: var(--ink); } .collisions { --touch: #e5202c; }
+.key { background: var(--touch); } figure svg path { fill: var(--touch); }
 )";
 
 struct Line {
@@ -53,7 +62,7 @@ std::string remark(std::string_view style, std::string_view text) {
 
 class HtmlView {
 public:
-    explicit HtmlView(const Subject& shown) : subject(shown), module(shown.module) {}
+    HtmlView(const Subject& shown, const Assumptions& given) : subject(shown), module(shown.module), stated(given) {}
 
     std::string run() {
         add("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
@@ -106,6 +115,9 @@ private:
             add("<div><b>{}</b>{}</div>", counted(section.verdict->barriers, "barrier"), wordFor(section.verdict));
         page += "</div>\n";
         writeResources(function);
+        if (section.entryPoint != nullptr)
+            page +=
+                sharedMemoryPicture(module, races::traceSharedMemory(module, section.entryPoint->entryPoint, stated));
 
         files.clear();
         annotateOperations(function);
@@ -216,6 +228,7 @@ private:
 
     const Subject& subject;
     const Module& module;
+    const Assumptions& stated;
     std::string page;
     size_t sectionNumber = 0;
     std::map<std::string, std::map<uint32_t, Line>> files;
@@ -223,6 +236,6 @@ private:
 
 } // namespace
 
-std::string htmlView(const Subject& subject) { return HtmlView(subject).run(); }
+std::string htmlView(const Subject& subject, const Assumptions& stated) { return HtmlView(subject, stated).run(); }
 
 } // namespace muster::inspection

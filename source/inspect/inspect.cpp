@@ -17,7 +17,7 @@ Result inspect(const Source& input, const Options& options, const Request& reque
         runner.step("show", [&] {
             const Subject subject(input, module, plan, calls, checked);
             output = request.view == View::Json   ? jsonView(subject, request.showsAll)
-                     : request.view == View::Html ? htmlView(subject)
+                     : request.view == View::Html ? htmlView(subject, options.assumptions)
                                                   : textView(subject, request.showsAll);
         });
     };

@@ -80,6 +80,6 @@ std::string counted(uint64_t count, std::string_view noun);
 
 std::string textView(const Subject& subject, bool showsAll);
 std::string jsonView(const Subject& subject, bool listsProved);
-std::string htmlView(const Subject& subject);
+std::string htmlView(const Subject& subject, const Assumptions& stated);
 
 } // namespace muster::inspection

@@ -144,7 +144,9 @@ Trial Trials::runDispatch(const Inputs& inputs, execute::Dispatch dispatch) {
     }
     trial.lastWorkgroup = dispatch.only.back();
     trial.outcome = program.run(dispatch);
-    allowance.left -= std::min(allowance.left, trial.outcome.steps + stepsToStart);
+    // A run that races is made twice, and follows the values that it read.
+    const bool races = std::ranges::count(trial.outcome.faults, execute::FaultKind::Race, &execute::Fault::kind) != 0;
+    allowance.left -= std::min(allowance.left, trial.outcome.steps * (races ? 3 : 1) + stepsToStart);
     // Such a run contradicts what the user has asserted, so it shows nothing.
     if (trial.outcome.ending == execute::Ending::NotUniform) trial.outcome.faults.clear();
     return trial;
