@@ -97,6 +97,12 @@ std::string userName(const Module& module, Id value) {
     return name;
 }
 
+std::string describeConstant(const Module& module, Id constant) {
+    if (const std::string name = userName(module, constant); !name.empty()) return "'" + name + "'";
+    return fmt::format("specialization constant {}",
+                       decorationValue(module, constant, spv::Decoration::SpecId).value());
+}
+
 Id conditionSite(const Module& module, Id branch) {
     const Id condition = view::Choice{module, branch}.selector();
     const bool isAtHand = module.parent(condition) == module.parent(branch) && module.op(condition) != OpPhi &&

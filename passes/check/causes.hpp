@@ -47,6 +47,8 @@ private:
 
 /// The name that the user gave a value or a variable. Empty for what a front end made up.
 std::string userName(const Module& module, Id value);
+/// A specialization constant by its name in quotes, or by its number.
+std::string describeConstant(const Module& module, Id constant);
 /// Where a branch's condition is written. A front end may leave the branch itself with the line of what came before.
 Id conditionSite(const Module& module, Id branch);
 /// The same for all copies of an instruction, and for all the instructions of a source line.

@@ -13,7 +13,7 @@ namespace muster {
 
 struct Specialization {
     struct Known {
-        Id value; ///< A scalar: an instruction or a specialization constant.
+        Id value; ///< A scalar instruction or specialization constant; or a switch, for its selector there.
         uint64_t bits;
     };
     std::vector<SpecValue> specValues{};

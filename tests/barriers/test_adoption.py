@@ -88,7 +88,7 @@ class Reports(CommandTest):
         self.write("blur.comp", kernel("data[1 + gl_GlobalInvocationID.x] = N;\n" + EARLY_RETURN))
         for number in range(3):
             self.tool("glslang", "-V", "-g", f"-DN={number}", "blur.comp", "-o", f"blur{number}.spv")
-        report = self.report("json", "check", "blur0.spv", "blur1.spv", "blur2.spv")
+        report = self.report("json", "check", "--check", "barriers", "blur0.spv", "blur1.spv", "blur2.spv")
         self.assertEqual((len(report["diagnostics"]), report["summary"]["withFindings"]), (1, 3))
 
     def test_explain(self) -> None:
@@ -101,7 +101,7 @@ class Statements(CommandTest):
     def test_a_statement_is_listed_and_leaves_the_code_alone(self) -> None:
         declaration = "layout(constant_id = 3) const bool EDGE = false;"
         self.write("a.comp", kernel(f"if (EDGE) {{ {EARLY_RETURN} }}", declaration))
-        self.assertIn("--assume-spec 3=VALUE", self.muster("check", "a.comp", status=1))
+        self.assertIn("--assume-spec 3=false", self.muster("check", "a.comp", status=1))
         self.muster("check", "a.comp", "--assume-spec", "3=true", status=1)
         self.assertIn("specialization constant 3 is false", self.muster("check", "a.comp", "--assume-spec", "3=false"))
         self.muster("compile", "a.comp", "--assume-spec", "3=false", "-o", "stated.spv")

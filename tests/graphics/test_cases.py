@@ -35,7 +35,8 @@ class Cases(CommandTest):
                     self.assertTrue(warning["fix"] and warning["fingerprint"])
 
     def test_modules_without_names_or_lines_have_the_same_rules(self) -> None:
-        cases = [case for case in CASES if case.suffix not in (".slang", ".hlsl")]
+        # Compiling takes the assertions out.
+        cases = [case for case in CASES if case.suffix not in (".slang", ".hlsl") and "stated" not in case.name]
         self.muster("compile", "-O0", "--strip", *TARGET, *cases, "--out-dir", "spv")
         everything = self.warnings("spv")
         for case in cases:

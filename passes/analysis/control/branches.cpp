@@ -10,6 +10,15 @@ namespace muster::analysis {
 
 constexpr uint32_t guardSearchBudget = 32;
 
+bool Comparison::holdsFor(uint64_t leftBits, uint64_t rightBits) const {
+    const auto valueOf = [&](uint64_t bits) {
+        return isSigned ? int64_t{static_cast<int32_t>(bits)} : int64_t{static_cast<uint32_t>(bits)};
+    };
+    const int64_t a = valueOf(leftBits);
+    const int64_t b = valueOf(rightBits);
+    return kind == Less ? a < b : kind == LessOrEqual ? a <= b : (a == b) == (kind == Equal);
+}
+
 std::optional<Comparison> comparisonOf(const Module& module, Id condition, bool truth) {
     if (module.op(condition) == OpLogicalNot) {
         condition = view::Unary{module, condition}.operand();
@@ -79,9 +88,9 @@ uint32_t Branches::latchOf(uint32_t header) const {
     return loops && !isDeadBackEdge(module, cfg, sources.back(), header) ? sources.back() : Cfg::none;
 }
 
-std::vector<Branches::Guard> Branches::guards(uint32_t block, uint32_t target) const {
+std::vector<Branches::Guard> Branches::guards(uint32_t block, uint32_t target, uint32_t first) const {
     std::vector<Guard> found;
-    for (uint32_t steps = 0; steps < guardSearchBudget && block != Cfg::none; ++steps) {
+    for (uint32_t steps = 0; steps < guardSearchBudget && block != Cfg::none && block >= first; ++steps) {
         const view::BranchConditional branch{module, module.terminator(cfg[block].label)};
         if (target != Cfg::none && branch && cfg.successors(block).size() == 2)
             found.push_back({branch.condition(), branch.trueTarget() == cfg[target].label, block});
@@ -150,17 +159,14 @@ std::optional<Branches::Shortcut> Branches::shortcut(uint32_t from, uint32_t blo
     if (const Id flag = incomingValue(condition, from, block); flag != Id::None) {
         truth = truthOn(flag, from, block);
     } else if (const auto comparison = comparisonOf(module, condition)) {
-        const auto number = [&](Id value) -> std::optional<int64_t> {
+        const auto number = [&](Id value) {
             const Id incoming = incomingValue(value, from, block);
-            const auto bits = constantBits(module, incoming != Id::None ? incoming : value);
-            if (!bits || bitWidth(module, module.type(value)) != 32) return std::nullopt;
-            return comparison->isSigned ? signExtend(*bits, 32) : static_cast<int64_t>(*bits);
+            return constantBits(module, incoming != Id::None ? incoming : value);
         };
         const auto left = number(comparison->left);
         const auto right = number(comparison->right);
-        if (!left || !right) return std::nullopt;
-        const bool results[] = {*left < *right, *left <= *right, *left == *right, *left != *right};
-        truth = results[comparison->kind];
+        if (!left || !right || bitWidth(module, module.type(comparison->left)) != 32) return std::nullopt;
+        truth = comparison->holdsFor(*left, *right);
     }
     if (!truth) return std::nullopt;
     return Shortcut{test, cfg.number(branch.target(*truth))};

@@ -17,6 +17,9 @@ struct Comparison {
     bool isSigned;
     Id left;
     Id right;
+
+    /// For operands with these low 32 bits.
+    bool holdsFor(uint64_t leftBits, uint64_t rightBits) const;
 };
 
 /// What `condition` being `truth` says, if it is an integer comparison or the negation of one.
@@ -38,7 +41,8 @@ public:
         uint32_t block; ///< The one that tests it.
     };
     /// The nearest conditions that are known on the edge from `block` to `target`, or in `block` if that is `none`.
-    std::vector<Guard> guards(uint32_t block, uint32_t target = Cfg::none) const;
+    /// Those that are tested before the block `first` are left out.
+    std::vector<Guard> guards(uint32_t block, uint32_t target = Cfg::none, uint32_t first = 0) const;
     /// A boolean's value on an edge, if it is certain.
     std::optional<bool> truthOn(Id value, uint32_t block, uint32_t target) const;
 

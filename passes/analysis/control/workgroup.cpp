@@ -5,6 +5,8 @@
 #include "ir/types.hpp"
 #include "passes/analysis/memory/access_path.hpp"
 
+#include <algorithm>
+#include <initializer_list>
 #include <unordered_set>
 #include <vector>
 
@@ -51,7 +53,7 @@ std::optional<spv::BuiltIn> builtInOf(const Module& module, Id variable) {
 }
 
 // Goes backwards from each instruction that does more than move components about or compute on each by itself.
-uint32_t axesInUse(const Module& module, Id function, Parts& parts) {
+static uint32_t axesUsedOf(const Module& module, Id function, Parts& parts, std::initializer_list<spv::BuiltIn> ids) {
     const auto isByComponent = [&](Id inst) {
         if (module.op(module.type(inst)) != OpTypeVector) return false;
         return has(factsOf(module, inst), Fact::ElementWise) ||
@@ -83,7 +85,7 @@ uint32_t axesInUse(const Module& module, Id function, Parts& parts) {
         if (const view::Load load{module, part.value}) {
             path.trace(module, load.pointer());
             const auto builtIn = builtInOf(module, path.base);
-            if (builtIn != spv::BuiltIn::WorkgroupId && builtIn != spv::BuiltIn::GlobalInvocationId) continue;
+            if (std::ranges::count(ids, builtIn) == 0) continue;
             const uint64_t axis = !path.indices.empty()      ? constantBits(module, path.indices[0]).value_or(3)
                                   : part.path != Path::Whole ? parts.head(part.path)
                                                              : 3;
@@ -99,6 +101,14 @@ uint32_t axesInUse(const Module& module, Id function, Parts& parts) {
         }
     }
     return axes;
+}
+
+uint32_t axesInUse(const Module& module, Id function, Parts& parts) {
+    return axesUsedOf(module, function, parts, {spv::BuiltIn::WorkgroupId, spv::BuiltIn::GlobalInvocationId});
+}
+
+uint32_t localAxesInUse(const Module& module, Id function, Parts& parts) {
+    return axesUsedOf(module, function, parts, {spv::BuiltIn::LocalInvocationId});
 }
 
 } // namespace muster::analysis

@@ -44,5 +44,7 @@ std::optional<spv::BuiltIn> builtInOf(const Module& module, Id variable);
 /// The axes, as bits 0 to 2, along which a function uses the workgroup's id or the global id. Along the others it does
 /// the same in every workgroup, so a dispatch is taken to have only one there.
 uint32_t axesInUse(const Module& module, Id function, Parts& parts);
+/// The same for the local id.
+uint32_t localAxesInUse(const Module& module, Id function, Parts& parts);
 
 } // namespace muster::analysis

@@ -4,6 +4,10 @@
 #include "ir/types.hpp"
 
 #include <algorithm>
+#include <array>
+#include <span>
+#include <utility>
+#include <vector>
 
 namespace muster::analysis {
 
@@ -19,7 +23,8 @@ std::optional<Sum> Integers::stepOf(Part phi, Part next) {
     const auto withoutCast = [&](Part part) {
         part = parts.resolve(part);
         const view::Unary cast{module, part.value};
-        if (cast.op() != OpBitcast || bitWidth(module, module.type(cast.operand())) != 32) return part;
+        if (cast.op() != OpBitcast || bitWidth(module, module.type(cast.operand())) != bitWidth(module, cast.type()))
+            return part;
         return parts.resolve({cast.operand(), part.path});
     };
     std::optional<Sum> step = Sum();
@@ -71,7 +76,8 @@ std::optional<Sum> Integers::evaluateCounter(Part phi) {
         else
             entering.push_back({edges.value(i), phi.path});
     }
-    if (!next) return evaluateChoice(phi, entering);
+    const bool isWide = bitWidth(module, parts.typeOf(phi)) == 64;
+    if (!next) return isWide ? std::nullopt : evaluateChoice(phi, entering);
     if (entering.size() != 1) return std::nullopt;
 
     const Sum start = sumOf(entering[0]);
@@ -80,14 +86,14 @@ std::optional<Sum> Integers::evaluateCounter(Part phi) {
     if (const auto step = stepOf(phi, *next)) {
         const auto growth = multiply(iterations, *step);
         auto counter = growth ? start.plus(*growth) : std::nullopt;
-        if (counter) counter->range = intersect(counter->range, counterRange(phi, *next, start, *step));
+        if (counter && !isWide) counter->range = intersect(counter->range, counterRange(phi, *next, start, *step));
         return counter;
     }
     // The index of a double buffer: `1 - i`, or `i ^ 1`.
     const Op op = module.op(next->value);
     const view::Binary flip{module, next->value};
     const auto parity = start.plus(iterations);
-    if ((op != OpISub && op != OpBitwiseXor) || !parity || !start.range.isWithin({0, 1})) return std::nullopt;
+    if ((op != OpISub && op != OpBitwiseXor) || isWide || !parity || !start.range.isWithin({0, 1})) return std::nullopt;
     if (constantBits(module, op == OpISub ? flip.left() : flip.right()) != 1 ||
         Part{op == OpISub ? flip.right() : flip.left()} != phi)
         return std::nullopt;
@@ -129,6 +135,62 @@ Sum Integers::narrowed(Sum sum, uint32_t block, std::vector<Sum>* others) {
         }
     }
     return sum;
+}
+
+bool Integers::contradict(const Branches::Guard& a, const Branches::Guard& b) {
+    const auto withoutNot = [&](const Branches::Guard& guard) {
+        const view::Unary negation{module, guard.condition};
+        return negation.op() == OpLogicalNot ? std::pair(negation.operand(), !guard.truth)
+                                             : std::pair(guard.condition, guard.truth);
+    };
+    if (withoutNot(a).first == withoutNot(b).first) return withoutNot(a).second != withoutNot(b).second;
+
+    const std::array tests{comparisonOf(module, a.condition, a.truth), comparisonOf(module, b.condition, b.truth)};
+    for (const auto& test : tests)
+        if (!test || bitWidth(module, module.type(test->left)) != 32) return false;
+    const std::array sides{sumOf({tests[0]->left}), sumOf({tests[0]->right}), sumOf({tests[1]->left}),
+                           sumOf({tests[1]->right})};
+    // The four sides are constants and at most two unknowns. Between the values tried here, no outcome changes.
+    std::vector<const Sum*> unknowns;
+    std::array<size_t, 4> unknownAt{};
+    std::vector<int64_t> values{
+        0, 1, -1, -2, wordValues / 2, wordValues / 2 + 1, wordValues / 2 - 1, wordValues / 2 - 2};
+    for (size_t i = 0; i < sides.size(); ++i) {
+        const Sum& side = sides[i];
+        if (side.isConstant()) {
+            values.insert(values.end(), {side.constant - 1, side.constant, side.constant + 1});
+            continue;
+        }
+        const auto isSame = [&](const Sum* other) {
+            return other->hasAddendsOf(side) && other->constant == side.constant;
+        };
+        unknownAt[i] = static_cast<size_t>(std::ranges::find_if(unknowns, isSame) - unknowns.begin());
+        if (unknownAt[i] == unknowns.size()) unknowns.push_back(&side);
+    }
+    const bool hasConstant = std::ranges::any_of(sides, &Sum::isConstant);
+    if (unknowns.size() > (hasConstant ? 1 : 2)) return false;
+    for (const int64_t first : values) {
+        for (const int64_t second : std::span(values).first(hasConstant ? 1 : values.size())) {
+            const auto at = [&](size_t i) {
+                return static_cast<uint64_t>(sides[i].isConstant() ? sides[i].constant
+                                             : unknownAt[i] == 0   ? first
+                                                                   : second);
+            };
+            if (tests[0]->holdsFor(at(0), at(1)) && tests[1]->holdsFor(at(2), at(3))) return false;
+        }
+    }
+    return true;
+}
+
+bool Integers::failsInFirstTurn(const Branches::Guard& guard, uint32_t loop) {
+    const auto test = comparisonOf(module, guard.condition, guard.truth);
+    if (!test || bitWidth(module, module.type(test->left)) != 32) return false;
+    const std::array sides{sumOf({test->left}), sumOf({test->right})};
+    for (const Sum& side : sides)
+        for (const Addend& addend : side.addends())
+            if (symbols[addend.symbol].kind != Symbol::Kind::Iteration || symbols[addend.symbol].block != loop)
+                return false;
+    return !test->holdsFor(static_cast<uint64_t>(sides[0].constant), static_cast<uint64_t>(sides[1].constant));
 }
 
 Integers::OneSubgroup Integers::isOneSubgroup(uint32_t block) {

@@ -213,23 +213,28 @@ std::optional<Sum> Integers::evaluate(Part part, bool isWide) {
                                 op == OpUDiv || op == OpSDiv ? positiveConstant(by) : powerOfTwoFor(by),
                                 op == OpSDiv || op == OpShiftRightArithmetic);
     }
-    default: break;
-    }
-    if (isWide) return std::nullopt;
-    switch (op) {
-    case OpSpecConstant: return evaluateSpecConstant(part.value);
-    case OpPhi: return evaluateCounter(part);
-    case OpSelect: {
-        const Part options[] = {{operation.arg(1), part.path}, {operation.arg(2), part.path}};
-        return evaluateChoice(part, options);
-    }
-    case OpExtInst: return evaluateExtreme(part);
     case OpUMod:
     case OpSMod:
     case OpSRem: {
         const auto [a, b] = both();
         return evaluateRemainder(part, a, b, op != OpUMod);
     }
+    case OpPhi: return evaluateCounter(part);
+    default: break;
+    }
+    if (isWide) return std::nullopt;
+    switch (op) {
+    case OpSpecConstant: return evaluateSpecConstant(part.value);
+    case OpBitFieldUExtract: {
+        const uint64_t count = constantBits(module, view::BitFieldExtract{module, part.value}.bitCount()).value_or(32);
+        if (count >= 32 || module.op(part.value) != op) return std::nullopt;
+        return unknown(part, {.range = everything(static_cast<uint32_t>(count))});
+    }
+    case OpSelect: {
+        const Part options[] = {{operation.arg(1), part.path}, {operation.arg(2), part.path}};
+        return evaluateChoice(part, options);
+    }
+    case OpExtInst: return evaluateExtreme(part);
     case OpBitwiseAnd:
     case OpBitwiseOr:
     case OpBitwiseXor: {
@@ -417,7 +422,15 @@ std::optional<Sum> Integers::evaluateBuiltIn(Part part, spv::BuiltIn builtIn, ui
         if (workgroup.model == spv::ExecutionModel::TessellationControl) return std::nullopt;
         return builtInSymbol(builtIn, 0, Symbol::Kind::Fixed, {1, largestSubgroup});
     case NumSubgroups: return unknown(part, {.range = workgroupExtents, .builtIn = builtIn});
-    case SubgroupLocalInvocationId: return unknown(part, {.range = {0, largestSubgroup - 1}, .builtIn = builtIn});
+    case SubgroupLocalInvocationId: {
+        const int64_t size = workgroup.subgroupSize != 0 ? workgroup.subgroupSize : largestSubgroup;
+        return unknown(part, {.range = {0, size - 1}, .builtIn = builtIn});
+    }
+    case SubgroupId: {
+        // Whoever gives the subgroup's size also takes it that subgroups are full.
+        const int64_t last = extents[3].size.range.high - 1;
+        return unknown(part, {.range = {0, last / std::max(workgroup.subgroupSize, 1U)}, .builtIn = builtIn});
+    }
     default: return std::nullopt;
     }
 }

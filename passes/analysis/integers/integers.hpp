@@ -88,6 +88,11 @@ public:
     /// Whether the tests on the way to a block say that the workgroup is one subgroup.
     OneSubgroup isOneSubgroup(uint32_t block);
 
+    /// Whether two tests can't both have come out that way, as long as what they compute with stays the same.
+    bool contradict(const Branches::Guard& a, const Branches::Guard& b);
+    /// Whether a test can come out that way only after the loop has gone round.
+    bool failsInFirstTurn(const Branches::Guard& guard, uint32_t loop);
+
     /// The support of an operation that drops or cancels some of its operands' addends: the symbols that its result
     /// really depends on.
     std::optional<std::vector<uint32_t>> supportOf(Part result);
@@ -132,7 +137,7 @@ private:
         std::vector<uint32_t> support; ///< These say in which block of values it lies,
         Range offset;                  ///< and this, where in the block.
     };
-    std::optional<Blocks> inBlocksOf(const Sum& sum, int64_t size, bool isSigned) const;
+    std::optional<Blocks> inBlocksOf(const Sum& sum, int64_t size, bool isSigned, bool followsRemainders = true) const;
     std::optional<Blocks> inWorkgroups(const Sum& sum, size_t extent, bool isSigned) const;
     std::optional<std::vector<uint32_t>> supportOfQuotient(const Sum& dividend, const Sum& divisor,
                                                            bool isSigned) const;

@@ -34,17 +34,24 @@ bool isDecided(Comparison::Kind kind, Range left, Range right) {
 
 } // namespace
 
-std::optional<Integers::Blocks> Integers::inBlocksOf(const Sum& sum, int64_t size, bool isSigned) const {
+std::optional<Integers::Blocks> Integers::inBlocksOf(const Sum& sum, int64_t size, bool isSigned,
+                                                     bool followsRemainders) const {
     // Wrapping keeps blocks whole if their size is a power of two.
     const auto whole = wordValues / 2 % size == 0 ? sum : sum.exactly(isSigned);
     if (!whole) return std::nullopt;
     Blocks blocks{.offset = {whole->constant, whole->constant}};
     for (const Addend& addend : whole->addends()) {
         const bool isAligned = symbols[addend.symbol].alignment % (size / std::gcd(addend.factor, size)) == 0;
+        // `gid % 256` lies at the same place in its block of 64 as `gid` does, and `gid`'s block says which that is.
+        const Symbol& symbol = symbols[addend.symbol];
+        const bool isRemainder = followsRemainders && !isAligned && addend.factor == 1 && symbol.modulus > size &&
+                                 symbol.modulus % size == 0 && symbol.range == Range{0, symbol.modulus - 1};
+        const auto inner = isRemainder ? inBlocksOf(symbol.residue, size, false, false) : std::nullopt;
+        if (inner) blocks.support.insert(blocks.support.end(), inner->support.begin(), inner->support.end());
         if (isAligned)
             blocks.support.push_back(addend.symbol);
         else
-            blocks.offset = blocks.offset + rangeOf(addend);
+            blocks.offset = blocks.offset + (inner ? inner->offset : rangeOf(addend));
     }
     const int64_t start = floorDivide(blocks.offset.low, size) * size;
     blocks.offset = blocks.offset + Range{-start, -start};
@@ -109,6 +116,14 @@ Support Integers::supportOfQuotient(const Sum& dividend, const Sum& divisor, boo
         blocks->support.insert(blocks->support.end(), units->support.begin(), units->support.end());
         return std::move(blocks->support);
     }
+    // A divisor that is a whole number of blocks, as in `gid / (64 * columns)`.
+    for (const int64_t size : blockSizes(dividend, divisor)) {
+        auto blocks = inBlocksOf(dividend, size, isSigned);
+        const auto units = inBlocksOf(divisor, size, isSigned);
+        if (!blocks || !units || units->offset.high != 0) continue;
+        blocks->support.insert(blocks->support.end(), units->support.begin(), units->support.end());
+        return std::move(blocks->support);
+    }
     return std::nullopt;
 }
 
@@ -130,7 +145,9 @@ Support Integers::supportOfComparison(const Sum& left, const Sum& right, const C
             return found;
     for (const int64_t size : blockSizes(left, right))
         if (auto found = byBlocks(inBlocksOf(left, size, isSigned), inBlocksOf(right, size, isSigned))) return found;
-    return difference ? Support(symbolsIn(*difference)) : std::nullopt;
+    // Equality holds modulo the width, so there it doesn't matter whether the two sides wrap.
+    const auto cancelled = comparison.kind >= Comparison::Equal ? left.plus(right, -1) : difference;
+    return cancelled ? Support(symbolsIn(*cancelled)) : std::nullopt;
 }
 
 /// A rising counter and its end are shifted by the same local ids. Nothing is subtracted, so only values close to 2^32

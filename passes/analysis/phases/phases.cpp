@@ -94,7 +94,7 @@ uint32_t Phases::numberOf(uint32_t event, Space space) {
 
 size_t Phases::State::kind() const {
     size_t number = stepsTaken * 3 + route.backEdges;
-    number = number * 3 + (!route.firstBranch ? 0 : *route.firstBranch ? 1 : 2);
+    number = number * 3 + (!route.outcome ? 0 : *route.outcome ? 1 : 2);
     for (const bool flag : {route.isLater, route.goesRound, route.passesBarrier}) number = number * 2 + (flag ? 1 : 0);
     return number;
 }
@@ -128,11 +128,11 @@ std::optional<std::pair<uint32_t, Phases::Route>> Phases::findUnordered(const Qu
         if (forwards && state.stepsTaken == 0 && !state.route.goesRound && query.completesRead(state.block))
             state.stepsTaken = 1;
 
-        const bool isFirstBranch = query.notesFirstBranch && next == 1;
+        const bool decides = forwards && state.block == query.decidingBlock && !state.route.goesRound;
         for (const Edge& edge : (forwards ? successors : predecessors)[state.block]) {
             State after{edge.block, memory.firstEventIn(edge.block + (forwards ? 0 : 1)), state.stepsTaken,
                         state.route};
-            if (isFirstBranch) after.route.firstBranch = edge.isTrue;
+            if (decides) after.route.outcome = edge.isTrue;
             after.route.goesRound |= edge.loop != Cfg::none;
             if (edge.loop != Cfg::none && query.loop != Cfg::none && cfg.contains(edge.loop, query.loop))
                 after.route.backEdges = edge.loop == query.loop && state.route.backEdges == 0 ? 1 : 2;

@@ -35,8 +35,8 @@ public:
         bool goesRound = false; ///< Any loop.
         /// Of the loop that was asked about: 0, 1, or 2 for more and for those of the loops around it.
         uint32_t backEdges = 0;
-        bool passesBarrier = false;        ///< Then what is missing is the release of the memory.
-        std::optional<bool> firstBranch{}; ///< How the read's block was left, if that was asked for.
+        bool passesBarrier = false;    ///< Then what is missing is the release of the memory.
+        std::optional<bool> outcome{}; ///< Of the deciding branch, if the route passed that before any back edge.
     };
     struct Query {
         uint32_t read;
@@ -44,7 +44,7 @@ public:
         std::function<bool(uint32_t write, Route)> conflicts;
         /// Whether a block's branch waits for the read's value, which is as good as a release of that read.
         std::function<bool(uint32_t block)> completesRead;
-        bool notesFirstBranch;
+        uint32_t decidingBlock;
     };
     /// The nearest write that conflicts, of those that some path joins to the read without all three steps.
     std::optional<std::pair<uint32_t, Route>> findUnordered(const Query& query);

@@ -97,8 +97,8 @@ Located Writes::locate(uint32_t event, const Place& place) {
     return located;
 }
 
-Writes::Read Writes::prepare(Part part, const Place& place, uint32_t bits) {
-    Read read{part, bits, locate(memory.eventOf(part.value), place)};
+Writes::Read Writes::prepare(Part part, const Place& place, ReadAspect aspect) {
+    Read read{part, aspect, locate(memory.eventOf(part.value), place)};
     const Id target = memory.events()[read.place.event].target;
     read.place.isReadOnly = isDeclared(module, place, spv::Decoration::NonWritable) ||
                             module.op(module.type(target)) == OpTypeSampledImage ||

@@ -19,18 +19,27 @@ constexpr uint32_t allBits = UINT32_MAX;
 /// The bits that an atomic instruction may change. `atomicOr(x, 0)` changes none, and is a load.
 uint32_t bitsChangedByAtomic(const Module& module, Integers& integers, Id inst);
 
+/// The scalar that an instruction compares with a constant; None if it is no such comparison.
+Id comparedWithConstant(const Module& module, Id inst);
+
+/// What matters about a value that is read.
+struct ReadAspect {
+    uint32_t bits = allBits;
+    Id comparison = Id::None; ///< If it is set, only the outcome of this comparison of the value with a constant.
+};
+
 class Writes {
 public:
     Writes(const Module& source, const Cfg& graph, Parts& valueParts, Integers& numbers, Memory& accesses,
            Phases& stretches);
 
-    /// A part of what a load, an atomic or an image instruction gives. Only writes that may change its `bits` count.
+    /// A part of what a load, an atomic or an image instruction gives. Only writes that may change its aspect count.
     struct Read {
         Part part;
-        uint32_t bits;
+        ReadAspect aspect;
         Located place;
     };
-    Read prepare(Part part, const Place& place, uint32_t bits = allBits);
+    Read prepare(Part part, const Place& place, ReadAspect aspect = {});
 
     /// An instruction that, in any workgroup, may write where the read goes; or None.
     Id anyWrite(const Read& read);
@@ -68,6 +77,10 @@ private:
 
     // races.cpp
     bool mayChange(const Read& read, const Located& write);
+    bool carriesBitsOf(const Read& read, Id stored);
+    struct Decision;
+    Decision firstDecisionOn(const Read& read);
+    bool confirms(const Read& read, const Decision& decision, bool outcome, Id stored) const;
     uint32_t loopOfAddress(const Located& read) const;
     std::optional<int64_t> distanceOf(const Symbol& symbol, uint32_t loop, Phases::Route route) const;
     bool branchesOn(uint32_t block, Part read);

@@ -3,6 +3,7 @@
 #include "passes/analysis/uniformity/uniformity.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace muster::analysis {
@@ -43,6 +44,37 @@ bool readsAttachment(const Module& module, Id image) {
     return type && (type.dim() == spv::Dim::SubpassData || type.dim() == spv::Dim::TileImageDataEXT);
 }
 
+constexpr uint32_t mostBitSelections = 4;
+
+struct BitSelection {
+    Id value;
+    uint32_t bits;
+};
+
+/// For a mask, a shift or the like by a constant: the bits of its other operand that the `wanted` bits are made from.
+std::optional<BitSelection> selectedBits(const Module& module, Id inst, uint32_t wanted) {
+    const auto select = [&](Id value, uint64_t bits) {
+        const bool isWord = bitWidth(module, module.type(inst)) == 32;
+        return isWord ? std::optional(BitSelection{value, static_cast<uint32_t>(bits)}) : std::nullopt;
+    };
+    if (const view::BitFieldExtract field{module, inst}) {
+        const uint64_t offset = constantBits(module, field.offset()).value_or(32);
+        const uint64_t count = constantBits(module, field.bitCount()).value_or(32);
+        if (offset >= 32 || count >= 32) return std::nullopt;
+        return select(field.base(), widthMask(static_cast<uint32_t>(count)) << offset);
+    }
+    const view::Binary operation{module, inst};
+    const Op op = operation.op();
+    if (op != OpBitwiseAnd && op != OpUMod && op != OpShiftRightLogical) return std::nullopt;
+    const bool isSwapped = op == OpBitwiseAnd && isConstant(module, operation.left());
+    const auto constant = splatBits(module, isSwapped ? operation.left() : operation.right());
+    if (!constant) return std::nullopt;
+    if (op == OpBitwiseAnd) return select(isSwapped ? operation.right() : operation.left(), wanted & *constant);
+    if (op == OpUMod && std::has_single_bit(*constant)) return select(operation.left(), wanted & (*constant - 1));
+    if (op == OpShiftRightLogical && *constant < 32) return select(operation.left(), uint64_t{wanted} << *constant);
+    return std::nullopt;
+}
+
 } // namespace
 
 Place Uniformity::placeRead(Part read) {
@@ -60,26 +92,30 @@ bool Uniformity::isPlainRead(Id inst, uint32_t bits) {
     return factsOf(module, inst) == Fact::Reads && readTarget(module, inst) != Id::None;
 }
 
-/// For `flags & 1` or `(flags >> 4) & 1`, where `flags` is read from memory: a node for just those bits of the read.
-std::optional<Uniformity::Node> Uniformity::maskedRead(Part conjunction) {
-    const view::Binary operation{module, conjunction.value};
-    if (operation.op() != OpBitwiseAnd || bitWidth(module, operation.type()) != 32) return std::nullopt;
-    const bool isSwapped = isConstant(module, operation.left());
-    auto bits = splatBits(module, isSwapped ? operation.left() : operation.right());
-    Part read = parts.resolve({isSwapped ? operation.right() : operation.left(), conjunction.path});
-    if (const view::Binary shift{module, read.value}; bits && shift.op() == OpShiftRightLogical) {
-        const uint64_t amount = splatBits(module, shift.right()).value_or(32);
-        bits = amount < 32 ? std::optional(*bits << amount) : std::nullopt;
-        read = parts.resolve({shift.left(), read.path});
+/// Where an operation needs only some bits of what is read from memory, as in `(flags >> 4) & 1`, or only compares it
+/// with a constant: a node for just that aspect of the read.
+std::optional<Uniformity::Node> Uniformity::aspectOfRead(Part result) {
+    ReadAspect aspect;
+    Part read = result;
+    if (const Id compared = comparedWithConstant(module, result.value); compared != Id::None) {
+        aspect.comparison = result.value;
+        read = parts.resolve({compared});
+    } else {
+        for (uint32_t steps = 0; steps < mostBitSelections; ++steps) {
+            const auto selection = selectedBits(module, read.value, aspect.bits);
+            if (!selection) break;
+            aspect.bits = selection->bits;
+            read = parts.resolve({selection->value, read.path});
+        }
+        if (aspect.bits == allBits || aspect.bits == 0) return std::nullopt;
     }
-    const auto mask = static_cast<uint32_t>(bits.value_or(0));
-    if (mask == 0 || !isPlainRead(read.value, mask) || !isCommon(spaceOf(module, readTarget(module, read.value))) ||
-        cfg[cfg.blockOf(read.value)].loop != cfg[cfg.blockOf(operation.id)].loop)
+    if (!isPlainRead(read.value, aspect.bits) || !isCommon(spaceOf(module, readTarget(module, read.value))) ||
+        cfg[cfg.blockOf(read.value)].loop != cfg[cfg.blockOf(result.value)].loop)
         return std::nullopt;
-    return add({.kind = Subject::Value, .part = read, .bits = mask});
+    return add({.kind = Subject::Value, .part = read, .aspect = aspect});
 }
 
-void Uniformity::expandRead(Node node, Part read, uint32_t bits) {
+void Uniformity::expandRead(Node node, Part read, ReadAspect aspect) {
     const Id inst = read.value;
     const Id target = readTarget(module, inst);
     const Space space = spaceOf(module, target);
@@ -97,7 +133,7 @@ void Uniformity::expandRead(Node node, Part read, uint32_t bits) {
                     {.kind = Cause::Input, .inst = inst, .variable = basePointer(module, target)});
     graph.depend(node, address);
     raise(node, isOnDevice(space) ? Scope::Dispatch : Scope::Workgroup);
-    openReads.push_back({node, address, read, bits});
+    openReads.push_back({node, address, read, aspect});
 }
 
 void Uniformity::expandInput(Node node, Id load, const Place& place) {
@@ -116,7 +152,7 @@ Variation Uniformity::judgeRead(const OpenRead& open) {
     if (address.scope(Variation::WithoutRaces) == Scope::Invocation) return {};
     const Id inst = open.read.value;
     const Place place = placeRead(open.read);
-    const Writes::Read read = writes().prepare(open.read, place, open.bits);
+    const Writes::Read read = writes().prepare(open.read, place, open.aspect);
     const auto because = [&](Cause::Kind kind, Id write = Id::None, Phases::Route route = {}) {
         origins[open.node] = {kind, inst, place.root, place.field(), write, place.space, route};
         if (kind == Cause::Race) return Variation::racy();
@@ -126,6 +162,7 @@ Variation Uniformity::judgeRead(const OpenRead& open) {
     const bool hasNeighbours = isOnDevice(place.space) && !workgroup.isOnlyOne;
     bool isVolatile = false;
     if (isOnDevice(place.space)) {
+        if (isDisturbed && isDisturbed(inst)) return because(Cause::OtherWorkgroups, inst);
         if (!lazyEffects) lazyEffects.emplace(module);
         const view::Load load{module, inst};
         const bool mayBeVolatile = lazyEffects->isVolatileAccess(inst);

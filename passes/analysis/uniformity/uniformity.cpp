@@ -47,12 +47,14 @@ Uniformity::Node Uniformity::add(const Subject& subject) {
 
 Uniformity::Node Uniformity::nodeFor(const Subject& subject) {
     Node* node = nullptr;
-    if (subject.kind == Subject::Value && subject.part.path == Path::Whole && subject.block == Cfg::none) {
+    if (subject.kind == Subject::Value && subject.part.path == Path::Whole && subject.block == Cfg::none &&
+        subject.excludedEdges == 0) {
         node = &wholeValues[subject.part.value];
     } else {
         const bool isVersion = subject.kind == Subject::Version;
         const std::pair key{isVersion ? uint64_t{subject.track} << 32 | subject.version.number : subject.part.key(),
-                            uint64_t{subject.block} << 16 | subject.version.kind << 8 | subject.kind};
+                            uint64_t{subject.excludedEdges} << 48 | uint64_t{subject.block} << 16 |
+                                subject.version.kind << 8 | subject.kind};
         node = &otherNodes.try_emplace(key, DependenceGraph::none).first->second;
     }
     if (*node == DependenceGraph::none) *node = add(subject);

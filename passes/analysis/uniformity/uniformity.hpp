@@ -102,6 +102,8 @@ public:
     /// If it is set, the values that it accepts count as the same for the whole dispatch, whatever they are. It is also
     /// asked about OpUndef, and about None, which stands for an undefined component.
     std::function<bool(Id)> isTakenAsUniform;
+    /// If it is set, the reads that it accepts count as written by other workgroups, whatever the function writes.
+    std::function<bool(Id)> isDisturbed;
 
     Parts parts;
     Branches branches;
@@ -125,7 +127,8 @@ private:
         uint32_t block = Cfg::none;
         uint32_t track = 0;
         LocalMemory::Version version{};
-        uint32_t bits = allBits; ///< Of a read, those that are asked about.
+        ReadAspect aspect{};       ///< Of a read.
+        uint8_t excludedEdges = 0; ///< Of a phi: a bit for each of its entries that can't be the one in use.
     };
 
     // uniformity.cpp
@@ -150,10 +153,11 @@ private:
     void useSyncDependences(Node user, uint32_t join, std::span<const Branches::Arrival> arrivals);
     void useSymbols(Node user, std::span<const uint32_t> symbols, uint32_t block);
     uint32_t flagSuccessor(Id phi, uint32_t block, uint32_t from) const;
+    uint8_t excludedEdges(Id phi, uint32_t block, uint32_t from);
     void expand(Node node);
     void expandValue(Node node, const Subject& subject);
     uint64_t outcomeOf(Part part);
-    void expandPhi(Node node, Part part, uint32_t successor);
+    void expandPhi(Node node, const Subject& subject);
     void expandElementWise(Node node, Part part);
     void expandSubgroupOperation(Node node, Part part);
     bool expandElements(Node node, Part part);
@@ -168,8 +172,8 @@ private:
     // memory_rules.cpp
     Place placeRead(Part read);
     bool isPlainRead(Id inst, uint32_t bits = allBits);
-    std::optional<Node> maskedRead(Part conjunction);
-    void expandRead(Node node, Part read, uint32_t bits = allBits);
+    std::optional<Node> aspectOfRead(Part result);
+    void expandRead(Node node, Part read, ReadAspect aspect = {});
     void expandInput(Node node, Id load, const Place& place);
     void expandLocalRead(Node node, Id load, const Place& place);
     void expandVersion(Node node, const Subject& subject);
@@ -203,7 +207,7 @@ private:
         Node node;
         Node address;
         Part read;
-        uint32_t bits;
+        ReadAspect aspect;
     };
     std::vector<OpenRead> openReads;
     Reliance relied;

@@ -8,6 +8,7 @@
 namespace muster::analysis {
 
 constexpr uint32_t mostElementsApart = 16;
+constexpr uint32_t mostEdgesApart = 8;
 
 /// Invocations hold different elements of a cooperative matrix, but after a full reduction all elements are equal.
 static Scope scopeOfMatrixElements(const Module& module, Id matrix) {
@@ -36,6 +37,36 @@ uint32_t Uniformity::flagSuccessor(Id phi, uint32_t block, uint32_t from) const 
     return Cfg::none;
 }
 
+/// The entries of a phi that the tests on the way to a use rule out:
+///
+///     if (valid) n = load();                    for (i = 0; …; ++i) {
+///     …                                             if (i > 0) use(last);    // not the value from before the loop
+///     if (valid) use(n);    // only the load        last = …; }
+///
+/// What both tests compute with dominates the phi, which dominates the use. So it can't have been made anew between
+/// them.
+uint8_t Uniformity::excludedEdges(Id value, uint32_t block, uint32_t from) {
+    const view::Phi phi{module, value};
+    const uint32_t home = cfg.blockOf(value);
+    if (phi.size() > mostEdgesApart || home == Cfg::none || (from == Cfg::none && block == home)) return 0;
+    const auto known = from != Cfg::none ? branches.guards(from, block) : branches.guards(block);
+    uint8_t excluded = 0;
+    for (uint32_t i = 0; i < phi.size() && !known.empty(); ++i) {
+        const uint32_t source = cfg.number(phi.block(i));
+        if (source >= home || !cfg[source].reachable) continue;
+        bool isExcluded = false;
+        if (!cfg[home].isLoopHeader()) {
+            for (const Branches::Guard& taken : branches.guards(source, home, cfg[home].dominator))
+                for (const Branches::Guard& guard : known) isExcluded = isExcluded || integers.contradict(taken, guard);
+        } else if (!isConstant(module, phi.value(i))) {
+            for (const Branches::Guard& guard : known)
+                isExcluded = isExcluded || (guard.block >= home && integers.failsInFirstTurn(guard, home));
+        }
+        if (isExcluded) excluded |= static_cast<uint8_t>(1U << i);
+    }
+    return excluded;
+}
+
 /// A use in `block`; by one of its phis if `from` names the edge.
 void Uniformity::use(Node user, Part part, uint32_t block, uint32_t from) {
     const Op op = module.op(part.value);
@@ -46,8 +77,12 @@ void Uniformity::use(Node user, Part part, uint32_t block, uint32_t from) {
         return;
     }
     if (isVariable(op)) return;
-    const uint32_t successor = op == OpPhi ? flagSuccessor(part.value, block, from) : Cfg::none;
-    graph.depend(user, nodeFor({Subject::Value, part, successor}));
+    Subject used{Subject::Value, part};
+    if (op == OpPhi) {
+        used.block = flagSuccessor(part.value, block, from);
+        used.excludedEdges = excludedEdges(part.value, block, from);
+    }
+    graph.depend(user, nodeFor(used));
 
     uint32_t loop = cfg[cfg.blockOf(part.value)].loop;
     for (; loop != Cfg::none && !cfg.contains(loop, block); loop = cfg.outerLoop(loop))
@@ -134,11 +169,11 @@ void Uniformity::expandValue(Node node, const Subject& subject) {
         else if (op == OpFunctionParameter)
             vary(node, Scope::Invocation, {.inst = value});
     } else if (op == OpPhi) {
-        expandPhi(node, part, subject.block);
+        expandPhi(node, subject);
     } else if (has(facts, Fact::Subgroup)) {
         expandSubgroupOperation(node, part);
-    } else if (isPlainRead(value, subject.bits)) {
-        expandRead(node, part, subject.bits);
+    } else if (isPlainRead(value, subject.aspect.bits)) {
+        expandRead(node, part, subject.aspect);
     } else if (const GLSLstd450 glsl = glslOpcode(module, value); glsl == GLSLstd450Modf || glsl == GLSLstd450Frexp) {
         use(node, {view::ExtInst{module, value}.argument(0), part.path}, block);
     } else if (!isPure(facts)) {
@@ -166,7 +201,9 @@ uint64_t Uniformity::outcomeOf(Part part) {
     return sum.addends().size() == 1 ? 3 + uint64_t{sum.addends()[0].symbol} : part.key();
 }
 
-void Uniformity::expandPhi(Node node, Part part, uint32_t successor) {
+void Uniformity::expandPhi(Node node, const Subject& subject) {
+    const Part part = subject.part;
+    const uint32_t successor = subject.block;
     const uint32_t block = cfg.blockOf(part.value);
     if (const Part same = parts.resolve(part); same != part) return use(node, same, block);
     if (cfg[block].isLoopHeader()) raise(node, Scope::Dispatch);
@@ -177,6 +214,7 @@ void Uniformity::expandPhi(Node node, Part part, uint32_t successor) {
     for (uint32_t i = 0; i < phi.size(); ++i) {
         const uint32_t from = cfg.number(phi.block(i));
         if (from == Cfg::none || !cfg[from].reachable || isDeadBackEdge(module, cfg, from, block)) continue;
+        if (i < mostEdgesApart && (subject.excludedEdges >> i & 1) != 0) continue;
         if (successor != Cfg::none)
             if (const auto shortcut = branches.shortcut(from, block); shortcut && shortcut->target != successor)
                 continue;
@@ -228,13 +266,14 @@ void Uniformity::expandElementWise(Node node, Part part) {
         (splatBits(module, operation.left()) == 0 || splatBits(module, operation.right()) == 0))
         return;
     const bool isOfIntegers = module.op(scalarType(module, module.type(operation.left()))) == OpTypeInt;
-    if (!isOfIntegers || !workgroup.exists) return useParts(node);
-    if (expandElements(node, part)) return;
-    if (const auto masked = maskedRead(part)) {
-        const Node plain = add({});
-        useParts(plain);
-        return graph.depend(node, graph.addMeet(plain, *masked));
+    if (!workgroup.exists) return useParts(node);
+    if (isOfIntegers && expandElements(node, part)) return;
+    if (const auto aspect = aspectOfRead(part)) {
+        const Node whole = node;
+        node = add({});
+        graph.depend(whole, graph.addMeet(node, *aspect));
     }
+    if (!isOfIntegers) return useParts(node);
     const auto support = integers.supportOf(part);
     const auto isLocalId = [&](uint32_t symbol) { return integers[symbol].kind == Symbol::Kind::LocalId; };
     if (!support || std::any_of(support->begin(), support->end(), isLocalId)) return useParts(node);

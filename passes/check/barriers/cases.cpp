@@ -4,6 +4,7 @@
 #include "passes/check/barriers/local_ids.hpp"
 
 #include <algorithm>
+#include <map>
 #include <memory>
 #include <set>
 #include <utility>
@@ -13,6 +14,14 @@ namespace {
 
 constexpr size_t casesForAll = 128;
 constexpr size_t casesPerFault = 4;
+
+bool asksAboutSubgroups(const Module& module) {
+    for (const Id global : module.children(Id::Globals)) {
+        const auto builtIn = builtInOf(module, global);
+        if (builtIn == spv::BuiltIn::SubgroupSize || builtIn == spv::BuiltIn::NumSubgroups) return true;
+    }
+    return false;
+}
 
 class CaseProof {
 public:
@@ -26,30 +35,20 @@ public:
     };
 
     /// Adds the cases that may prove these faults harmless. False if there are none for some.
-    bool split(const Case& parent, const std::vector<Fault>& faults) {
-        const Module& module = *parent.whole;
-        const Id function = entryFunction(module, parent.launch.entryPoint);
-        const auto isTestedTwice = [&](const Mode& mode) { return countTests(module, function, mode) >= 2; };
-        std::vector<std::pair<Mode, std::set<Id>>> groups;
+    bool split(const Case& parent, const EntryPointFaults& found) {
+        std::map<size_t, std::set<Id>> branchesByMode;
         Case rest{parent.whole, parent.launch};
-        for (const Fault& fault : faults) {
-            const auto mode = std::find_if(fault.modes.begin(), fault.modes.end(), isTestedTwice);
-            if (mode == fault.modes.end()) {
-                rest.branches.insert(fault.branches.begin(), fault.branches.end());
-                continue;
-            }
-            auto group = std::find_if(groups.begin(), groups.end(),
-                                      [&](const auto& each) { return each.first.expression == mode->expression; });
-            if (group == groups.end()) group = groups.insert(group, {*mode, {}});
-            group->second.insert(fault.branches.begin(), fault.branches.end());
+        for (const Fault& fault : found.faults)
+            (fault.mode ? branchesByMode[*fault.mode] : rest.branches)
+                .insert(fault.branches.begin(), fault.branches.end());
+        for (const auto& [index, branches] : branchesByMode) {
+            const Mode& mode = found.modes[index];
+            Launch launch = parent.launch;
+            if (mode.differsBetweenWorkgroups && !launch.isOneWorkgroup)
+                launch.disturbedReads.insert(found.writtenReads.begin(), found.writtenReads.end());
+            for (const std::vector<Specialization::Known>& values : mode.cases)
+                open.push_back({parent.whole, launch, {.values = values}, branches});
         }
-        // The case that reaches the barrier is the one to fail, so it is tried first.
-        for (const auto& [mode, branches] : groups)
-            for (const bool truth : {!mode.truth, mode.truth})
-                open.push_back({parent.whole,
-                                parent.launch,
-                                {.values = valuesInMode(module, function, {mode.expression, truth})},
-                                branches});
         return rest.branches.empty() || splitWithoutModes(std::move(rest));
     }
 
@@ -65,7 +64,7 @@ public:
             return std::none_of(fault.branches.begin(), fault.branches.end(),
                                 [&](Id branch) { return next.branches.contains(branch) || indexOf(branch) >= oldIds; });
         });
-        return split(next, left.faults);
+        return split(next, left);
     }
 
     std::vector<Case> open;
@@ -74,19 +73,22 @@ public:
 private:
     bool splitWithoutModes(Case rest) {
         const Module& module = *rest.whole;
-        rest.constants.values = valuesCommonToLocalIds(module, rest.launch.entryPoint);
-        if (!rest.constants.values.empty()) {
+        CommonValues common = valuesCommonToLocalIds(module, rest.launch.entryPoint);
+        const size_t agreedBefore = rest.launch.agreedConditions.size();
+        rest.launch.agreedConditions.insert(common.conditions.begin(), common.conditions.end());
+        rest.constants.values = std::move(common.constants);
+        if (!rest.constants.values.empty() || rest.launch.agreedConditions.size() != agreedBefore) {
             open.push_back(std::move(rest));
             return true;
         }
         // Vulkan's subgroups have a power of two of invocations, and 128 at most. A patch's may differ in size.
-        if (rest.launch.subgroupSize != 0 || subgroupSizeLoads(module, 1).empty() ||
+        if (rest.launch.subgroupSize != 0 || !asksAboutSubgroups(module) ||
             executionModelOf(module, rest.launch.entryPoint) == spv::ExecutionModel::TessellationControl)
             return false;
         relied.fullSubgroups = true;
         for (uint32_t size = largestSubgroup; size != 0; size /= 2) {
             rest.launch.subgroupSize = size;
-            rest.constants.values = subgroupSizeLoads(module, size);
+            rest.constants.values = subgroupSizeLoads(module, rest.launch.entryPoint, size);
             open.push_back(rest);
         }
         return true;
@@ -97,22 +99,23 @@ private:
 
 } // namespace
 
-std::vector<Specialization::Known> subgroupSizeLoads(const Module& module, uint32_t size) {
+std::vector<Specialization::Known> subgroupSizeLoads(const Module& module, Id entryPoint, uint32_t size) {
     std::vector<Specialization::Known> loads;
-    for (const Id function : module.children(Id::Functions)) {
-        module.forEachInstruction(function, [&](Id inst) {
-            const view::Load load{module, inst};
-            if (size != 0 && load && builtInOf(module, load.pointer()) == spv::BuiltIn::SubgroupSize)
-                loads.push_back({inst, size});
-        });
-    }
+    if (size == 0) return loads;
+    const uint64_t subgroups = (Workgroup(module, entryPoint).invocations() + size - 1) / size;
+    module.forEachInstruction(entryFunction(module, entryPoint), [&](Id inst) {
+        const view::Load load{module, inst};
+        const auto builtIn = load ? builtInOf(module, load.pointer()) : std::nullopt;
+        if (builtIn == spv::BuiltIn::SubgroupSize) loads.push_back({inst, size});
+        if (builtIn == spv::BuiltIn::NumSubgroups && subgroups != 0) loads.push_back({inst, subgroups});
+    });
     return loads;
 }
 
 void proveByCases(const Module& module, const Launch& launch, const Specializer& specialize, EntryPointFaults& found) {
     CaseProof proof(specialize, found.reliance);
     const std::shared_ptr<const Module> borrowed(std::shared_ptr<void>(), &module);
-    if (!proof.split({borrowed, launch}, found.faults)) return;
+    if (!proof.split({borrowed, launch}, found)) return;
     const size_t limit = casesForAll + casesPerFault * found.faults.size();
     for (size_t tried = 0; !proof.open.empty(); ++tried) {
         if (tried == limit) found.exhaustedCases = limit;

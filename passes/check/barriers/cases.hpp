@@ -19,7 +19,7 @@ namespace muster::analysis {
 /// Clears the faults if all are harmless, and adds what that relies on.
 void proveByCases(const Module& module, const Launch& launch, const Specializer& specialize, EntryPointFaults& found);
 
-/// Each load of the subgroup's size, with that size; none if it is 0.
-std::vector<Specialization::Known> subgroupSizeLoads(const Module& module, uint32_t size);
+/// Each load of the subgroup's size, with that size, and of the number of full subgroups; none if `size` is 0.
+std::vector<Specialization::Known> subgroupSizeLoads(const Module& module, Id entryPoint, uint32_t size);
 
 } // namespace muster::analysis

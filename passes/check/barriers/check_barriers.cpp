@@ -82,14 +82,18 @@ BarrierReport checkBarriers(const Module& module, const Assumptions& stated, con
         verdict.barriers = found.barriers;
         // A proof that needs no statement lists none.
         const bool needsStatements = !found.faults.empty() && !statements.empty();
+        std::optional<Module> withSubgroups;
         if (needsStatements) {
             launch = {entryPoint, stated.subgroupSize, stated.oneWorkgroup};
-            if (!narrowed)
-                narrowed = specialize(module, {stated.specValues, subgroupSizeLoads(module, stated.subgroupSize)});
-            found = FaultSearch(*narrowed).in(launch);
+            if (!narrowed) narrowed = specialize(module, {stated.specValues});
+            // The number of subgroups follows from the workgroup's size, which the constants may give.
+            if (auto loads = subgroupSizeLoads(*narrowed, entryPoint, stated.subgroupSize); !loads.empty())
+                withSubgroups = specialize(*narrowed, {.values = std::move(loads)});
+            found = FaultSearch(withSubgroups ? *withSubgroups : *narrowed).in(launch);
+            found.reliance.fullSubgroups |= stated.subgroupSize != 0;
             verdict.assumptions = statements;
         }
-        const Module& checked = needsStatements ? *narrowed : module;
+        const Module& checked = withSubgroups ? *withSubgroups : needsStatements ? *narrowed : module;
         if (!found.faults.empty()) proveByCases(checked, launch, specialize, found);
         if (!found.faults.empty()) found.safeSetting = findSafeSetting(checked, launch, specialize, found.faults);
         findings.add(checked, entryPoint, found);
@@ -99,6 +103,12 @@ BarrierReport checkBarriers(const Module& module, const Assumptions& stated, con
         if (!verdict.assumptions.empty()) verdict.kind = Verdict::Kind::ProvedUnderAssumptions;
         if (!found.faults.empty()) verdict.kind = Verdict::Kind::Findings;
         report.entryPoints.push_back({entryPoint, std::move(verdict), std::move(found.reliance)});
+        BarrierReport::EntryPoint& reported = report.entryPoints.back();
+        for (const Fault& fault : found.faults)
+            reported.specConstants.insert(reported.specConstants.end(), fault.specConstants.begin(),
+                                          fault.specConstants.end());
+        reported.safeValues = std::move(found.safeSetting.values);
+        reported.safeSubgroupSizes = std::move(found.safeSetting.subgroupSizes);
     }
     report.findings = findings.take();
     return report;

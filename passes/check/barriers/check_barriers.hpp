@@ -26,6 +26,10 @@ struct BarrierReport {
         Id entryPoint;
         Verdict verdict;
         analysis::Reliance reliance; ///< What the verdict's assumptions say, but for the user's own statements.
+        // For findings: the specialization constants behind them, and a setting that rules them all out, if one does.
+        std::vector<Id> specConstants{};
+        std::vector<SpecValue> safeValues{};
+        std::vector<uint32_t> safeSubgroupSizes{};
     };
     std::vector<Finding> findings;
     std::vector<EntryPoint> entryPoints;

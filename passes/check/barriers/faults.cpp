@@ -2,22 +2,33 @@
 
 #include "ir/call_graph.hpp"
 #include "ir/decorations.hpp"
+#include "ir/markers.hpp"
+#include "ir/types.hpp"
+#include "passes/analysis/uniformity/assume_uniform.hpp"
 #include "passes/check/barriers/identity.hpp"
 
 #include <algorithm>
 #include <optional>
 #include <span>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 namespace muster::analysis {
 namespace {
 
+constexpr size_t mostValuesBehindFault = 128;
+
 class FaultFinder {
 public:
-    FaultFinder(const Module& source, Id function, const Workgroup& shape, std::span<const Id> barriers)
+    FaultFinder(const Module& source, Id function, const Workgroup& shape, const Launch& launch,
+                std::span<const Id> barriers)
         : module(source), workgroup(shape), cfg(source, function), uniformity(source, cfg, shape),
           firstBarriers(cfg.size(), Id::None) {
+        if (!launch.agreedConditions.empty())
+            uniformity.isTakenAsUniform = [&launch](Id value) { return launch.agreedConditions.contains(value); };
+        if (!launch.disturbedReads.empty())
+            uniformity.isDisturbed = [&launch](Id read) { return launch.disturbedReads.contains(read); };
         for (const Id barrier : barriers) {
             const uint32_t block = cfg.blockOf(barrier);
             if (block != Cfg::none && cfg[block].reachable && firstBarriers[block] == Id::None)
@@ -66,6 +77,9 @@ public:
         // well, which a baseline must not accept along with the other.
         for (const auto& [block, followed] : followers)
             for (const bool byRace : {false, true}) addBranch(result.faults.at(faultAt[followed]), block, byRace);
+        if (modes) result.modes = std::move(modes->all);
+        if (std::ranges::any_of(result.modes, &Mode::differsBetweenWorkgroups))
+            result.writtenReads = writtenReadsOnDevice();
         result.reliance = uniformity.reliance();
     }
 
@@ -173,33 +187,82 @@ private:
         if (wasReturn(test) && !wasReturn(fault.exit)) fault.exit = test;
         if (wasReturn(fault.exit)) fault.way = Reconvergence::Exit::Return;
         fault.isInLoop = loop != Cfg::none && cfg.contains(loop, barrier);
-        fault.specConstant = specConstantBehind(block, fault.why.origin);
-        addModes(fault, barrier);
-        if (fault.why.origin.write != Id::None) addModes(fault, cfg.blockOf(fault.why.origin.write));
-        for (const Explanation::Step& step : fault.why.steps) {
-            if (module.op(step.inst) != OpPhi) continue;
-            const uint32_t header = uniformity.branches.headerOf(cfg.blockOf(step.inst));
-            const Id condition = header != Cfg::none ? uniformity.branches.conditionOf(header) : Id::None;
-            if (module.op(module.type(condition)) != OpTypeBool) continue;
-            if (auto mode = modeOf(module, condition, false)) fault.modes.push_back(std::move(*mode));
-        }
+        addHostSettings(fault, block, barrier);
+        fault.mode = modeBehind(fault, block, barrier);
         return fault;
     }
 
-    void addModes(Fault& fault, uint32_t block) const {
-        for (const Branches::Guard& guard : uniformity.branches.guards(block)) {
-            // Only the branches around it: an earlier exit's test guards all that follows.
-            if (!cfg[guard.block].isHeader() || !cfg.contains(guard.block, block)) continue;
-            if (auto mode = modeOf(module, guard.condition, guard.truth)) fault.modes.push_back(std::move(*mode));
+    std::optional<size_t> modeBehind(const Fault& fault, uint32_t branch, uint32_t barrier) {
+        std::vector<std::pair<Id, bool>> tests;
+        const auto addTestsAround = [&](uint32_t block) {
+            // An earlier exit's test is left out, since it guards all that follows.
+            for (const Branches::Guard& guard : uniformity.branches.guards(block))
+                if (cfg[guard.block].isHeader() && cfg.contains(guard.block, block))
+                    tests.emplace_back(guard.condition, guard.truth);
+            for (uint32_t outer = cfg[block].breakable; outer != Cfg::none; outer = cfg[outer].breakable)
+                if (!cfg[outer].isLoopHeader()) tests.emplace_back(terminatorOf(outer), true);
+        };
+        addTestsAround(barrier);
+        if (fault.why.origin.write != Id::None) addTestsAround(cfg.blockOf(fault.why.origin.write));
+        for (const Explanation::Step& step : fault.why.steps) {
+            if (const view::Select select{module, step.inst}; select && assertedValue(module, select.id) == Id::None)
+                tests.emplace_back(select.condition(), false);
+            if (module.op(step.inst) != OpPhi) continue;
+            const uint32_t header = uniformity.branches.headerOf(cfg.blockOf(step.inst));
+            if (header == Cfg::none) continue;
+            const view::BranchConditional choice{module, terminatorOf(header)};
+            tests.emplace_back(choice ? choice.condition() : choice.id, false);
         }
+        addTestsAround(branch);
+        tests.emplace_back(uniformity.branches.conditionOf(branch), true);
+
+        if (!modes) modes.emplace(module, cfg, uniformity);
+        for (const auto& [test, truth] : tests)
+            if (const auto mode = modes->behind(test, truth)) return mode;
+        return std::nullopt;
     }
 
-    Id specConstantBehind(uint32_t block, const Explanation::Origin& origin) const {
-        for (const Branches::Guard& guard : uniformity.branches.guards(block))
-            if (hasDecoration(module, guard.condition, spv::Decoration::SpecId)) return guard.condition;
-        if (origin.kind != Explanation::Origin::BuiltIn || origin.field >= 3) return Id::None;
-        const Id size = workgroup.specialized[origin.field];
-        return hasDecoration(module, size, spv::Decoration::SpecId) ? size : Id::None;
+    std::vector<Id> writtenReadsOnDevice() {
+        std::vector<Id> reads;
+        for (uint32_t block = 0; block < cfg.size(); ++block) {
+            if (!cfg[block].reachable) continue;
+            for (const Id inst : module.children(cfg[block].label)) {
+                const Id target = readTarget(module, inst);
+                if (target != Id::None && isOnDevice(spaceOf(module, target)) &&
+                    uniformity.anyWriteTo(inst) != Id::None)
+                    reads.push_back(inst);
+            }
+        }
+        return reads;
+    }
+
+    /// Follows the operands of the tests on the way to the branch and to the barrier, the nearest first.
+    void addHostSettings(Fault& fault, uint32_t branch, uint32_t barrier) const {
+        if (const auto& origin = fault.why.origin; origin.kind == Explanation::Origin::BuiltIn && origin.field < 3)
+            fault.sizeConstant = workgroup.specialized[origin.field];
+        std::vector<Id> pending{fault.branch};
+        for (const Explanation::Step& step : fault.why.steps)
+            if (step.kind == Explanation::Step::Store || step.kind == Explanation::Step::Choice)
+                pending.push_back(step.inst);
+        const Id write = fault.why.origin.write;
+        for (const uint32_t block : {branch, barrier, write != Id::None ? cfg.blockOf(write) : branch})
+            for (const Branches::Guard& guard : uniformity.branches.guards(block))
+                if (cfg[guard.block].isHeader() && cfg.contains(guard.block, block)) pending.push_back(guard.condition);
+        std::unordered_set<Id> seen;
+        for (size_t next = 0; next < pending.size() && seen.size() < mostValuesBehindFault; ++next) {
+            const Id value = pending[next];
+            if (!seen.insert(value).second || module.op(value) == OpLabel) continue;
+            const auto builtIn = builtInOf(module, value);
+            fault.involvesSubgroups |=
+                has(factsOf(module.op(value)), Fact::Subgroup) ||
+                (builtIn >= spv::BuiltIn::SubgroupSize && builtIn <= spv::BuiltIn::SubgroupLocalInvocationId);
+            const Id type = module.type(value);
+            const auto specId = decorationValue(module, value, spv::Decoration::SpecId);
+            if (specId && !isMarker(*specId) &&
+                (module.op(type) == OpTypeBool || (module.op(type) == OpTypeInt && bitWidth(module, type) == 32)))
+                fault.specConstants.push_back(value);
+            module.forEachArg(value, [&](Id operand) { pending.push_back(operand); });
+        }
     }
 
     const Module& module;
@@ -208,6 +271,7 @@ private:
     Uniformity uniformity;
     std::vector<uint32_t> deadEnds; ///< The latches of loops that never end.
     std::optional<Reconvergence> withDeadEnds;
+    std::optional<Modes> modes;
     std::unordered_map<Uniformity::Clause, std::string> describedClauses;
     std::vector<Id> firstBarriers;
     // By block: the first block with a barrier from there on, going forwards only; and one that any path leads to.
@@ -230,7 +294,7 @@ EntryPointFaults FaultSearch::in(const Launch& launch) const {
     });
     EntryPointFaults result{.barriers = static_cast<uint32_t>(barriers.size())};
     if (!barriers.empty() && workgroup.invocations() != 1)
-        FaultFinder(module, function, workgroup, barriers).run(result);
+        FaultFinder(module, function, workgroup, launch, barriers).run(result);
     return result;
 }
 

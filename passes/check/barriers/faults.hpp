@@ -9,6 +9,7 @@
 #include <muster/muster.hpp>
 
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -19,27 +20,35 @@ struct Fault {
     Id barrier = Id::None; ///< The nearest one at risk.
     Id branch = Id::None;
     Reconvergence::Exit way = Reconvergence::Exit::None;
-    Id exit = Id::None;         ///< The return, break or continue, if the barrier isn't simply under the branch.
-    bool leavesRegion = false;  ///< The exit is out of a switch without cases, which stands for another kind.
-    bool neverEnds = false;     ///< In place of an exit there is a loop that nobody comes out of.
-    bool isInLoop = false;      ///< The barrier is missed in a later iteration of a loop around the branch.
-    Id specConstant = Id::None; ///< One whose value might rule the fault out.
+    Id exit = Id::None;        ///< The return, break or continue, if the barrier isn't simply under the branch.
+    bool leavesRegion = false; ///< The exit is out of a switch without cases, which stands for another kind.
+    bool neverEnds = false;    ///< In place of an exit there is a loop that nobody comes out of.
+    bool isInLoop = false;     ///< The barrier is missed in a later iteration of a loop around the branch.
+    /// The specialization constants behind the tests that lead there, if they are booleans or integers of 32 bits.
+    std::vector<Id> specConstants{};
+    Id sizeConstant = Id::None; ///< The one that gives the workgroup's size along the axis of the id that is the cause.
+    bool involvesSubgroups = false; ///< Those tests depend on a subgroup operation or on a built-in of subgroups.
     Explanation why{};
-    std::vector<Mode> modes{}; ///< Those that the barrier, the write that races, or a value on the way depends on.
+    /// Into `EntryPointFaults::modes`: one that the barrier, the branch, the write that races or a value depends on.
+    std::optional<size_t> mode{};
     /// The terminator that is at fault, and those that split the workgroup only because it does.
     std::vector<Id> branches{};
     std::set<std::string> clauses{}; ///< Of their conditions; see identity.hpp.
 };
 
-/// Values of specialization constants.
+/// Values of specialization constants, or else sizes of a subgroup.
 struct Setting {
     std::vector<SpecValue> values{};
+    std::vector<uint32_t> subgroupSizes{};
     std::string description{}; ///< Such as "local_size_y is 1".
 };
 
 struct EntryPointFaults {
     uint32_t barriers = 0;
     std::vector<Fault> faults{};
+    std::vector<Mode> modes{};
+    /// The reads of buffers and images that the shader may write. Listed only if a mode differs between workgroups.
+    std::vector<Id> writtenReads{};
     Reliance reliance{};
     size_t exhaustedCases = 0; ///< The limit, if a proof by cases ended there.
     Setting safeSetting{};
@@ -50,6 +59,8 @@ struct Launch {
     Id entryPoint;
     uint32_t subgroupSize = 0;
     bool isOneWorkgroup = false;
+    std::set<Id> agreedConditions{}; ///< Shown to be uniform by trying each invocation.
+    std::set<Id> disturbedReads{};   ///< Other workgroups may write there, in code that this copy of the module lacks.
 };
 
 class FaultSearch {

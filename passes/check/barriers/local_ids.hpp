@@ -6,8 +6,15 @@
 
 namespace muster::analysis {
 
-/// The scalars that are computed from the local ids and constants alone, and come out the same for every invocation,
-/// as `float(lane) / 64.0 < 1.0` does in a workgroup of 64. It tries each invocation, so the size must be known.
-std::vector<Specialization::Known> valuesCommonToLocalIds(const Module& module, Id entryPoint);
+/// Scalars that are computed from the local ids and constants alone, and come out the same for every invocation.
+struct CommonValues {
+    /// Such as `float(lane) / 64.0 < 1.0` in a workgroup of 64.
+    std::vector<Specialization::Known> constants;
+    /// Those of loops, which change from turn to turn, as in `for (i = lane + 64; i > 1; i >>= 1)`.
+    std::vector<Id> conditions;
+};
+
+/// It tries each invocation, so the workgroup's size must be known.
+CommonValues valuesCommonToLocalIds(const Module& module, Id entryPoint);
 
 } // namespace muster::analysis

@@ -45,16 +45,21 @@ public:
 
 private:
     void addSetting() {
-        if (const Setting& setting = all.safeSetting; !setting.values.empty()) {
-            notes.note(fault.barrier, "it is safe if " + setting.description);
-            diagnostic.fix += fmt::format("; or, if {}, pass", setting.description);
-            for (const SpecValue& each : setting.values)
-                diagnostic.fix += fmt::format(" --assume-spec {}={}", each.id, each.value);
-        } else if (const auto id = decorationValue(module, fault.specConstant, spv::Decoration::SpecId);
-                   id && origin.kind != Root::Race) {
-            diagnostic.fix += fmt::format(
-                "; or, if the value of specialization constant {0} rules this out, pass --assume-spec {0}=VALUE", *id);
+        const Setting& setting = all.safeSetting;
+        if (setting.description.empty()) {
+            if (const auto id = decorationValue(module, fault.sizeConstant, spv::Decoration::SpecId))
+                diagnostic.fix +=
+                    fmt::format("; or, if the workgroup's size rules this out, pass --assume-spec {}=VALUE", *id);
+            return;
         }
+        notes.note(fault.barrier, "it is safe if " + setting.description);
+        diagnostic.fix += fmt::format("; or, if {}, pass", setting.description);
+        for (const SpecValue& each : setting.values)
+            diagnostic.fix += fmt::format(" --assume-spec {}={}", each.id, each.value);
+        if (setting.subgroupSizes.size() == 1)
+            diagnostic.fix += fmt::format(" --assume-subgroup-size {}", setting.subgroupSizes[0]);
+        else if (!setting.subgroupSizes.empty())
+            diagnostic.fix += " --assume-subgroup-size with that number";
     }
 
     std::string barrierName() const {
@@ -133,7 +138,9 @@ private:
 
     std::string divergenceFix() const {
         std::string fix = controlFix();
-        if (isSameInSubgroup(module, origin.inst) || builtInOf(module, origin.variable) == spv::BuiltIn::SubgroupId)
+        const bool isOfSubgroup =
+            isSameInSubgroup(module, origin.inst) || builtInOf(module, origin.variable) == spv::BuiltIn::SubgroupId;
+        if (isOfSubgroup && all.safeSetting.description.empty())
             fix += "; or, if the workgroup is one subgroup, pass --assume-subgroup-size";
         return fix;
     }

@@ -6,6 +6,7 @@
 #include "passes/analysis/control/barrier.hpp"
 #include "passes/check/faults/describe.hpp"
 #include "passes/check/witness/settings.hpp"
+#include "passes/check/witness/unsafe_settings.hpp"
 #include "passes/check/witness/wording.hpp"
 
 #include <fmt/format.h>
@@ -27,16 +28,23 @@ public:
         const Provenance provenance(kernel);
         const Settings settings(kernel, stated);
         // A verdict that stands is searched in every build, so that search is short.
-        StepAllowance steps{isRefuting() ? 12'000'000U : 100'000'000U, isRefuting() ? 500'000U : 4'000'000U};
-        for (Setting setting : settings.choices) {
+        uint64_t stepsLeft = isRefuting() ? 12'000'000U : 100'000'000U;
+        const uint64_t leastShare = 6'000'000;
+        for (auto& [setting, changes] : settingsThatMayFail(kernel, settings, stated, entry)) {
+            changedConstants = std::move(changes);
             for (const uint32_t subgroupSize : settings.subgroupSizes) {
+                if (std::ranges::count(entry.safeSubgroupSizes, subgroupSize) != 0) continue;
+                // The fault may need another setting, so each gets only a part of the steps.
+                const uint64_t share = std::min(stepsLeft, std::max(stepsLeft / 3, leastShare));
+                StepAllowance steps{share, isRefuting() ? 500'000U : 4'000'000U};
                 setting.subgroupSize = subgroupSize;
                 Trials trials(kernel, provenance, setting, steps);
                 trials.explore([&](const Trial& trial) {
                     judge(trials, trial, settings);
                     return wish(trials);
                 });
-                if (!wish(trials).wantsMoreStyles || !trials.hasSteps()) return;
+                stepsLeft -= share - steps.left;
+                if (!wish(trials).wantsMoreStyles || stepsLeft == 0) return;
                 if (!trials.usesSubgroups()) break;
             }
         }
@@ -68,8 +76,8 @@ private:
             }
             Diagnostic shown = execute::describe(module, fault);
             const uint32_t block = trials.kernel.cfg.blockOf(fault.first.inst);
-            const std::string inputs =
-                addInputs(*shown.witness, trials, trial, settings, conditionsBefore(trials.provenance, block));
+            const std::string inputs = addInputs(*shown.witness, trials, trial, settings,
+                                                 conditionsBefore(trials.provenance, block), changedConstants);
             if (isRefuting()) return refute(std::move(shown), inputs, fault);
             for (BarrierReport::Finding& finding : report.findings) {
                 // Of two findings at one barrier, the run shows the one at whose branch the invocations part.
@@ -78,7 +86,8 @@ private:
                            (site.branch == fault.second->inst || countFindingsAt(site.barrier) == 1);
                 };
                 if (finding.diagnostic.witness || std::ranges::none_of(finding.sites, isShown)) continue;
-                finding.diagnostic.notes.push_back({shown.location, inputs.empty() ? shown.message : inputs + ", " + shown.message});
+                finding.diagnostic.notes.push_back(
+                    {shown.location, inputs.empty() ? shown.message : inputs + ", " + shown.message});
                 finding.diagnostic.witness = shown.witness;
             }
         }
@@ -98,8 +107,8 @@ private:
                                      "this loop's counter or its end wraps round for some invocations only"});
             finding.fix = "count the turns from 0, and add the invocation's id inside the loop";
         }
-        finding.fingerprint = fingerprintOf(fmt::format("{}\n{}\n{}", finding.rule, entry.verdict.entryPoint,
-                                                        stableNameOf(module, fault.first.inst)));
+        finding.fingerprint = fingerprintOf(
+            fmt::format("{}\n{}\n{}", finding.rule, entry.verdict.entryPoint, stableNameOf(module, fault.first.inst)));
         entry.verdict.kind = Verdict::Kind::Findings;
         report.findings.push_back({std::move(finding), {{entry.entryPoint, fault.first.inst, fault.second->inst}}});
     }
@@ -108,6 +117,7 @@ private:
     const Assumptions& stated;
     BarrierReport& report;
     BarrierReport::EntryPoint& entry;
+    std::vector<Witness::Input> changedConstants; ///< Of the setting that is being tried.
 };
 
 } // namespace
@@ -123,12 +133,14 @@ void addBarrierWitnesses(const Module& module, const Assumptions& stated, Barrie
         --searchesLeft;
         if (!sizes) sizes.emplace(module);
         try {
-            races::PartingSearch(module, stated, report, entry).run(races::workgroupOf(module, entry.entryPoint, *sizes, stated));
+            races::PartingSearch(module, stated, report, entry)
+                .run(races::workgroupOf(module, entry.entryPoint, *sizes, stated));
         } catch (const Refusal&) { // NOLINT(bugprone-empty-catch): what the executor can't run has no witness.
         }
     }
     for (BarrierReport::Finding& finding : report.findings)
-        if (!finding.diagnostic.witness) finding.diagnostic.notes.push_back({finding.diagnostic.location, races::noWitnessNote});
+        if (!finding.diagnostic.witness)
+            finding.diagnostic.notes.push_back({finding.diagnostic.location, races::noWitnessNote});
 }
 
 } // namespace muster

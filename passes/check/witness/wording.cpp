@@ -19,11 +19,13 @@ std::vector<Id> conditionsBefore(const Provenance& provenance, uint32_t block) {
 }
 
 std::string addInputs(Witness& witness, const Trials& trials, const Trial& trial, const Settings& settings,
-                      std::vector<Id> values) {
+                      std::vector<Id> values, const std::vector<Witness::Input>& constants) {
     witness.inputs = trials.describeInputs(trial, std::move(values));
+    witness.inputs.insert(witness.inputs.end(), constants.begin(), constants.end());
     if (settings.replacesPlaceholders)
         witness.inputs.push_back({"the workgroup's size", fmt::format("{}", fmt::join(trials.setting.size, " x "))});
-    if (trials.usesSubgroups()) witness.inputs.push_back({"the subgroup's size", std::to_string(trials.setting.subgroupSize)});
+    if (trials.usesSubgroups())
+        witness.inputs.push_back({"the subgroup's size", std::to_string(trials.setting.subgroupSize)});
     std::string words;
     for (const Witness::Input& input : witness.inputs) {
         const char* before = words.empty() ? "with" : &input == &witness.inputs.back() ? " and" : ",";

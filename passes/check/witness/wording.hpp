@@ -17,7 +17,7 @@ std::vector<Id> conditionsBefore(const Provenance& provenance, uint32_t block);
 /// Adds the inputs behind `values` to a witness, and the settings that muster chose. Gives them as words, such as
 /// "with count = 37", or nothing if there are none.
 std::string addInputs(Witness& witness, const Trials& trials, const Trial& trial, const Settings& settings,
-                      std::vector<Id> values);
+                      std::vector<Id> values, const std::vector<Witness::Input>& constants = {});
 
 /// An instruction's function and the calls that lead there, which moving lines doesn't change.
 std::string stableNameOf(const Module& module, Id inst);

@@ -123,20 +123,48 @@ private:
                 }};
     }
 
-    /// A test of a flag that decides on a barrier, and a store of what it has found, or nearly that.
+    /// A test of a flag that decides on a barrier, and a store that confirms what it has found, or nearly does. Another
+    /// test of the same load may follow, which that store need not confirm.
     Statement rewrite() {
         const Expression from = location(true);
         const Expression to = dice.percent(70) ? from : location(true);
-        const uint32_t tested = dice.below(2);
-        const uint32_t stored = dice.percent(70) ? tested : 1 - tested;
-        const bool isEqual = dice.percent(80);
+        const Expression seen{"seen", [](Frame& frame) { return frame.result; }};
+        const uint32_t mask = dice.oneOf({0U, 0U, 1U, 2U});
+        const Expression masked{fmt::format("(seen & {}u)", mask),
+                                [mask](Frame& frame) { return frame.result & mask; }};
+        const Expression test = compare(mask != 0 ? masked : seen, constant(dice.below(2)));
+        const Expression again = dice.percent(25) ? compare(seen, constant(dice.below(3))) : constant(0);
+        const bool keepsBits = mask != 0 && dice.percent(70);
+        const uint32_t stored = dice.below(3);
         const Statement otherwise = barrier();
-        return {fmt::format("if ({} {} {}u) {} = {}u; else {}", from.text, isEqual ? "==" : "!=", tested, to.text,
-                            stored, otherwise.text),
+        const Statement last = barrier();
+        return {fmt::format("{{ uint seen = {};\nif ({}) {} = {}{}u; else {}if (bool({})) {}}}\n", from.text, test.text,
+                            to.text, keepsBits ? "seen | " : "", stored, otherwise.text, again.text, last.text),
                 [=](Frame& frame) {
-                    if ((frame.run.load(from.meaning(frame)) == tested) != isEqual) return otherwise.meaning(frame);
-                    frame.run.act({Action::Store, to.meaning(frame), stored});
-                    return Flow::Next;
+                    frame.result = frame.run.load(from.meaning(frame));
+                    if (test.meaning(frame) != 0)
+                        frame.run.act({Action::Store, to.meaning(frame), (keepsBits ? frame.result : 0) | stored});
+                    else
+                        otherwise.meaning(frame);
+                    return again.meaning(frame) != 0 ? last.meaning(frame) : Flow::Next;
+                }};
+    }
+
+    /// Some workgroups write and leave, and others decide on a barrier by a flag. The proof takes the two kinds apart,
+    /// and must not forget the writes of the first.
+    Statement divisionOfWork() {
+        const Expression group{"group", [](Frame& frame) { return frame.run.group; }};
+        const Expression writes = compare(group, constant(1));
+        const Expression waits = compare(group, constant(1));
+        const Expression flag = location(true);
+        const Statement store = write();
+        const Statement wait = barrier();
+        return {fmt::format("do {{ if ({} && lane == 0u) {{ {}break; }}\nif ({}) if ({} == 0u) {}}} while (false);\n",
+                            writes.text, store.text, waits.text, flag.text, wait.text),
+                [=](Frame& frame) {
+                    if (writes.meaning(frame) != 0 && frame.run.lane == 0) return store.meaning(frame);
+                    const bool isWaiting = waits.meaning(frame) != 0 && frame.run.load(flag.meaning(frame)) == 0;
+                    return isWaiting ? wait.meaning(frame) : Flow::Next;
                 }};
     }
 
@@ -153,7 +181,9 @@ private:
             parts.push_back(barrier());
         };
         addFence();
-        parts.push_back(isUniformHere() && dice.percent(12) ? rewrite() : write());
+        parts.push_back(!isUniformHere() || dice.percent(82) ? write()
+                        : dice.percent(70)                   ? rewrite()
+                                                             : divisionOfWork());
         addFence();
         Statement all = parts[0];
         for (size_t i = 1; i < parts.size(); ++i) all = sequence(all, parts[i]);

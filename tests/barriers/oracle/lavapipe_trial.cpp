@@ -52,7 +52,8 @@ public:
     const bool isSpecialized = dice.percent(25);
 
 private:
-    /// Fills in $u and $v with uniform and varying values, and the others with what is nearly right for a workgroup.
+    /// Fills in $u and $v with uniform and varying values, $c with a comparison, and the others with what is nearly
+    /// right for a workgroup.
     std::string filled(std::string_view pattern) {
         std::string text;
         for (size_t i = 0; i < pattern.size(); ++i) {
@@ -67,6 +68,8 @@ private:
             if (kind == 'g')
                 text += filled(dice.oneOf({"gl_GlobalInvocationID.x", "gl_GlobalInvocationID.x", "(group * $s + $l)",
                                            "($u * $s + $l)", "(gl_GlobalInvocationID.x + $o)", "($l + $o)"}));
+            if (kind == 'c')
+                text += fmt::format("{} {}u", dice.oneOf({"<", "<", ">=", ">=", "==", "!=", ">"}), dice.between(1, 2));
             if (kind == 'o') text += filled(dice.oneOf({"$s", "$s", "1u", "0xFFFFFFF0u", "0x7FFFFFF8u", "$s * $u"}));
             if (kind == 's' && dice.percent(70))
                 text += "SIZE";
@@ -92,6 +95,14 @@ private:
                                    "uint(subgroupAny($v == 3u))", "subgroupBallotBitCount(subgroupBallot($v < 5u))"}))};
         if (dice.percent(35)) return counter();
         if (dice.percent(50)) return {fmt::format("table[group * 32u + {}u]", dice.below(32))};
+        if (dice.percent(25))
+            return {filled(dice.oneOf(
+                {"($g % 64u / $s)", "uint($g % (4u * $s) < $s)", "(($g & 63u) >> 4)", "($g / ((($u & 3u) + 1u) * $s))",
+                 "uint(int($g) / ((int($u & 3u) + 1) * int($s)))", "uint((uint64_t($g) - uint64_t($g) % 16ul) >> 2)",
+                 "uint($g + $u == $l + $u)", "(bitfieldExtract($v, 1, 2) / ($s - 1u))",
+                 "uint(gl_SubgroupID * gl_SubgroupSize + gl_SubgroupInvocationID < $s)",
+                 "uint(gl_SubgroupID + ($u & 1u) < gl_NumSubgroups)", "uint(gl_SubgroupID < gl_NumSubgroups)",
+                 "uint(gl_SubgroupInvocationID < gl_SubgroupSize)"}))};
         if (dice.percent(40))
             return {filled(
                 dice.oneOf({"uint(uint64_t($g) / uint64_t($s))", "uint(uint64_t($g) < uint64_t($u) * uint64_t($s))",
@@ -109,7 +120,26 @@ private:
                                "subgroupBroadcastFirst($u)", "gl_NumSubgroups", "($v * 0u)", "(min($l, 3u) / 4u)"}))};
     }
 
+    /// Code that is right only if two tests of one value agree, as they do about half the time.
+    Statement correlatedTests() {
+        const std::string mode =
+            filled(dice.oneOf({"count", "group", "$u", "$u", "gl_WorkGroupID.y", "uint(gl_NumWorkGroups.y)"}));
+        const std::string wait = barrier().text;
+        const std::string body = dice.oneOf<std::string>({
+            "if (mode $c) own = $u;\nif (mode $c) own = $u;\nu1 = own;\n",
+            "if (mode $c) own = $u;\nif (mode $c) u1 = own;\n",
+            "if (mode < u0) own = $u;\nu0 += $u & 1u;\nif (u0 > mode) u1 = own;\n",
+            "if (mode < u0) own = $u; else if (mode $c) own = 1u;\nif (int(u0) > int(mode)) u1 = own;\n",
+            "for (uint k = 0u; k < 3u; k++) { if (k $c) u1 += own; if (mode != 7u) own = $u; else own = 1u; }\n",
+            "for (uint k = 0u; k < 3u; k++) { if (k $c) u1 += own; if (mode $c) own = $u; }\n",
+            "do { if (mode $c && ($v & 1u) != 0u) break;\nif (mode $c) " + wait + "} while (false);\n",
+            "do { if (mode $c && ($v & 1u) != 0u) break;\nswitch (mode) { case 1u: " + wait + "} } while (false);\n",
+        });
+        return {fmt::format("{{ uint mode = ({}) & 3u, own = {};\n{}}}\n", mode, filled("$v"), filled(body))};
+    }
+
     Statement simpleStatement() override {
+        if (isUniformHere() && dice.percent(12)) return correlatedTests();
         const bool uniform = picksUniformTarget();
         if (uniform && dice.percent(30))
             return {filled(dice.oneOf({"pair += uvec2($u, $v);\n", "pair = uvec2($v, $u).yx;\n",
@@ -121,6 +151,12 @@ private:
 
     std::string specialLoop(bool uniform) override {
         if (!uniform || dice.percent(80)) return "";
+        if (dice.percent(35))
+            return filled(dice.oneOf({"uint i = $l + $s; i < 64u; i *= 2u", "uint i = $l + 2u * $s; i > 8u; i >>= 1",
+                                      "float i = float($l); i < float(2u * $s); i += float($s)",
+                                      "uint64_t i = $l; i < uint64_t(count & 3u) * $s; i += $s",
+                                      "uint i = $g, end = i + 2u * SIZE; i != end; i += SIZE",
+                                      "uint i = $l ^ 1u; i < 2u * $s; i += $s"}));
         return filled(dice.oneOf({"uint i = $l; i < 2u * $s; i += $s", "uint i = $l; i < (count & 3u) * $s; i += $s",
                                   "int i = int($l); i < int(2u * $s); i += int($s)", "uint i = $l; i <= $s; i += $s",
                                   "uint i = group * $s + $l, end = i - $l + 2u * SIZE; i < end; i += $s",
