@@ -112,7 +112,8 @@ private:
             counted(function.groups.size(), "fusion group"));
         add("<div><b>{}</b>{} proved</div>", counted(open, "open condition"), function.conditions.size() - open);
         if (section.verdict != nullptr && section.verdict->barriers != 0)
-            add("<div><b>{}</b>{}</div>", counted(section.verdict->barriers, "barrier"), wordFor(section.verdict));
+            add("<div><b>{}</b>{}</div>", counted(section.verdict->barriers, "barrier"),
+                section.verdict->kind == Verdict::Kind::Findings ? "with findings" : "proved to be reached by all");
         page += "</div>\n";
         writeResources(function);
         if (section.entryPoint != nullptr)

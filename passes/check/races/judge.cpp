@@ -102,8 +102,7 @@ bool Judge::isBoundedByCount(const std::vector<Id>& indices, uint32_t block) con
 bool Judge::admitsUnwritten(const Fault& fault) const {
     const Cfg& cfg = kernel.cfg;
     const Access* read = accessOf(kernel, fault.first);
-    if (read == nullptr || proof.gaveUp != nullptr || !admitsIndex(addressOf(*read), fault.first, read->block))
-        return false;
+    if (read == nullptr || !admitsIndex(addressOf(*read), fault.first, read->block)) return false;
     // DXC copies a task shader's payload onto itself, whether or not it was written.
     const std::span<const Access> uses = kernel.accessesOf(fault.second->inst);
     if (fault.use == execute::Use::Stored && !uses.empty() && uses.back().space == Space::Shared) return false;
@@ -112,11 +111,9 @@ bool Judge::admitsUnwritten(const Fault& fault) const {
 
     // Another input must not be able to get the cell written in time.
     return std::ranges::none_of(kernel.accesses, [&](const Access& write) {
-        const auto bytes = proof.mayWrite.find(write.inst);
         const Op op = kernel.module.op(write.inst);
         const bool sets = write.writes && (!write.isAtomic || op == OpAtomicStore || op == OpAtomicExchange);
-        if (!sets || write.region != read->region || bytes == proof.mayWrite.end()) return false;
-        if (fault.place->offset >= bytes->second.size() || !bytes->second[fault.place->offset]) return false;
+        if (!sets || write.region != read->region || !proof.mayWriteAt(write.inst, fault.place->offset)) return false;
         if (((provenance.ofControl(write.block) | provenance.ofAddress(write)) & (fromInput | FromGroupId)) == 0)
             return false;
         if (&write < read) return true;
@@ -136,7 +133,7 @@ bool Judge::doesGarbageShow(const Trial& trial) {
     // These make a huge float, a large negative one, and a NaN.
     const uint64_t usual = writesWith(0);
     const bool shows = std::ranges::any_of(std::array<uint8_t, 3>{0x7B, 0xD5, 0xFF}, [&](uint8_t garbage) {
-        return writesWith(garbage) != usual && trials.hasSteps();
+        return writesWith(garbage) != usual && trials.hasStepsToDisturb();
     });
     return latestGarbageTest.emplace(trial.inputs, shows).second;
 }
@@ -313,7 +310,9 @@ bool Judge::collidesWhateverTheHostSets(const Trial& trial, const Fault& fault, 
     const std::vector<InputKey> keys = trials.inputsBehind(trial, addresses);
     for (const InputKey& key : keys) {
         const uint64_t old = trial.reads.at(key).bits;
-        bool isTested = false;
+        // A scan that doesn't start at ticket 0 waits for ever, and shows nothing either way.
+        const bool isCounter = static_cast<bool>(view::Atomic{kernel.module, trial.reads.at(key).question.inst});
+        bool isTested = isCounter;
         for (const uint64_t number :
              {std::max<uint64_t>(old, uint64_t{2} * trials.setting.invocations()) + 37, uint64_t{1}, uint64_t{0}}) {
             if (number == old) continue;
@@ -331,7 +330,7 @@ bool Judge::collidesWhateverTheHostSets(const Trial& trial, const Fault& fault, 
                 std::ranges::count(other.outcome.faults, FaultKind::ZeroDivisor, &Fault::kind) != 0;
             if (touched[0].empty() || touched[1].empty() || dividesByZero) {
                 // Small numbers can't move two workgroups apart.
-                if (groups.size() == 2 && number > 1) return false;
+                if (groups.size() == 2 && number > 1 && !isCounter) return false;
                 continue;
             }
             if (std::ranges::none_of(touched[0], [&](const auto& byte) { return touched[1].contains(byte); }))

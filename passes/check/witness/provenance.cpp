@@ -120,6 +120,8 @@ uint8_t Provenance::ofRead(Id inst, uint32_t block) const {
     if (!accesses.empty() && isOwnMemory(accesses[0].space) && !isPayload) return operands | stored[accesses[0].region];
     // A pointer has the sources of its indices, and a device address those of the load that gave it.
     const view::Atomic atomic{module, inst};
+    // A flag that workgroups pass each other is no input: the host only clears it.
+    if (module.op(inst) == OpAtomicLoad && !isPayload) return FromCounting | (operands & FromData);
     const uint8_t address = atomic ? ofUse(atomic.pointer(), block) : operands;
     const bool isOneOfMany = (address & (FromLocalId | FromTurn | FromData)) != 0 || view::ImageAccess{module, inst};
     if (isOneOfMany) return FromData;

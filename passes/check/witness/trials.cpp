@@ -124,17 +124,20 @@ uint64_t Trials::makeUp(const Question& question, Trial& trial) const {
 
 Trial Trials::run(const Inputs& inputs, std::vector<execute::Size3> only,
                   std::function<void(const execute::TraceEntry&)> trace) {
-    return runDispatch(inputs, {.only = std::move(only), .trace = std::move(trace)});
+    const bool findsRaces = !trace;
+    return runDispatch(inputs, {.only = std::move(only), .findsRaces = findsRaces, .trace = std::move(trace)},
+                       allowance.left);
 }
 
 execute::Outcome Trials::runDisturbed(const Inputs& inputs, const execute::Disturbance& disturbance) {
-    return runDispatch(inputs, {.disturbance = disturbance}).outcome;
+    const bool findsRaces = disturbance.load != Id::None;
+    return runDispatch(inputs, {.findsRaces = findsRaces, .disturbance = disturbance}, allowance.leftToDisturb).outcome;
 }
 
-Trial Trials::runDispatch(const Inputs& inputs, execute::Dispatch dispatch) {
+Trial Trials::runDispatch(const Inputs& inputs, execute::Dispatch dispatch, uint64_t& steps) {
     Trial trial{inputs, execute::Outcome(), {}};
     dispatch.makeUp = [&](const Question& question) { return makeUp(question, trial); };
-    dispatch.maxSteps = std::min(allowance.left, allowance.mostPerRun);
+    dispatch.maxSteps = std::min(steps, allowance.mostPerRun);
     const bool choosesGroups = dispatch.only.empty();
     if (choosesGroups) dispatch.only.push_back({0, 0, 0});
     for (uint32_t axis = 0; axis < 3; ++axis) {
@@ -146,7 +149,7 @@ Trial Trials::runDispatch(const Inputs& inputs, execute::Dispatch dispatch) {
     trial.outcome = program.run(dispatch);
     // A run that races is made twice, and follows the values that it read.
     const bool races = std::ranges::count(trial.outcome.faults, execute::FaultKind::Race, &execute::Fault::kind) != 0;
-    allowance.left -= std::min(allowance.left, trial.outcome.steps * (races ? 3 : 1) + stepsToStart);
+    steps -= std::min(steps, trial.outcome.steps * (races ? 3 : 1) + stepsToStart);
     // Such a run contradicts what the user has asserted, so it shows nothing.
     if (trial.outcome.ending == execute::Ending::NotUniform) trial.outcome.faults.clear();
     return trial;
@@ -241,9 +244,15 @@ std::vector<InputKey> Trials::inputsBehind(const Trial& trial, std::vector<Id> v
 
 std::vector<Witness::Input> Trials::describeInputs(const Trial& trial, std::vector<Id> values) const {
     const Module& module = kernel.module;
-    constexpr size_t mostInputs = 12;
+    constexpr size_t mostInputs = 6;
+    std::vector<InputKey> keys = inputsBehind(trial, std::move(values));
+    // Those that the search had to choose say most, and then the host's counts, before what lies in buffers.
+    std::ranges::stable_sort(keys, {}, [&](const InputKey& key) {
+        return std::pair(!trial.inputs.chosen.contains(key),
+                         trial.reads.at(key).question.memory != execute::MemoryKind::PushConstant);
+    });
     std::vector<Witness::Input> inputs;
-    for (const InputKey& key : inputsBehind(trial, std::move(values))) {
+    for (const InputKey& key : keys) {
         if (inputs.size() == mostInputs) break;
         const auto& [question, bits] = trial.reads.at(key);
         execute::Place place{.memory = question.memory, .variable = question.variable, .offset = question.offset};

@@ -48,6 +48,8 @@ struct Trial {
 struct StepAllowance {
     uint64_t left = 0;
     uint64_t mostPerRun = 0;
+    /// Apart from the rest, so that a search which has used up its steps still tells harm from none.
+    uint64_t leftToDisturb = 100'000'000;
 };
 
 class Trials {
@@ -58,7 +60,9 @@ public:
     bool usesSubgroups() const { return program.usesSubgroups(); }
     std::vector<uint32_t> pathTo(Id variable, uint64_t offset) const { return program.pathTo(variable, offset); }
     bool hasSteps() const { return allowance.left != 0; }
-    /// `only` names workgroups; by default the first runs, and its neighbour along each axis of the dispatch.
+    bool hasStepsToDisturb() const { return allowance.leftToDisturb != 0; }
+    /// `only` names workgroups; by default the first runs, and its neighbour along each axis of the dispatch. A
+    /// run with a trace looks for no races.
     Trial run(const Inputs& inputs, std::vector<execute::Size3> only = {},
               std::function<void(const execute::TraceEntry&)> trace = {});
 
@@ -84,7 +88,7 @@ public:
     const Setting setting;
 
 private:
-    Trial runDispatch(const Inputs& inputs, execute::Dispatch dispatch);
+    Trial runDispatch(const Inputs& inputs, execute::Dispatch dispatch, uint64_t& steps);
     uint64_t makeUp(const execute::Question& question, Trial& trial) const;
     bool noteReached(const Trial& trial);
     std::vector<uint64_t> valuesToTry(const std::vector<Id>& conditions) const;

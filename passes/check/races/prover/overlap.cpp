@@ -9,7 +9,6 @@
 #include "passes/check/races/prover/overlap.hpp"
 
 #include "ir/types.hpp"
-#include "passes/check/races/prover/feasibility.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -111,13 +110,13 @@ public:
         if (reach + std::abs(equation.constant) < farthest) return equation;
         int64_t grain = int64_t{1} << 32;
         for (const Unknown& each : equation.unknowns) grain = std::gcd(grain, each.factor);
-        const bool fits =
-            ceilDivide(equation.low - equation.constant, grain) <= floorDivide(equation.high - equation.constant, grain);
+        const bool fits = ceilDivide(equation.low - equation.constant, grain) <=
+                          floorDivide(equation.high - equation.constant, grain);
         return {0, 0, fits ? 0 : 1};
     }
 
-    /// Whether the addresses differ by a multiple of the difference of two tickets, and by too little besides to make up
-    /// for it.
+    /// Whether the addresses differ by a multiple of the difference of two tickets, and by too little besides to make
+    /// up for it.
     bool areApartByTickets() {
         if (a.indices.empty() || a.indices.size() != b.indices.size()) return false;
         const std::optional<Ticket> own = ticketIn(a.indices[0]);
@@ -170,7 +169,8 @@ private:
             for (const OpenIndex& open : (isSecond ? b : a).indices) {
                 if (open.index.width != 32) return false;
                 const auto stride = static_cast<uint64_t>(isSecond ? -open.stride : open.stride);
-                equation.constant = signExtend(static_cast<uint64_t>(equation.constant) + stride * open.index.offset, 32);
+                equation.constant =
+                    signExtend(static_cast<uint64_t>(equation.constant) + stride * open.index.offset, 32);
                 for (const auto& [number, factor] : terms.baseOf(open.index).addends)
                     addAtom({number, stride * factor, isSecond && terms.atom(number).isPrivate});
             }
@@ -198,7 +198,8 @@ private:
         return addends.size() == 1 && open.index.width == 32 ? terms.atom(addends[0].atom).ticket : std::nullopt;
     }
     int64_t slotSize(const OpenIndex& open) const {
-        return open.stride * static_cast<int16_t>(std::min<uint64_t>(terms.baseOf(open.index).addends[0].factor, 0x8000));
+        return open.stride *
+               static_cast<int16_t>(std::min<uint64_t>(terms.baseOf(open.index).addends[0].factor, 0x8000));
     }
 
     Terms& terms;
@@ -221,16 +222,14 @@ int64_t Footprint::end() const {
     return last;
 }
 
-bool mayOverlap(Terms& terms, Budget& budget, const Footprint& a, const Footprint& b, Guard condition) {
-    if (a.end() <= b.begin() || b.end() <= a.begin()) return false;
-    budget.spend(30);
+std::optional<Overlap> findOverlap(Terms& terms, const Footprint& a, const Footprint& b) {
     Comparison comparison(terms, a, b);
-    if (comparison.areApartByTickets()) return false;
+    if (comparison.areApartByTickets()) return std::nullopt;
     std::optional<Equation> byIndices = comparison.byIndices();
-    if (!byIndices || !byIndices->hasSolution()) return false;
-    if (!isFeasible(terms, budget, condition, byIndices->solution())) return false;
+    if (!byIndices || !byIndices->hasSolution()) return std::nullopt;
     Equation byAtoms = comparison.byAtoms();
-    return byAtoms.hasSolution() && (!byAtoms.solution() || isFeasible(terms, budget, condition, byAtoms.solution()));
+    if (!byAtoms.hasSolution()) return std::nullopt;
+    return Overlap{byIndices->solution(), byAtoms.solution()};
 }
 
 } // namespace muster::races

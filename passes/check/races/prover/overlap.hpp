@@ -1,9 +1,11 @@
 // Whether two invocations can touch the same bytes, when their addresses aren't plain numbers.
 #pragma once
 
-#include "passes/check/races/prover/terms.hpp"
+#include "passes/check/races/prover/feasibility.hpp"
 
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 namespace muster::races {
@@ -14,6 +16,8 @@ struct OpenIndex {
     int64_t stride; ///< In bytes.
     int64_t low;    ///< Of the index, by its array's length and by the tests on the way.
     int64_t high;
+
+    bool operator==(const OpenIndex&) const = default;
 };
 
 /// The bytes from `offset` plus each index times its stride.
@@ -26,8 +30,10 @@ struct Footprint {
     int64_t end() const;
 };
 
-/// `a` and `b` are of two different lanes. `condition` is that under which both accesses happen, with twins for b's
-/// private predicates. False is a proof; true only says that none was found.
-bool mayOverlap(Terms& terms, Budget& budget, const Footprint& a, const Footprint& b, Guard condition);
+/// What the inputs must be for two footprints to overlap: both of these, where they are known.
+using Overlap = std::array<std::optional<Constraint>, 2>;
+
+/// `a` and `b` are of two different lanes, and b's private unknowns are twins. Nothing is a proof that they are apart.
+std::optional<Overlap> findOverlap(Terms& terms, const Footprint& a, const Footprint& b);
 
 } // namespace muster::races

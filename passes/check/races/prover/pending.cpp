@@ -160,37 +160,56 @@ void PendingAccesses::compareNumbers(const std::vector<const Batch*>& ofRegion) 
     });
 }
 
+// Lanes often have the very same footprint, such as `list[my ticket]`. So each run of those is compared only once, and
+// the guards, which cost more, are looked at only where the addresses may meet.
 void PendingAccesses::compareOpen(const Batch& first, const Batch& second) {
-    budget.spend(40 + 4 * second.touches.size());
-    std::vector<std::pair<int64_t, int64_t>> spans;
-    for (const Touch& b : second.touches)
-        spans.emplace_back(second.footprintOf(b).begin(), second.footprintOf(b).end());
-    for (const Touch& a : first.touches) {
-        if (open.contains({first.inst, second.inst})) return;
-        budget.spend(second.touches.size() + 8);
-        const int64_t begin = first.footprintOf(a).begin();
-        const int64_t end = first.footprintOf(a).end();
-        for (size_t i = 0; i < spans.size(); ++i) {
-            const Touch& b = second.touches[i];
-            if (begin < spans[i].second && spans[i].first < end && a.indexCount + b.indexCount != 0 &&
-                (&first != &second || &a < &b))
-                comparePair(first, a, second, b);
+    if (open.contains({first.inst, second.inst})) return;
+    budget.spend(40 + 4 * (first.touches.size() + second.touches.size()));
+    const std::vector<Run> others = runsOf(second);
+    for (const Run& own : runsOf(first)) {
+        budget.spend(others.size());
+        for (const Run& other : others) {
+            if (own.end <= other.begin || other.end <= own.begin) continue;
+            if (&first == &second && other.touches.data() < own.touches.data()) continue;
+            if (own.touches[0].indexCount + other.touches[0].indexCount == 0) continue;
+            budget.spend(100);
+            const auto overlap =
+                findOverlap(terms, first.footprintOf(own.touches[0]), second.footprintOf(other.touches[0]));
+            if (!overlap) continue;
+            for (const Touch& a : own.touches)
+                for (const Touch& b : other.touches)
+                    if ((&first != &second || &a < &b) && comparePair(first, a, second, b, *overlap)) return;
         }
     }
 }
 
-void PendingAccesses::comparePair(const Batch& first, const Touch& a, const Batch& second, const Touch& b) {
-    if (a.lane == b.lane && (&first == &second || !(first.isCooperative || second.isCooperative))) return;
+std::vector<PendingAccesses::Run> PendingAccesses::runsOf(const Batch& batch) {
+    std::vector<Run> runs;
+    for (const Touch& touch : batch.touches) {
+        const Footprint footprint = batch.footprintOf(touch);
+        if (!runs.empty() && runs.back().touches[0].offset == touch.offset &&
+            std::ranges::equal(batch.footprintOf(runs.back().touches[0]).indices, footprint.indices))
+            runs.back().touches = {runs.back().touches.data(), runs.back().touches.size() + 1};
+        else
+            runs.push_back({{&touch, 1}, footprint.begin(), footprint.end()});
+    }
+    return runs;
+}
+
+/// Gives whether their instructions are an open pair now.
+bool PendingAccesses::comparePair(const Batch& first, const Touch& a, const Batch& second, const Touch& b,
+                                  const Overlap& overlap) {
     budget.spend(4);
-    if (open.contains({first.inst, second.inst})) return;
+    if (a.lane == b.lane && (&first == &second || !(first.isCooperative || second.isCooperative))) return false;
+    if (open.contains({first.inst, second.inst})) return true;
     Guards& guards = terms.guards;
     const Guard together = guards.both(a.guard, guards.twin(b.guard));
-    if (together == Guard::Never || areOrderedInSubgroup(first, a, second, b)) return;
+    if (together == Guard::Never || areOrderedInSubgroup(first, a, second, b)) return false;
     const Guard condition = guards.both(possible, together);
-    const bool isOpen = a.indexCount + b.indexCount != 0;
-    if (isOpen ? mayOverlap(terms, budget, first.footprintOf(a), second.footprintOf(b), condition)
-               : isFeasible(terms, budget, condition))
-        open.emplace(std::pair(first.inst, second.inst), isOpen);
+    if (!isFeasible(terms, budget, condition, overlap[0])) return false;
+    if (overlap[1] && !isFeasible(terms, budget, condition, overlap[1])) return false;
+    open.emplace(std::pair(first.inst, second.inst), a.indexCount + b.indexCount != 0);
+    return true;
 }
 
 // A subgroup barrier orders two accesses if it lies between them, and both lanes are certain to pass it.

@@ -10,6 +10,7 @@
 
 #include <cstdint>
 #include <map>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -77,13 +78,20 @@ private:
         uint32_t time;
         uint32_t oldest; ///< The earliest access that it orders.
     };
+    /// Neighbouring touches with one footprint, and its bounds.
+    struct Run {
+        std::span<const Touch> touches;
+        int64_t begin, end;
+    };
+    static std::vector<Run> runsOf(const Batch& batch);
     Step follow(const Step& earlier, const Mask& active);
     void retire(const Step& step);
     void compare();
     void compareNumbers(const std::vector<const Batch*>& ofRegion);
     void compareOpen(const Batch& first, const Batch& second);
     bool mayConflict(const Batch& first, const Batch& second) const;
-    void comparePair(const Batch& first, const Touch& a, const Batch& second, const Touch& b);
+    bool comparePair(const Batch& first, const Touch& a, const Batch& second, const Touch& b,
+                     const Overlap& overlap = {});
     bool areOrderedInSubgroup(const Batch& first, const Touch& a, const Batch& second, const Touch& b);
 
     Terms& terms;

@@ -1,8 +1,8 @@
 // Proves that no input makes a kernel race in shared memory. docs/races.md says how.
 #pragma once
 
-#include "passes/check/witness/kernel.hpp"
 #include "passes/check/races/prover/slice.hpp"
+#include "passes/check/witness/kernel.hpp"
 
 #include <cstdint>
 #include <functional>
@@ -22,6 +22,10 @@ struct Proof {
     bool reliesOnSeparateBindings = false;
 
     bool holds() const { return gaveUp == nullptr && openPairs.empty(); }
+    bool mayWriteAt(Id store, uint64_t offset) const {
+        const auto bytes = mayWrite.find(store);
+        return gaveUp != nullptr || (bytes != mayWrite.end() && offset < bytes->second.size() && bytes->second[offset]);
+    }
 };
 
 /// Whether the whole workgroup comes to a block's branch together and takes it the same way.
