@@ -5,6 +5,7 @@ project(muster VERSION 0.1.0 LANGUAGES C CXX
 option(MUSTER_WITH_GLSLANG "Compile GLSL" ON)
 option(MUSTER_WITH_SLANG "Compile Slang and HLSL" ON)
 option(MUSTER_WITH_VULKAN "Run tests on Vulkan devices (muster test, muster reflect)" ${PROJECT_IS_TOP_LEVEL})
+option(MUSTER_WITH_LAYER "Build the Vulkan layer (muster run)" ${PROJECT_IS_TOP_LEVEL})
 option(MUSTER_BUILD_TESTS "Build the tests, which need all of the above" ${PROJECT_IS_TOP_LEVEL})
 option(MUSTER_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 option(MUSTER_WERROR "Treat warnings as errors" OFF)
@@ -36,7 +37,7 @@ include(cmake/targets.cmake)
 include(external/dependencies.cmake)
 
 foreach(folder source/support source/diagnostics source/ir passes source/frontend source/pipeline source/inspect
-        source/driver source/c_api)
+        source/driver source/live source/c_api)
     muster_add_folder(${folder})
 endforeach()
 target_link_libraries(muster_frontend PRIVATE muster_diagnostics)
@@ -52,8 +53,9 @@ if(MUSTER_BUILD_TESTS OR MUSTER_FUZZ)
 else()
     add_subdirectory(tools/muster)
     add_subdirectory(tools/plugin)
+    add_subdirectory(tools/layer)
 endif()
-muster_optimize_lightly(muster_inspect muster_device muster_reflect muster_driver muster_command)
+muster_optimize_lightly(muster_inspect muster_device muster_reflect muster_driver muster_live muster_command)
 
 add_custom_target(muster_floor_plan ALL
     COMMAND Python3::Interpreter -B "${PROJECT_SOURCE_DIR}/cmake/floor_plan.py" "${PROJECT_SOURCE_DIR}" VERBATIM)

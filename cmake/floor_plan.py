@@ -29,6 +29,7 @@ ROOMS = [
     "source/device",
     "source/reflect",
     "source/driver",
+    "source/live",
     "tools",
 ]
 INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]+)"')

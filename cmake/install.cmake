@@ -47,6 +47,11 @@ if(MUSTER_WITH_VULKAN)
     install(DIRECTORY shaders/conformance DESTINATION share/muster)
 endif()
 
+if(TARGET muster_layer)
+    install(TARGETS muster_layer LIBRARY DESTINATION lib/muster)
+    install(DIRECTORY "${PROJECT_BINARY_DIR}/share/vulkan" DESTINATION share)
+endif()
+
 file(GLOB shaderApi "${PROJECT_SOURCE_DIR}/shaders/muster.*")
 install(FILES ${shaderApi} DESTINATION share/muster)
 install(DIRECTORY source/include/muster DESTINATION include)

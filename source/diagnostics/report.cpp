@@ -71,6 +71,13 @@ Json jsonOf(const Report::EntryPoint& entryPoint) {
         json["sharedMemory"] = memoryNames[static_cast<size_t>(verdict.sharedMemory)];
     if (!verdict.sharedMemoryAssumptions.empty()) json["sharedMemoryAssumptions"] = verdict.sharedMemoryAssumptions;
     for (const Diagnostic& pair : verdict.unproved) json["unproved"].push_back(jsonOf(pair));
+    if (const auto& use = entryPoint.use) {
+        json["module"] = use->module;
+        json["debugNames"] = use->debugNames;
+        Json& constants = json["specializationConstants"] = Json::array();
+        for (const auto& [id, value] : use->specValues) constants.push_back({{"id", id}, {"value", value}});
+        json["subgroupSizes"] = use->subgroupSizes;
+    }
     return json;
 }
 
@@ -156,15 +163,21 @@ std::string renderJson(const Report& report) {
     for (const Diagnostic& diagnostic : report.diagnostics) diagnostics.push_back(jsonOf(diagnostic));
     Json entryPoints = Json::array();
     for (const Report::EntryPoint& entryPoint : report.entryPoints) entryPoints.push_back(jsonOf(entryPoint));
-    return dump({{"version", reportVersion},
-                 {"diagnostics", std::move(diagnostics)},
-                 {"entryPoints", std::move(entryPoints)},
-                 {"summary",
-                  {{"proved", report.count(Verdict::Kind::Proved)},
-                   {"provedUnderAssumptions", report.count(Verdict::Kind::ProvedUnderAssumptions)},
-                   {"withFindings", report.count(Verdict::Kind::Findings)},
-                   {"failedInputs", report.failedInputs},
-                   {"skippedInputs", report.skippedInputs}}}});
+    Json json{{"version", reportVersion},
+              {"diagnostics", std::move(diagnostics)},
+              {"entryPoints", std::move(entryPoints)},
+              {"summary",
+               {{"proved", report.count(Verdict::Kind::Proved)},
+                {"provedUnderAssumptions", report.count(Verdict::Kind::ProvedUnderAssumptions)},
+                {"withFindings", report.count(Verdict::Kind::Findings)},
+                {"failedInputs", report.failedInputs},
+                {"skippedInputs", report.skippedInputs}}}};
+    if (const auto& run = report.run)
+        json["run"] = {{"shaders", run->shaders},
+                       {"withoutCode", run->withoutCode},
+                       {"unfinished", run->unfinished},
+                       {"optimized", run->optimized}};
+    return dump(json);
 }
 
 std::string renderSarif(const Report& report, std::string_view toolVersion) {

@@ -16,7 +16,9 @@ namespace muster::driver {
 namespace {
 
 constexpr int baselineVersion = 2;
-constexpr std::string_view standardInput = "<stdin>";
+
+/// As "<stdin>" is, and each module of a running application.
+bool isNoFile(std::string_view input) { return input.starts_with('<') && input.ends_with('>'); }
 
 /// A run says nothing about the findings of other rules.
 std::vector<std::string> rulesAppliedBy(const Unit& unit) {
@@ -159,8 +161,8 @@ void Baseline::applyTo(Job& job) const {
         };
         for (const Entry& entry : stored.fromVersion1) accept(entry, true);
         for (const Source& input : unit.inputs) {
-            // slangc hands its plugin a module with no name, which only its line information identifies.
-            const bool isNameless = input.path == standardInput && input.language == Language::Spirv;
+            // slangc's plugin and the Vulkan layer get modules that are no files. Line information identifies those.
+            const bool isNameless = isNoFile(input.path) && input.language == Language::Spirv;
             if (isNameless) {
                 for (const auto& [subject, entries] : stored.findings)
                     for (const Entry& entry : entries) accept(entry, true);
@@ -201,7 +203,7 @@ std::optional<Diagnostic> Baseline::write(Coverage coverage) const {
     Contents contents = read();
     const auto located = [&](const std::string& path) { return joinPath(folderOf(filePath), path); };
     for (auto& [subject, entries] : contents.findings) {
-        if (subject.input == standardInput) continue; // It is another shader each time.
+        if (isNoFile(subject.input)) continue; // This run can't tell whether it still has those findings.
         const auto seen = recorded.lower_bound({subject.input, {}});
         const bool isCovered =
             recorded.contains(subject) ||

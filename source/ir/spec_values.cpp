@@ -5,12 +5,17 @@
 #include "ir/type_views.hpp"
 #include "ir/types.hpp"
 
+#include <fmt/format.h>
+
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <optional>
 
 namespace muster {
 namespace {
+
+constexpr std::string_view bitsPrefix = "bits:";
 
 template <class Number, class... Base>
 std::optional<Number> parseWhole(std::string_view text, Base... base) {
@@ -69,14 +74,35 @@ uint64_t specValueBits(const Module& module, Id type, const SpecValue& stated) {
         expected += integer.isSigned() ? "signed integer" : "unsigned integer";
         bits = parseInteger(text, width, integer.isSigned());
     } else {
-        expected += "float that is zero or normal";
-        if (const view::FloatType real{module, type}; real && real.isIeee()) bits = parseFloat(text, width);
+        expected += "float that is zero or normal, or its bits, as in bits:0x7f800000";
+        if (text.starts_with(bitsPrefix))
+            bits = parseInteger(text.substr(bitsPrefix.size()), width, false);
+        else if (const view::FloatType real{module, type}; real && real.isIeee())
+            bits = parseFloat(text, width);
     }
     if (!bits)
         throw Refusal(RuleId::Usage,
                       "'" + text + "' is no value for specialization constant " + std::to_string(stated.id),
                       "give it " + expected);
     return *bits;
+}
+
+std::string specValueText(const Module& module, Id type, uint64_t bits) {
+    if (module.op(type) == OpTypeBool) return bits != 0 ? "true" : "false";
+    const uint32_t width = bitWidth(module, type);
+    bits &= widthMask(width);
+    if (const view::IntType integer{module, type})
+        return integer.isSigned() && width != 0 ? std::to_string(signExtend(bits, width)) : std::to_string(bits);
+    const std::string decimal = width == 64 ? fmt::format("{}", std::bit_cast<double>(bits))
+                                            : fmt::format("{}", std::bit_cast<float>(static_cast<uint32_t>(bits)));
+    const bool isExact = (width == 32 || width == 64) && parseFloat(decimal, width) == bits;
+    return isExact ? decimal : fmt::format("{}{:#x}", bitsPrefix, bits);
+}
+
+uint64_t defaultBits(const Module& module, Id constant) {
+    if (module.op(constant) != OpSpecConstant) return module.op(constant) == OpSpecConstantTrue ? 1 : 0;
+    const uint64_t high = module.operands(constant).size() > 1 ? module.literal(constant, 1) : 0;
+    return high << 32 | module.literal(constant, 0);
 }
 
 } // namespace muster

@@ -5,6 +5,7 @@
 #include <muster/muster.hpp>
 
 #include <span>
+#include <string>
 
 namespace muster {
 
@@ -13,5 +14,10 @@ const SpecValue* statedValueOf(const Module& module, Id constant, std::span<cons
 
 /// A stated value as the bits of a specialization constant's type. Throws `Refusal` if it isn't one.
 uint64_t specValueBits(const Module& module, Id type, const SpecValue& stated);
+/// The reverse. Bits beyond the type's width are ignored, except that any of a VkBool32's make it true.
+std::string specValueText(const Module& module, Id type, uint64_t bits);
+
+/// Of an OpSpecConstant, OpSpecConstantTrue or OpSpecConstantFalse.
+uint64_t defaultBits(const Module& module, Id constant);
 
 } // namespace muster

@@ -5,6 +5,7 @@
 #include "ir/reader.hpp"
 #include "ir/writer.hpp"
 #include "passes/transform/legalize/resource_types.hpp"
+#include "passes/transform/link/pick_entry_point.hpp"
 #include "pipeline/blame.hpp"
 #include "pipeline/open_modules.hpp"
 #include "pipeline/pass_list.hpp"
@@ -125,6 +126,8 @@ private:
     void transform(Stop stop) {
         Module module;
         const std::vector<LinkInput> inputs = read(module);
+        if (stop == Stop::Check && !units.front().fromSource)
+            pickEntryPoint(module, sources.front().entry, sources.front().stage);
         runPasses(module, {sources, inputs, options, stop, observer}, runner, result);
         if (stop != Stop::Output || result.status != Status::Ok) return;
         std::vector<uint32_t> output;

@@ -77,6 +77,11 @@ class Archive(CommandTest):
         self.execute(CMAKE, "--build", "build")
         report = self.execute("build/engine", env={"VK_ADD_DRIVER_FILES": f"{DEPENDENCY_DIR}/share/vulkan/icd.d"})
         self.assertRegex(report, r"centre 255 153 0\n.*add up to 55\n.*is 42\n")
+        for flags in [], ["--optimize"]:
+            report = self.execute(self.prefix / "bin/muster", "run", *flags, "--", "build/engine", "again.ppm", env={"VK_ADD_DRIVER_FILES": f"{DEPENDENCY_DIR}/share/vulkan/icd.d"})
+            self.assertRegex(report, r"(?s)add up to 55.*made 4 shaders.*: 0 with findings")
+            self.assertEqual(self.read("again.ppm"), self.read("rings.ppm"))
+        self.assertIn("4 shaders optimized", report)
 
     def test_c_program_through_pkg_config(self) -> None:
         flags = self.execute("pkg-config", "--cflags", "--libs", "muster", env={**os.environ, "PKG_CONFIG_PATH": f"{self.prefix}/lib/pkgconfig"})

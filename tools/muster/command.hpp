@@ -33,6 +33,7 @@ Command inspectCommand();
 Command testCommand();
 Command devicesCommand();
 Command reflectCommand();
+Command runCommand();
 Command buildCommand();
 Command pluginDirCommand();
 Command serverCommand();

@@ -7,6 +7,7 @@
 #include "support/text.hpp"
 #include "tools/muster/compile.hpp"
 #include "tools/muster/reporter.hpp"
+#include "tools/muster/run.hpp"
 #include "tools/muster/stand_in.hpp"
 #include "tools/muster/words.hpp"
 
@@ -28,6 +29,7 @@ std::vector<Command> allCommands() {
     commands.push_back(testCommand());
     commands.push_back(devicesCommand());
 #endif
+    commands.push_back(runCommand());
     commands.push_back(buildCommand());
     commands.push_back(pluginDirCommand());
     commands.push_back(serverCommand());
@@ -91,6 +93,7 @@ int runProgram(std::vector<std::string> words) {
     if (words.size() == 2 && words[1] == driver::workerFlag) driver::serveJobs();
     if (words.size() > 1 && (words[1] == driver::serverFlag || words[1] == driver::serverWorkerFlag))
         driver::runServerPart(std::span(words).subspan(1));
+    if (const auto exitCode = runIfForLayer(words)) return *exitCode;
     constexpr std::string_view prefix = "muster-";
     if (const std::string name = fileName(words[0]);
         name.starts_with(prefix) && driver::isDialect(name.substr(prefix.size())))

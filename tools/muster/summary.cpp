@@ -94,4 +94,19 @@ std::string summaryOf(const Report& report, bool listsEntryPoints) {
     return printable(text);
 }
 
+std::string summaryOfRun(const Report& report, bool optimizes, bool listsEntryPoints) {
+    const Report::Run run = report.run.value_or(Report::Run{});
+    if (run.shaders == 0)
+        return "muster: the program made no shader that the layer saw; it must use Vulkan through the loader\n";
+    std::string text = fmt::format("muster: the program made {}; equal ones count once below\n{}",
+                                   counted(run.shaders, "shader"), summaryOf(report, listsEntryPoints));
+    if (run.withoutCode != 0)
+        text += counted(run.withoutCode, "shader") + " came without SPIR-V, as an identifier or a driver's binary\n";
+    if (run.unfinished != 0) text += counted(run.unfinished, "check") + " interrupted\n";
+    if (optimizes)
+        text += fmt::format("{} optimized, {} left unchanged\n", counted(run.optimized, "shader"),
+                            run.shaders - run.optimized);
+    return text;
+}
+
 } // namespace muster::cli

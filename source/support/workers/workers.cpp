@@ -14,7 +14,6 @@
 #include <vector>
 
 namespace muster {
-namespace {
 
 struct PoolWorker {
     WorkerProcess process;
@@ -44,12 +43,12 @@ struct PoolWorker {
 };
 
 /// Owns the loop and every worker that it has started, since libuv points at them until it is closed.
-class Pool {
+class WorkerPool {
 public:
-    Pool() { requireStarted(uv_loop_init(&loop)); }
-    Pool(const Pool&) = delete;
-    Pool& operator=(const Pool&) = delete;
-    ~Pool() {
+    WorkerPool() { requireStarted(uv_loop_init(&loop)); }
+    WorkerPool(const WorkerPool&) = delete;
+    WorkerPool& operator=(const WorkerPool&) = delete;
+    ~WorkerPool() {
         for (PoolWorker& worker : workers) worker.dismiss(worker.job.has_value());
         uv_run(&loop, UV_RUN_DEFAULT);
         uv_loop_close(&loop);
@@ -69,6 +68,8 @@ private:
     uv_loop_t loop{};
     std::list<PoolWorker> workers;
 };
+
+namespace {
 
 std::optional<JobOutcome> outcomeOf(PoolWorker& worker, double timeoutSeconds) {
     using enum JobOutcome::Kind;
@@ -108,7 +109,7 @@ void askWorkers(std::span<const std::string> command, size_t count, const PoolOp
                 const std::function<std::string(size_t job)>& request,
                 const std::function<void(size_t job, JobOutcome outcome)>& finished) {
     if (count == 0) return;
-    Pool pool;
+    WorkerPool pool;
     std::vector<PoolWorker*> slots(std::min<size_t>(count, workerCount(options)));
     std::vector<std::optional<JobOutcome>> outcomes(count);
     size_t nextToStart = 0;
@@ -134,6 +135,29 @@ void askWorkers(std::span<const std::string> command, size_t count, const PoolOp
         if (nextToReport == count) return;
         pool.waitForNews();
     }
+}
+
+struct LoneWorker::Running {
+    explicit Running(std::span<const std::string> words) : worker(*pool.start(words)) {}
+    WorkerPool pool;
+    PoolWorker& worker;
+};
+
+LoneWorker::LoneWorker(std::vector<std::string> words) : command(std::move(words)) {}
+LoneWorker::~LoneWorker() = default;
+
+JobOutcome LoneWorker::ask(std::string_view request, double timeoutSeconds) {
+    if (!running) running = std::make_unique<Running>(command);
+    PoolWorker& worker = running->worker;
+    worker.send(0, request, timeoutSeconds);
+    std::optional<JobOutcome> outcome;
+    while (!(outcome = outcomeOf(worker, timeoutSeconds))) running->pool.waitForNews();
+    uv_timer_stop(&worker.timer);
+    if (worker.isLate || worker.process.ending)
+        running.reset(); // It still has its job, so it is killed.
+    else
+        worker.job.reset();
+    return std::move(*outcome);
 }
 
 void serveRequests(const std::function<std::string(std::string_view request)>& answer) noexcept {

@@ -4,9 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace muster {
 
@@ -30,6 +32,23 @@ unsigned workerCount(const PoolOptions& options);
 void askWorkers(std::span<const std::string> command, size_t count, const PoolOptions& options,
                 const std::function<std::string(size_t job)>& request,
                 const std::function<void(size_t job, JobOutcome outcome)>& finished);
+
+/// One worker, for requests that come one by one. It is started for the first, and again after a crash or a timeout.
+/// All calls must come from one thread.
+class LoneWorker {
+public:
+    explicit LoneWorker(std::vector<std::string> words);
+    ~LoneWorker();
+    LoneWorker(const LoneWorker&) = delete;
+    LoneWorker& operator=(const LoneWorker&) = delete;
+
+    JobOutcome ask(std::string_view request, double timeoutSeconds);
+
+private:
+    struct Running;
+    std::vector<std::string> command;
+    std::unique_ptr<Running> running;
+};
 
 /// A worker's side: answers requests until its starter has no more, and ends the process.
 [[noreturn]] void serveRequests(const std::function<std::string(std::string_view request)>& answer) noexcept;

@@ -1,0 +1,103 @@
+#include "tools/layer/client.hpp"
+
+#include "support/files.hpp"
+#include "support/os.hpp"
+#include "tools/layer/companion.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <stdexcept>
+#include <thread>
+#include <utility>
+
+namespace muster::layer {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// muster sends several pulses a second to a client that waits.
+constexpr auto longestSilence = 10s;
+
+live::SharedFolder startOwnMuster() {
+    const std::string prefix = folderOf(folderOf(folderOf(os::ownPath())));
+    const live::SharedFolder folder = live::SharedFolder::create();
+    startCompanion(joinPath(prefix, "bin/muster"), {live::startFlag, folder.path});
+    if (isFile(folder.settings())) return folder;
+    folder.remove();
+    throw std::runtime_error("'" + joinPath(prefix, "bin/muster") + "' did not start");
+}
+
+live::SharedFolder findMuster() {
+    const live::SharedFolder ofRun{os::environmentVariable(live::folderVariable)};
+    if (!ofRun.path.empty() && isFile(ofRun.settings())) return ofRun;
+    // One serves all instances of the process. That is why the layer's library is never unloaded.
+    static const auto* const own = new live::SharedFolder(startOwnMuster());
+    return *own;
+}
+
+} // namespace
+
+Client::Client()
+    : folder(findMuster()), chosen(live::decode<live::LayerSettings>(readFile(folder.settings())).value()),
+      replies(folder.replies(name)) {}
+
+Client::~Client() {
+    try {
+        if (lastNumber != 0) send({.kind = live::Request::Kind::End});
+    } catch (const std::exception& error) {
+        giveUp(error.what());
+    }
+}
+
+void Client::giveUp(std::string_view reason) noexcept {
+    if (isLost.exchange(true)) return;
+    std::fprintf(stderr, "muster: warning: %.*s; later shaders are not checked\n", static_cast<int>(reason.size()),
+                 reason.data());
+}
+
+std::string Client::loadModule(const std::string& hash) const { return readFile(folder.module(hash)); }
+
+uint64_t Client::send(live::Request request) {
+    request.id = newNumber();
+    const std::string line = live::encode(request);
+    const std::lock_guard lock(mutex);
+    if (!isLost && !live::appendToLog(folder.requests(name), line)) giveUp("cannot write to " + folder.path);
+    return request.id;
+}
+
+void Client::readReplies() {
+    for (const std::string& line : replies.newLines()) {
+        lastHeard = Clock::now();
+        auto reply = live::decode<live::Reply>(line);
+        if (!reply || reply->kind == live::Reply::Kind::Pulse) continue;
+        if (reply->kind == live::Reply::Kind::Answer)
+            answers[reply->id] = std::move(reply->text);
+        else
+            findings.push_back(std::move(*reply));
+    }
+}
+
+std::string Client::awaitAnswer(uint64_t id, Clock::time_point deadline) {
+    const auto start = Clock::now();
+    while (!isLost) {
+        const auto now = Clock::now();
+        {
+            const std::lock_guard lock(mutex);
+            readReplies();
+            if (auto answer = answers.extract(id)) return std::move(answer.mapped());
+            if (now - std::max(start, lastHeard) > longestSilence) giveUp("the muster process does not answer");
+        }
+        if (now > deadline) break;
+        // Sleeping for a share of the time so far adds no more than that share.
+        std::this_thread::sleep_for(std::clamp<Clock::duration>((now - start) / 8, 100us, 20ms));
+    }
+    return {};
+}
+
+std::vector<live::Reply> Client::takeFindings() {
+    const std::lock_guard lock(mutex);
+    readReplies();
+    return std::exchange(findings, {});
+}
+
+} // namespace muster::layer
