@@ -27,6 +27,7 @@ public:
         }
         outcome.steps = run.steps;
         outcome.writes = run.writes;
+        outcome.hasForgotten = run.memory.hasForgotten();
         outcome.faults = faultsOf(run);
         for (size_t block = 0; block < run.reached.size(); ++block)
             if (const Id label = run.code.blocks[block].label; run.reached[block] != 0 && label != Id::None)

@@ -102,6 +102,8 @@ struct Outcome {
         uint64_t toShared = 0, toOthers = 0;
         bool operator==(const Writes&) const = default;
     } writes;
+    /// The shadow of the bound memory outgrew its limit, so a race between accesses far apart may have been missed.
+    bool hasForgotten = false;
 };
 
 struct Code;

@@ -68,6 +68,24 @@ TEST(Races, BetweenWorkgroups) {
     EXPECT_EQ(faultsIn("uint t = data[lane ^ 1]; barrier();\n data[lane] = t + 1;"), Faults{"harmless-race 1 2"});
 }
 
+// Bytes have the largest shadow for their size. These need more than its limit, unless loads make way for stores.
+TEST(Races, BetweenTheEndsOfALargeRun) {
+    constexpr uint32_t workgroups = 1024;
+    const auto run = [](const std::string& body) {
+        Kernel kernel(mainOf(1024, "layout(binding = 0) buffer Bytes { uint8_t bytes[]; };",
+                             "uint at = gl_GlobalInvocationID.x; " + body));
+        kernel.data.resize(size_t{workgroups} * 1024 / 4 + 1024);
+        kernel.dispatch.maxSteps = UINT64_MAX;
+        return kernel.run(workgroups);
+    };
+    const execute::Outcome inPlace = run("bytes[at] += uint8_t(1); if (at == 1024 * 1024 - 1) bytes[0] = uint8_t(7);");
+    EXPECT_FALSE(inPlace.hasForgotten);
+    ASSERT_EQ(inPlace.faults.size(), 1U);
+    EXPECT_EQ(inPlace.faults[0].harmless, execute::Harmless::No);
+    EXPECT_EQ(inPlace.faults[0].second->invocation.workgroup[0], workgroups - 1);
+    EXPECT_TRUE(run("if (bytes[at] == uint8_t(0) && lane % 32 == 0) bytes[at] = uint8_t(1);").hasForgotten);
+}
+
 TEST(Races, AFlagOrdersWithAReleaseAndAnAcquire) {
     // The first workgroup waits for the second, which runs only if the first yields.
     const auto message = [](const std::string& send, const std::string& receive) {

@@ -192,6 +192,11 @@ uint64_t DeviceMemory::addressAt(const Storage& storage, uint64_t offset) {
 
 void DeviceMemory::makeRoom() {
     if (madeUpArena.bytesInUse() > maxMadeUpBytes / 2) throw Halt{Ending::OutOfMemory};
+    for (Storage& storage : storages) storage.dropOverwrittenReads(code.laneBits);
+    // With less room than this, the next search would come too soon to be worth its time.
+    constexpr size_t leastRoom = 4 << 20;
+    if (bytesInUse() + leastRoom <= shadowLimit) return;
+    isShadowPartial = true;
     for (Storage& storage : storages)
         if (!storage.isMadeUp) storage.forgetShadow();
     shadowArena.reset();

@@ -48,10 +48,12 @@ public:
     void noteBookkeeping(int64_t bytes) { bookkeepingBytes += bytes; }
     /// Keeps the shadow within a multiple of the bound bytes, by forgetting all earlier accesses if it must.
     void stayWithinLimits() {
-        if (shadowArena.bytesInUse() + madeUpArena.bytesInUse() + bookkeepingBytes > shadowLimit) makeRoom();
+        if (bytesInUse() > shadowLimit) makeRoom();
     }
+    bool hasForgotten() const { return isShadowPartial; }
 
 private:
+    size_t bytesInUse() const { return shadowArena.bytesInUse() + madeUpArena.bytesInUse() + bookkeepingBytes; }
     View& addView(uint32_t variable, uint32_t element);
     void bind(View& view);
     void bindImage(View& view, const ImageBinding& image);
@@ -66,6 +68,7 @@ private:
     Arena shadowArena, madeUpArena;
     size_t shadowLimit = 0;
     size_t bookkeepingBytes = 0;
+    bool isShadowPartial = false;
     std::vector<std::byte> pushConstants;
     std::vector<uint64_t> elementCounts; ///< By variable.
     std::deque<Storage> storages;        ///< The first are those of `Dispatch::memory`.

@@ -1,6 +1,7 @@
 #include "passes/execute/run/storage.hpp"
 
 #include <bit>
+#include <utility>
 
 namespace muster::execute {
 
@@ -40,6 +41,22 @@ ShadowPage& Storage::newPage(uint64_t page) {
     if (isMadeUp) return madeUpPages[page];
     pages.resize((bytes.size() >> cellBits) / ShadowPage::cells + 1);
     return pages[page];
+}
+
+// A store was checked against the loads before it. From then on, whatever races with such a load races with the store
+// too. That leaves a third of the shadow of a buffer that is changed in place.
+void Storage::dropOverwrittenReads(uint32_t laneBits) {
+    const auto isOverwritten = [&](const Stamp& load, const Stamp& store) {
+        if (load.thread == store.thread && load.tick <= store.tick) return true;
+        return load.tick == 0 || ((load.thread ^ store.thread) >> laneBits == 0 && load.tick < store.tick);
+    };
+    constexpr size_t readsInPage = size_t{2} * ShadowPage::cells;
+    for (ShadowPage& page : pages) {
+        if (page.reads == nullptr || page.writes == nullptr || page.atomics != nullptr) continue;
+        size_t count = 0;
+        while (count < readsInPage && isOverwritten(page.reads[count], page.writes[count / 2])) ++count;
+        if (count == readsInPage) arena->recycle(std::span(std::exchange(page.reads, nullptr), readsInPage));
+    }
 }
 
 void Storage::forgetShadow() {

@@ -81,6 +81,8 @@ public:
     }
     /// Of real memory.
     ShadowPage* allPages() { return &pageOf(0); }
+    /// Frees the loads of each page in which a later store has taken the place of them all.
+    void dropOverwrittenReads(uint32_t laneBits);
     /// The caller resets the arena.
     void forgetShadow();
 

@@ -50,6 +50,7 @@ public:
         RunReport report{.nanoseconds = std::vector(command.timings, time.count())};
         for (const execute::Fault& fault : outcome.faults)
             if (!isAllowed(*stages[command.pipeline][0].module, fault)) addFault(fault, command.pipeline, line, report);
+        if (outcome.hasForgotten) report.faults.push_back(forgetfulness(line));
         if (outcome.ending != execute::Ending::Finished) addEnding(outcome, command.pipeline, line, report);
         return report;
     }
@@ -126,6 +127,15 @@ private:
         moveIntoScript(diagnostic, script, shaderOf(pipeline));
         diagnostic.notes.push_back({{script.path, line}, "in this run"});
         report.faults.push_back(std::move(diagnostic));
+    }
+
+    Diagnostic forgetfulness(uint32_t line) const {
+        Diagnostic warning = diagnose(RuleId::UnsupportedByDevice,
+                                      "the device lacks the memory to remember all the accesses of this run, so it "
+                                      "may have missed a race between workgroups that are far apart",
+                                      "run the shader on smaller buffers too", {script.path, line});
+        warning.severity = Severity::Warning;
+        return warning;
     }
 
     void addEnding(const execute::Outcome& outcome, uint32_t pipeline, uint32_t line, RunReport& report) const {
