@@ -13,6 +13,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace muster::execute {
@@ -134,6 +135,7 @@ struct MatrixProduct {
     /// Of a, b, c and the result.
     std::array<uint32_t, 4> widths{};
     std::array<bool, 4> isSigned{};
+    std::array<std::optional<spv::FPEncoding>, 4> encodings{}; ///< Of floats that IEEE 754 lacks.
     bool isFloat = false;
     bool saturates = false;
 };

@@ -3,6 +3,8 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
+
 namespace muster::test {
 namespace {
 
@@ -101,6 +103,43 @@ TEST(Races, AFlagOrdersWithAReleaseAndAnAcquire) {
               Faults{"data-race 1 2"});
     EXPECT_EQ(message("memoryBarrierBuffer(); data[0] = 1;", "while (data[0] == 0) {} memoryBarrierBuffer();"),
               Faults{"harmless-race 2 1"});
+}
+
+TEST(Races, OneInvocationMayRaiseTheFlagForThoseThatItMet) {
+    const auto message = [](const std::string& meet) {
+        return faultsIn("if (group == 1) { if (lane == 5) data[1] = 5; " + meet +
+                            " if (lane == 0) atomicExchange(data[0], 1); } else if (lane == 0) {\n"
+                            "while (atomicOr(data[0], 0) == 0) {} memoryBarrierBuffer(); data[2] = data[1]; }",
+                        2);
+    };
+    const std::string both = "controlBarrier(gl_ScopeWorkgroup, gl_ScopeDevice, gl_StorageSemanticsBuffer, "
+                             "gl_SemanticsAcquireRelease);";
+    for (const std::string meet : {"memoryBarrierBuffer(); barrier();", "if (lane == 5) memoryBarrier(); barrier();",
+                                   "memoryBarrierBuffer(); subgroupBarrier();", both.c_str()})
+        EXPECT_EQ(message(meet), Faults{}) << meet;
+    for (const std::string meet : {"memoryBarrierBuffer();", "barrier();", "groupMemoryBarrier(); barrier();",
+                                   "if (lane != 5) memoryBarrier(); barrier();", "barrier(); memoryBarrierBuffer();"})
+        EXPECT_EQ(message(meet), Faults{"data-race 1 2"}) << meet;
+    EXPECT_EQ(faultsIn("if (lane == 0) x = 0; barrier(); s[lane] = lane; memoryBarrierShared(); subgroupBarrier();"
+                       "if (subgroupElect()) atomicAdd(x, 1);"
+                       "while (atomicOr(x, 0) < 2) {} memoryBarrierShared(); data[lane] = s[63 - lane];"),
+              Faults{});
+}
+
+TEST(Races, ASampleReadsItsTexels) {
+    const auto sampleAt = [](const std::string& texel) {
+        Kernel kernel(mainOf(
+            2, "layout(binding = 1, r32ui) uniform uimage1D to; layout(binding = 2) uniform usampler1D from;",
+            "imageStore(to, int(lane), uvec4(7));\n data[lane] = textureLod(from, (" + texel + " + 0.5) / 2, 0).x;"));
+        std::array<std::byte, 8> texels{};
+        const execute::TexelFormat format{execute::TexelFormat::Numeric::UInt, 4, {{{0, 32}}}};
+        kernel.dispatch.memory = {texels};
+        kernel.dispatch.images = {{{0, 1}, format, {{0, 0, {2, 1, 1}}}}, {{0, 2}, format, {{0, 0, {2, 1, 1}}}}};
+        kernel.dispatch.samplers = {{{0, 2}}};
+        return kernel.faults();
+    };
+    EXPECT_EQ(sampleAt("lane"), Faults{});
+    EXPECT_EQ(sampleAt("(1 - lane)"), Faults{"data-race 1 2"});
 }
 
 TEST(Races, TheLastWorkgroupMaySumAndResetTheCounter) {

@@ -20,7 +20,7 @@ std::string withPreamble(const std::string& glsl) {
           "KHR_shader_subgroup_quad", "KHR_shader_subgroup_shuffle", "KHR_shader_subgroup_shuffle_relative",
           "KHR_shader_subgroup_vote", "KHR_memory_scope_semantics", "KHR_cooperative_matrix",
           "EXT_shader_explicit_arithmetic_types", "EXT_buffer_reference2", "EXT_shared_memory_block",
-          "EXT_nonuniform_qualifier", "ARB_shader_clock"})
+          "EXT_nonuniform_qualifier", "ARB_shader_clock", "EXT_bfloat16", "EXT_float_e4m3", "EXT_float_e5m2"})
         text += std::string("#extension GL_") + extension + " : enable\n";
     return text +
            "layout(binding = 0) coherent buffer Data { uint data[]; };\n#define lane gl_LocalInvocationIndex\n#define "

@@ -38,6 +38,32 @@ TEST(Execution, EveryHalfSurvivesADouble) {
     EXPECT_EQ(execute::encodeFloat(65520, 16), 0x7C00U);
 }
 
+TEST(Execution, BfloatsAreTheUpperHalvesOfFloats) {
+    const execute::SmallFloat format = execute::smallFloatOf(spv::FPEncoding::BFloat16KHR);
+    for (uint32_t bits = 0; bits < 0x10000; ++bits) {
+        const double value = std::bit_cast<float>(bits << 16);
+        ASSERT_EQ(std::isnan(execute::decodeSmallFloat(bits, format)), std::isnan(value)) << bits;
+        if (std::isnan(value)) continue;
+        ASSERT_EQ(execute::decodeSmallFloat(bits, format), value) << bits;
+        ASSERT_EQ(execute::encodeSmallFloat(value, format), bits);
+    }
+}
+
+TEST(Execution, BfloatsAndFloatsOfEightBits) {
+    Kernel kernel = sequence(R"(
+        put(vec3(bf16vec3(vec3(257, 259, -0.5) * one))); put(float(dot(bf16vec2(vec2(one, 2)), bf16vec2(vec2(3, one)))));
+        put(vec3(fe4m3vec3(vec3(17, 464, 0.001) * one))); put(float(isnan(float(floate4m3_t(465 * one)))));
+        put(float(floate5m2_t(57344 * one))); put(float(isinf(float(floate5m2_t(61440 * one)))));
+        floate4m3_t most; saturatedConvertEXT(most, -1000 * one); put(float(most));
+        put(float(int(floate5m2_t(int(u) - 11)))); put(float(floate5m2_t(bfloat16_t(9 * one))));)");
+    EXPECT_EQ(kernel.floats(13), (Floats{256, 260, -0.5, 5, 16, 448, 0.001953125, 1, 57344, 1, -448, -12, 8}));
+
+    Kernel product(mainOf(32, "\n#define M(type, use) coopmat<type, gl_ScopeSubgroup, 8, 8, gl_MatrixUse##use>\n", R"(
+        coopMatStore(coopMatMulAdd(M(bfloat16_t, A)(1.5), M(bfloat16_t, B)(512.0), M(float, Accumulator)(1.0)),
+                     data, 0, 8, gl_CooperativeMatrixLayoutRowMajor);)"));
+    EXPECT_EQ(product.floats(64), Floats(64, 6145));
+}
+
 TEST(Execution, IntegersOfEveryWidth) {
     Kernel kernel = sequence(R"(
         put(uint(uint8_t(u + 200) + uint8_t(100))); put(int(int16_t(u + 0x8000) >> 3));

@@ -187,6 +187,9 @@ private:
         else if (fault.bound == Fault::Bound::Bytes)
             message = fmt::format("{} {} byte {} of '{}', which has {} bytes", who(access), verbOf(access), fault.index,
                                   element, fault.length);
+        else if (fault.place && fault.place->variable == Id::None && fault.place->memory == MemoryKind::Local)
+            message = fmt::format("index {} is outside a vector of {} components, in {}", fault.index, fault.length,
+                                  who(fault.first));
         else
             message = fmt::format("index {} is outside '{}', whose length is {}, in {}", fault.index, element,
                                   fault.length, who(fault.first));

@@ -208,6 +208,14 @@ Operation integerOperation(Helper helper) {
             x.require((x.lowBallot() | x.highBallot()) != 0);
             return x.highBallot() != 0 ? 64 + highestBit(x.highBallot()) : highestBit(x.lowBallot());
         });
+    case Widen:
+        return onIntegers([](X x) {
+            return encodeFloat(decodeSmallFloat(x.a, smallFloatOf(static_cast<spv::FPEncoding>(x.b))), 64);
+        });
+    case Narrow:
+        return onIntegers([](X x) {
+            return encodeSmallFloat(decodeFloat(x.a, 64), smallFloatOf(static_cast<spv::FPEncoding>(x.b)), x.c != 0);
+        });
     case UnpackUnorm:
         return onIntegers(
             [](X x) { return encodeFloat(static_cast<double>(x.a) / static_cast<double>(widthMask(x.width)), 32); });

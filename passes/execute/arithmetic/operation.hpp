@@ -38,6 +38,9 @@ enum class Helper : uint8_t {
     PackSnorm,
     UnpackUnorm, ///< From `width` bits.
     UnpackSnorm,
+    /// From bfloat16 or an 8-bit float to a double, and back. The second operand is the FPEncoding.
+    Widen,
+    Narrow, ///< The third says whether it saturates.
 };
 
 using Opcode = std::variant<Op, GLSLstd450, Helper>;

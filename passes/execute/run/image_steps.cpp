@@ -171,6 +171,7 @@ void Workgroup::measureImage(const Step& step) {
 
 void Workgroup::sample(const Step& step) {
     const ImageUse& use = code.imageUses[step.detail];
+    races.begin(stampOf(step, 0));
     for (const uint32_t lane : active) {
         const View& image = boundView(registers.get(use.image, lane));
         const View& sampler = run.memory.view(registers.get(use.image + 1, lane) >> offsetBits);
@@ -182,7 +183,11 @@ void Workgroup::sample(const Step& step) {
         for (const Slot operand : code.requests[use.request].operands)
             taint = faults.join(taint, registers.taintOf(operand, lane));
         if (image.image != nullptr && sampler.sampler != nullptr) {
-            const SampleRequest request = sampleRequestOf(use, lane);
+            SampleRequest request = sampleRequestOf(use, lane);
+            request.onRead = [&](const View& level, uint64_t offset) {
+                const Access access{level, *level.storage, level.base + offset, level.image->format.bytes, lane};
+                taint = faults.join(taint, noteRead(step, access));
+            };
             texel = use.gathers ? gatherFromImage(image, *sampler.sampler, request,
                                                   static_cast<uint32_t>(registers.get(use.gathered, lane)))
                                 : sampleImage(run.memory, image, *sampler.sampler, request);

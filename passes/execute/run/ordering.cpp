@@ -3,10 +3,16 @@
 #include <algorithm>
 
 namespace muster::execute {
+namespace {
+
+constexpr Spaces onDevice = bitOf(Space::Buffer) | bitOf(Space::Image);
+
+} // namespace
 
 void Ordering::start(uint32_t firstThreadOfWorkgroup) {
     firstThread = firstThreadOfWorkgroup;
     tick = barrierTick = 1;
+    unpooled = 0;
     settledTicks.fill(1);
     known.setAll({});
     observed.setAll({});
@@ -33,6 +39,7 @@ void Ordering::acquire(const ActiveLanes& lanes, Spaces spaces) {
 void Ordering::fence(const ActiveLanes& lanes, Semantics semantics) {
     acquire(lanes, semantics.acquired);
     ++tick;
+    if (code.hasSignals && semantics.reach == Reach::Device) unpooled |= semantics.released & onDevice;
     for (uint32_t reach = 0; reach <= static_cast<uint32_t>(semantics.reach); ++reach) {
         if (!code.hasSignals && static_cast<Reach>(reach) != Reach::Workgroup) continue;
         for (uint32_t space = 0; space < spaceCount; ++space) {
@@ -46,7 +53,34 @@ void Ordering::fence(const ActiveLanes& lanes, Semantics semantics) {
     }
 }
 
-void Ordering::subgroupBarrier(const ActiveLanes& lanes) {
+// What any lane had released to the device before a barrier has arrived there once they have all met. So one of them
+// may then raise the flag for all:
+//
+//     every lane:  store   release   barrier
+//     lane 0:                                  atomicAdd(done, 1)
+void Ordering::poolDeviceReleases(const ActiveLanes& lanes, uint32_t groupSize) {
+    for (const Space space : {Space::Buffer, Space::Image}) {
+        if ((unpooled & bitOf(space)) == 0) continue;
+        PerLane<Release>& latest = releases[static_cast<size_t>(Reach::Device)][static_cast<size_t>(space)];
+        lanes.forEachGroup(groupSize, [&](std::span<const uint16_t> members) {
+            std::vector<Clock::Range> own;
+            Clock pooled, previous;
+            for (const uint32_t lane : members) {
+                own.push_back(
+                    Clock::range(firstThread + lane, firstThread + lane + 1, bitOf(space), latest[lane].tick));
+                if (latest[lane].known != previous) pooled = pooled.joined(previous = latest[lane].known);
+            }
+            // Each lane's own accesses are in the clock now, and none is before tick 1.
+            const Release release{1, pooled.joined(Clock(own))};
+            if (release.known.empty()) return;
+            if (members.size() == code.lanes) return latest.setAll(release);
+            for (const uint32_t lane : members) latest.set(lane, code.lanes, release);
+        });
+    }
+}
+
+void Ordering::subgroupBarrier(const ActiveLanes& lanes, Semantics semantics) {
+    fence(lanes, semantics);
     ++tick;
     std::vector<Clock::Range> members;
     lanes.forEachGroup(code.subgroupSize, [&](std::span<const uint16_t> subgroup) {
@@ -68,6 +102,10 @@ void Ordering::subgroupBarrier(const ActiveLanes& lanes) {
             observed.set(lane, code.lanes, seen);
         }
     });
+    if (!code.hasSignals) return;
+    // What the lanes have just learned from each other is part of what the barrier releases.
+    fence(lanes, {.released = semantics.released, .reach = Reach::Subgroup});
+    poolDeviceReleases(lanes, code.subgroupSize);
 }
 
 Clock Ordering::joinOfAll(const PerLane<Clock>& clocks) const {
@@ -95,7 +133,10 @@ Clock Ordering::releasedToWorkgroup(Space space) {
     return passedOn.only(bitOf(space)).joined(Clock(own));
 }
 
-void Ordering::workgroupBarrier() {
+void Ordering::workgroupBarrier(const ActiveLanes& lanes, Semantics semantics) {
+    fence(lanes, semantics);
+    poolDeviceReleases(lanes, maxInvocations);
+    unpooled = 0;
     // What one lane has learned of other workgroups holds for all that waited for it, whatever the barrier releases:
     // their stores have arrived, and this workgroup's own had no part in that.
     Clock shared = code.hasSignals ? joinOfAll(known).without(firstThread, firstThread + code.lanes) : Clock();
@@ -112,10 +153,14 @@ void Ordering::workgroupBarrier() {
 }
 
 bool Ordering::hasReleased(uint32_t lane) const {
-    const auto& anyReach = releases[static_cast<size_t>(Reach::Subgroup)];
-    return anyReach[static_cast<size_t>(Space::Shared)][lane].tick > settled(Space::Shared) ||
-           anyReach[static_cast<size_t>(Space::Buffer)][lane].tick != 0 ||
-           anyReach[static_cast<size_t>(Space::Image)][lane].tick != 0;
+    const auto tickOf = [&](Reach reach, Space space) {
+        return releases[static_cast<size_t>(reach)][static_cast<size_t>(space)][lane].tick;
+    };
+    const auto isReleased = [&](Space space) {
+        return tickOf(Reach::Subgroup, space) != 0 || tickOf(Reach::Device, space) != 0;
+    };
+    return tickOf(Reach::Subgroup, Space::Shared) > settled(Space::Shared) || isReleased(Space::Buffer) ||
+           isReleased(Space::Image);
 }
 
 void Ordering::send(Signal& signal, uint32_t lane, Semantics semantics) const {
@@ -127,7 +172,6 @@ void Ordering::send(Signal& signal, uint32_t lane, Semantics semantics) const {
         target = target.joined(
             release.known.only(spaces).joined(Clock({Clock::range(thread, thread + 1, spaces, release.tick)})));
     };
-    constexpr Spaces onDevice = bitOf(Space::Buffer) | bitOf(Space::Image);
     for (uint32_t space = 0; space < spaceCount; ++space) {
         const Release& near = releases[static_cast<size_t>(Reach::Subgroup)][space][lane];
         const Spaces bit = bitOf(static_cast<Space>(space));

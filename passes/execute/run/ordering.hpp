@@ -44,9 +44,10 @@ public:
     }
 
     void fence(const ActiveLanes& lanes, Semantics semantics);
-    void subgroupBarrier(const ActiveLanes& lanes);
-    /// For all lanes, after its fence.
-    void workgroupBarrier();
+    /// With its fence.
+    void subgroupBarrier(const ActiveLanes& lanes, Semantics semantics);
+    /// With its fence, for all lanes.
+    void workgroupBarrier(const ActiveLanes& lanes, Semantics semantics);
 
     /// Before an atomic that releases, and after it has got its stamp.
     void advance() { ++tick; }
@@ -80,12 +81,14 @@ private:
 
     void acquire(const ActiveLanes& lanes, Spaces spaces);
     Clock releasedToWorkgroup(Space space);
+    void poolDeviceReleases(const ActiveLanes& lanes, uint32_t groupSize);
     Clock joinOfAll(const PerLane<Clock>& clocks) const;
 
     const Code& code;
     uint32_t firstThread = 0;
     uint32_t tick = 1;
     uint32_t barrierTick = 1;
+    Spaces unpooled = 0; ///< Those that some lane has released to the device since the latest workgroup barrier.
     std::array<uint32_t, spaceCount> settledTicks{};
     PerLane<Clock> known;
     PerLane<Clock> observed; ///< Seen in atomics and flags. An acquire makes it known.

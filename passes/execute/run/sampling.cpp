@@ -63,9 +63,9 @@ public:
         }
         const uint64_t offset =
             isBorder ? 0 : static_cast<uint64_t>((index[2] * size[1] + index[1]) * size[0] + index[0]) * format.bytes;
-        Texel texel = isBorder || offset + format.bytes > view.size
-                          ? border()
-                          : decodeTexel(format, view.storage->bytes.data() + view.base + offset);
+        isBorder |= offset + format.bytes > view.size;
+        if (!isBorder && request.onRead) request.onRead(view, offset);
+        Texel texel = isBorder ? border() : decodeTexel(format, view.storage->bytes.data() + view.base + offset);
         if (!request.reference) return texel;
         const bool isFixedPoint = format.numeric == TexelFormat::Numeric::UNorm;
         const double reference = isFixedPoint ? std::clamp(*request.reference, 0.0, 1.0) : *request.reference;
@@ -86,8 +86,9 @@ public:
                 index[axis] += corner >> axis & 1;
                 weight *= (corner >> axis & 1) != 0 ? fraction : 1 - fraction;
             }
+            if (weight == 0) continue;
             const Texel texel = fetch(index);
-            for (size_t i = 0; i < sum.size() && weight != 0; ++i) sum[i] += weight * std::bit_cast<double>(texel[i]);
+            for (size_t i = 0; i < sum.size(); ++i) sum[i] += weight * std::bit_cast<double>(texel[i]);
         }
         return std::bit_cast<Texel>(sum);
     }

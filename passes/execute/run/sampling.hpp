@@ -5,6 +5,7 @@
 #include "passes/execute/run/texels.hpp"
 
 #include <array>
+#include <functional>
 #include <optional>
 
 namespace muster::execute {
@@ -20,6 +21,8 @@ struct SampleRequest {
     std::optional<double> reference{};                               ///< To compare depths with.
     std::array<Offset, 4> offsets{};                                 ///< Only a gather may have more than one.
     bool hasFourOffsets = false;
+    /// If it is set, it hears of each texel that is read, by its level's view and its offset there.
+    std::function<void(const View&, uint64_t)> onRead{};
 };
 
 Texel sampleImage(const DeviceMemory& memory, const View& image, const SamplerBinding& sampler,

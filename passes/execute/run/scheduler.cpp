@@ -280,8 +280,7 @@ void Workgroup::passBarrier(const Step& step) {
     if (step.action == Action::Rendezvous) return;
     // It orders the lanes that missed it too, so that one fault doesn't bring a train of races.
     activate(everyone);
-    ordering.fence(active, step.semantics);
-    ordering.workgroupBarrier();
+    ordering.workgroupBarrier(active, step.semantics);
     activate(arrived);
     if (run.dispatch.trace && !run.foresight.isComplete)
         run.dispatch.trace({.inst = step.inst,

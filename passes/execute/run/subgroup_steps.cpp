@@ -38,7 +38,8 @@ uint64_t floatProduct(const MatrixProduct& shape, const std::array<GatheredMatri
     double sum = c.floats[row * shape.columns + column];
     for (size_t k = 0; k < shape.depth; ++k)
         sum += a.floats[row * shape.depth + k] * b.floats[k * shape.columns + column];
-    return encodeFloat(sum, shape.widths[3]);
+    const auto encoding = shape.encodings[3];
+    return encoding ? encodeSmallFloat(sum, smallFloatOf(*encoding)) : encodeFloat(sum, shape.widths[3]);
 }
 
 } // namespace
@@ -129,7 +130,9 @@ void Workgroup::multiplyMatrices(const Step& step) {
                 const Slot slot = step.in[k] + static_cast<Slot>(element / shape.holders);
                 const bool isThere = active.set.contains(lane);
                 const uint64_t bits = isThere ? registers.get(slot, lane) : 0;
-                if (shape.isFloat)
+                if (const auto encoding = shape.encodings[k])
+                    operands[k].floats.push_back(decodeSmallFloat(bits, smallFloatOf(*encoding)));
+                else if (shape.isFloat)
                     operands[k].floats.push_back(decodeFloat(bits, shape.widths[k]));
                 else
                     operands[k].integers.push_back(shape.isSigned[k] ? signExtend(bits, shape.widths[k])

@@ -21,7 +21,8 @@ double decodeChannel(Numeric numeric, uint64_t bits, uint32_t width) {
     const auto most = static_cast<double>(widthMask(numeric == Numeric::SNorm ? width - 1 : width));
     switch (numeric) {
     case Numeric::Float:
-        return width < 16 ? decodeSmallFloat(bits, width - smallExponentBits) : decodeFloat(bits, width);
+        return width < 16 ? decodeSmallFloat(bits, {smallExponentBits, width - smallExponentBits})
+                          : decodeFloat(bits, width);
     case Numeric::UNorm: return static_cast<double>(bits) / most;
     case Numeric::Srgb: return fromSrgb(static_cast<double>(bits) / most);
     case Numeric::SNorm: return std::max(static_cast<double>(signExtend(bits, width)) / most, -1.0);
@@ -32,8 +33,9 @@ double decodeChannel(Numeric numeric, uint64_t bits, uint32_t width) {
 
 uint64_t encodeChannel(Numeric numeric, double value, uint32_t width) {
     if (numeric == Numeric::Float)
-        return width < 16 ? encodeSmallFloat(value < 0 ? 0 : std::abs(value), width - smallExponentBits)
-                          : encodeFloat(value, width);
+        return width < 16
+                   ? encodeSmallFloat(value < 0 ? 0 : std::abs(value), {smallExponentBits, width - smallExponentBits})
+                   : encodeFloat(value, width);
     const bool isSigned = numeric == Numeric::SNorm || numeric == Numeric::SScaled;
     const auto most = static_cast<double>(widthMask(std::min(isSigned ? width - 1 : width, 32U)));
     if (numeric == Numeric::Srgb) value = toSrgb(value);

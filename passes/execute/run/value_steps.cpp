@@ -42,7 +42,7 @@ void Workgroup::execute(const Step& step) {
     case Action::Atomic: return atomic(step);
     case Action::ArrayLength: return arrayLength(step);
     case Action::Fence: return ordering.fence(active, step.semantics);
-    case Action::SubgroupBarrier: ordering.fence(active, step.semantics); return ordering.subgroupBarrier(active);
+    case Action::SubgroupBarrier: return ordering.subgroupBarrier(active, step.semantics);
     case Action::Barrier:
     case Action::Rendezvous: return passBarrier(step);
     case Action::Reduce:

@@ -144,7 +144,8 @@ void Translator::translateImageAccess() {
     use.minLevel = slotOf(operands.minLod(), 1, none);
     if (samples) {
         use.request = addRequest();
-        return static_cast<void>(emitImageStep(Action::Sample, use, newResult(), 200));
+        emitImageStep(Action::Sample, use, newResult(), 200).mode = AccessMode::Read;
+        return;
     }
     const Value texel = access.isWrite() ? valueOf(access.texel()) : newResult();
     use.texel = texel.slot;

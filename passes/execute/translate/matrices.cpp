@@ -68,7 +68,6 @@ void Translator::translateMatrixAccess() {
 void Translator::translateMatrixProduct() {
     using Bit = spv::CooperativeMatrixOperandsMask;
     const view::CooperativeMatrixMulAdd product{module, inst};
-    requireIeee(inst);
     const Id matrices[] = {product.a(), product.b(), product.c(), inst};
     constexpr Bit signs[] = {Bit::MatrixASignedComponentsKHR, Bit::MatrixBSignedComponentsKHR,
                              Bit::MatrixCSignedComponentsKHR, Bit::MatrixResultSignedComponentsKHR};
@@ -89,6 +88,7 @@ void Translator::translateMatrixProduct() {
             constants.holdersOf(type.id) != shape.holders || static_cast<bool>(integer) == shape.isFloat)
             throw Lack{};
         shape.widths[i] = widthOf(matrices[i]);
+        shape.encodings[i] = encodingOf(matrices[i]);
         shape.isSigned[i] = product.op() == OpCooperativeMatrixMulAddKHR ? product.flags().has(signs[i])
                                                                          : integer && integer.isSigned();
     }

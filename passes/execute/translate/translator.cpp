@@ -46,9 +46,9 @@ void Translator::translateInstruction() {
 }
 
 bool Translator::translateKnown() {
-    return translateMemory() || translateComposite() || translateGlsl() || translateElementWise() ||
-           translateLinearAlgebra() || translateWideInteger() || translateSubgroup() || translateImage() ||
-           translateCooperativeMatrix();
+    return translateMemory() || translateComposite() || translateGlsl() || translateEncodedFloat() ||
+           translateElementWise() || translateLinearAlgebra() || translateWideInteger() || translateSubgroup() ||
+           translateImage() || translateCooperativeMatrix();
 }
 
 bool Translator::isOutsideSlice(Id id) const {

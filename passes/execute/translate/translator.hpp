@@ -92,6 +92,10 @@ private:
     void translateIntegerDot();
     void requireIeee(Id id) const;
 
+    // encoded_floats.cpp
+    std::optional<spv::FPEncoding> encodingOf(Id value) const;
+    bool translateEncodedFloat();
+
     // geometry.cpp
     bool translateLinearAlgebra();
     bool translateGlsl();

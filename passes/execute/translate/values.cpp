@@ -128,8 +128,7 @@ void Translator::translateBitcast() {
 
 void Translator::requireIeee(Id id) const {
     const auto check = [&](Id value) {
-        const view::FloatType type{module, innermostComponent(module, module.type(value))};
-        if (type && !type.isIeee()) throw Lack{};
+        if (encodingOf(value)) throw Lack{};
     };
     check(id);
     module.forEachArg(id, check);
