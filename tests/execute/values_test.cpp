@@ -58,7 +58,10 @@ TEST(Execution, BfloatsAndFloatsOfEightBits) {
         put(float(int(floate5m2_t(int(u) - 11)))); put(float(floate5m2_t(bfloat16_t(9 * one))));)");
     EXPECT_EQ(kernel.floats(13), (Floats{256, 260, -0.5, 5, 16, 448, 0.001953125, 1, 57344, 1, -448, -12, 8}));
 
-    Kernel product(mainOf(32, "\n#define M(type, use) coopmat<type, gl_ScopeSubgroup, 8, 8, gl_MatrixUse##use>\n", R"(
+    Kernel product(mainOf(32,
+                          "\n#pragma use_vulkan_memory_model\n#define M(type, use) coopmat<type, gl_ScopeSubgroup, 8, "
+                          "8, gl_MatrixUse##use>\n",
+                          R"(
         coopMatStore(coopMatMulAdd(M(bfloat16_t, A)(1.5), M(bfloat16_t, B)(512.0), M(float, Accumulator)(1.0)),
                      data, 0, 8, gl_CooperativeMatrixLayoutRowMajor);)"));
     EXPECT_EQ(product.floats(64), Floats(64, 6145));
