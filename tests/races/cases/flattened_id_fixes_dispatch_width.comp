@@ -1,0 +1,11 @@
+// expect: ok
+// The pitch of 128 says that the host dispatches one workgroup along x, so no two store the same sum.
+#version 460
+layout(local_size_x = 64) in;
+layout(binding = 0) readonly buffer Src { float src[]; };
+layout(binding = 1) writeonly buffer Dst { float sums[]; };
+
+void main() {
+    uint id = gl_GlobalInvocationID.y * 128u + gl_GlobalInvocationID.x;
+    if (gl_LocalInvocationIndex == 0u) sums[id / 128u] = src[id] + src[id + 64u];
+}
