@@ -142,12 +142,13 @@ private:
         begin(fault.harmless == Harmless::No ? RuleId::DataRace : RuleId::HarmlessRace, main,
               fmt::format("{} {} '{}' while {} {} it", who(main), verbOf(main), element, who(other), verbOf(other)),
               raceFix());
-        for (const Event* event : {&fault.first, &*fault.second}) {
-            const bool isFirst = event == &fault.first;
+        // The first note is where a finding's cause is taken to be, so it has the other access.
+        for (const Event* event : {&other, &main}) {
+            const bool isFirst = event == &other;
             note(event->inst, fmt::format("{} {} it here{}{}", who(*event), verbOf(*event), when(*event),
                                           isFirst ? "" : ", and nothing orders the two"));
             noteCalls(*event, isWriting(*event) ? "the write" : "the read",
-                      isFirst ? std::vector<Id>() : callsTo(fault.first));
+                      isFirst ? std::vector<Id>() : callsTo(other));
         }
         if (fault.harmless != Harmless::No) note(main.inst, whyHarmless());
     }

@@ -56,7 +56,7 @@ public:
         }
         if (!shown.empty()) {
             const BarrierPlaces places(kernel, [&](uint32_t block) { return runsTogether(block); });
-            shown = mergeByCause(kernel, places, std::move(shown), triedSizes);
+            shown = mergeByCause(kernel, places, std::move(shown), triedSizes, verdict.kind == Verdict::Kind::Findings);
         }
         conclude(verdict, shown);
         std::vector<Diagnostic> findings;
@@ -132,7 +132,13 @@ private:
                     seenRacing.insert(std::minmax(fault.first.inst, fault.second->inst));
                 const auto isSame = [&](const Shown& each) { return each.isSameAs(fault); };
                 auto known = std::ranges::find_if(shown, isSame);
-                if (known != shown.end() && known->subgroupSizes.contains(trials.setting.subgroupSize)) continue;
+                if (known != shown.end() && known->subgroupSizes.contains(trials.setting.subgroupSize)) {
+                    // Two turns of a loop are easier to follow than three hundred.
+                    if (trial.inputs == Inputs{Inputs::Style::Small} && triedSizes.size() == 1 &&
+                        judge.admits(trial, fault))
+                        *known = {fault, known->inputs, describe(trials, trial, fault), known->subgroupSizes};
+                    continue;
+                }
                 if (shown.size() >= mostFaults || !judge.admits(trial, fault)) continue;
                 if (known == shown.end() && fault.kind == execute::FaultKind::Race &&
                     fault.use == execute::Use::Branch && judge.isBranchIdle(trial, fault)) {

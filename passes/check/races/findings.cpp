@@ -46,17 +46,18 @@ public:
         causes.push_back({std::move(each), std::move(mends)});
     }
 
-    std::vector<Shown> finish() {
+    std::vector<Shown> finish(bool mayMissBarrier) {
         std::vector<Shown> findings;
         std::map<std::string, uint32_t> timesSeen;
         for (Cause& cause : causes) {
             Diagnostic& finding = cause.lead.diagnostic;
             noteOthers(cause);
-            if (cause.lead.fault.kind == FaultKind::Race) proposeFix(cause);
+            if (cause.lead.fault.kind == FaultKind::Race) proposeFix(cause, mayMissBarrier);
             if (!cause.lead.isHarmless() && !showsAtCommonSizes(cause.lead, triedSizes)) {
                 finding.rule = nameOf(RuleId::SubgroupSize);
                 finding.severity = Severity::Warning;
-                finding.message = fmt::format("with subgroups of {}, {}", fmt::join(cause.lead.subgroupSizes, " or "), finding.message);
+                finding.message = fmt::format("with subgroups of {}, {}", fmt::join(cause.lead.subgroupSizes, " or "),
+                                              finding.message);
                 finding.fix += "; or require a subgroup size, and state it with --assume-subgroup-size";
             }
             // Each pair is a part of its own, so a baseline doesn't accept a new access that joins an old race.
@@ -64,7 +65,8 @@ public:
             std::set<std::pair<std::string, std::string>> pairs;
             for (const Fault& fault : cause.others) pairs.emplace(identityOf(finding.rule, fault), linesOf(fault));
             for (const auto& [identity, lines] : pairs)
-                finding.fingerprintParts.push_back(fingerprintOf(fmt::format("{}\n{}", identity, timesSeen[identity]++)));
+                finding.fingerprintParts.push_back(
+                    fingerprintOf(fmt::format("{}\n{}", identity, timesSeen[identity]++)));
             finding.fingerprint = fingerprintOf(fmt::format("{}", fmt::join(finding.fingerprintParts, " ")));
             findings.push_back(std::move(cause.lead));
         }
@@ -111,9 +113,12 @@ private:
         if (fault.kind == FaultKind::UninitializedRead) return !cause.lead.isHarmless() && isSameMemory(lead, fault);
         if (fault.kind != lead.kind) return false;
         if (fault.kind == FaultKind::OutOfBounds) return isSameMemory(lead, fault) || linesOf(lead) == linesOf(fault);
-        const bool isSameKind = (lead.place->memory == execute::MemoryKind::Shared) == (fault.place->memory == execute::MemoryKind::Shared);
+        const bool isSameKind =
+            (lead.place->memory == execute::MemoryKind::Shared) == (fault.place->memory == execute::MemoryKind::Shared);
         if (isSameKind && !cause.mends.empty() && places.parts(cause.mends[0], fault)) return true;
-        const auto isRelated = [&](const Fault& known) { return isSameMemory(known, fault) && shareLine(known, fault); };
+        const auto isRelated = [&](const Fault& known) {
+            return isSameMemory(known, fault) && shareLine(known, fault);
+        };
         return linesOf(lead) == linesOf(fault) || isRelated(lead) || std::ranges::any_of(cause.others, isRelated);
     }
 
@@ -123,12 +128,13 @@ private:
         std::set<std::string> noted{placeOf(lead.first.inst), placeOf(lead.second->inst)};
         const size_t most = noted.size() + mostNotes;
         for (const Fault& fault : cause.others)
-            for (const Id inst : {fault.first.inst, fault.kind == FaultKind::Race ? fault.second->inst : fault.first.inst})
+            for (const Id inst :
+                 {fault.first.inst, fault.kind == FaultKind::Race ? fault.second->inst : fault.first.inst})
                 if (noted.size() < most && noted.insert(placeOf(inst)).second)
                     cause.lead.diagnostic.notes.push_back({locate(module, inst), "this access has the same fault"});
     }
 
-    void proposeFix(Cause& cause) const {
+    void proposeFix(Cause& cause, bool mayMissBarrier) const {
         const Fault& race = cause.lead.fault;
         Diagnostic& finding = cause.lead.diagnostic;
         // The executor's own advice is right for two workgroups, and for one store that several invocations make.
@@ -138,9 +144,13 @@ private:
         if (places.isInOneStatement(race)) {
             finding.fix = "no barrier can part an update in place: load into a local variable, put a barrier where all "
                           "invocations pass, and then store; or update it atomically";
+        } else if (cause.mends.empty() && mayMissBarrier) {
+            finding.fix =
+                "first mend the barrier that some invocations miss; then put another between the two accesses";
         } else if (cause.mends.empty()) {
-            finding.fix = "no place between the two accesses is passed by all invocations: close the branch or the loop "
-                          "after the first, put a barrier there, and open it again for the second";
+            finding.fix =
+                "no place between the two accesses is passed by all invocations: close the branch or the loop "
+                "after the first, put a barrier there, and open it again for the second";
         } else {
             const BarrierProposal& best = finding.proposals[0];
             const bool isAtEnd = best.place == BarrierProposal::Place::EndOfLoopBody;
@@ -185,14 +195,14 @@ bool Shown::isInSharedMemory() const {
 }
 
 std::vector<Shown> mergeByCause(const Kernel& kernel, const BarrierPlaces& places, std::vector<Shown> shown,
-                                const std::vector<uint32_t>& triedSizes) {
+                                const std::vector<uint32_t>& triedSizes, bool mayMissBarrier) {
     // A cause is led by its worst symptom.
     std::ranges::stable_sort(shown, {}, [&](const Shown& each) {
         return std::tuple(each.isHarmless(), !showsAtCommonSizes(each, triedSizes), each.fault.kind);
     });
     Merger merger(kernel, places, triedSizes);
     for (Shown& each : shown) merger.add(std::move(each));
-    return merger.finish();
+    return merger.finish(mayMissBarrier);
 }
 
 } // namespace muster::races

@@ -28,6 +28,6 @@ struct Shown {
 
 /// `triedSizes` are the subgroup sizes that were searched: one if it is stated, or makes no difference.
 std::vector<Shown> mergeByCause(const Kernel& kernel, const BarrierPlaces& places, std::vector<Shown> shown,
-                                const std::vector<uint32_t>& triedSizes);
+                                const std::vector<uint32_t>& triedSizes, bool mayMissBarrier);
 
 } // namespace muster::races

@@ -172,7 +172,11 @@ bool Judge::isBranchIdle(Id load, const Inputs& inputs) {
 bool Judge::reliesOnDispatch(const Trial& trial, const Fault& race, const Access& first, const Access& second) const {
     if (race.first.invocation.workgroup == race.second->invocation.workgroup) return false;
     // In `results[id.y * 512 + id.x]`, the 512 tells the host how wide the dispatch may be.
-    if (first.inst == second.inst && provenance.joinsAxes(addressOf(first))) return true;
+    const auto differsAlong = [&](uint32_t axis) {
+        return race.first.invocation.workgroup[axis] != race.second->invocation.workgroup[axis];
+    };
+    const bool areDiagonal = std::ranges::count_if(std::array{0U, 1U, 2U}, differsAlong) > 1;
+    if ((areDiagonal || addressOf(first) == addressOf(second)) && provenance.joinsAxes(addressOf(first))) return true;
     // `if (atomicAdd(done, 1) == count - 1)` is for the last workgroup, so the count is that of the workgroups.
     return (isForOneTicket(first.block) && race.first.invocation.workgroup != trial.lastWorkgroup) ||
            (isForOneTicket(second.block) && race.second->invocation.workgroup != trial.lastWorkgroup);
