@@ -7,6 +7,7 @@ layout(binding = 1) writeonly buffer Dst { float sums[]; };
 
 void main() {
     uint id = gl_GlobalInvocationID.y * 128u + gl_GlobalInvocationID.x;
-    for (uint i = id; i < id + 128u; i += 64u) src[i] *= 2.0;
-    if (gl_LocalInvocationIndex == 0u) sums[id / 128u] = src[id] + src[id + 64u];
+    float sum = 0.0;
+    for (uint i = id; i < id + 128u; i += 64u) sum += src[i] *= 2.0;
+    if (gl_LocalInvocationIndex == 0u) sums[id / 128u] = sum;
 }
