@@ -6,6 +6,7 @@
 #include "passes/execute/translate/translator.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <memory>
 
 namespace muster::execute {
@@ -55,8 +56,28 @@ private:
                 spare = std::move(running[i].workgroup);
                 running.erase(running.begin() + static_cast<ptrdiff_t>(i));
                 latestEnd = run.steps;
+                idleRounds = 0;
             }
+            if (!running.empty()) stopIfGoingInCircles();
         }
+    }
+
+    // Workgroups that wait in vain, as on a lock that nobody gives back, soon repeat themselves. Nothing new can happen
+    // after that, so the rest of the budget is saved. Rounds 64, 128, 256 and so on are each compared with a later one.
+    void stopIfGoingInCircles() {
+        constexpr uint64_t distance = 60; // A multiple of all the short periods.
+        // A made-up input may change with the turn of a loop.
+        if (++idleRounds <= distance || run.dispatch.makeUp) return;
+        if (std::has_single_bit(idleRounds)) earlierState = state();
+        if (idleRounds > 2 * distance && std::has_single_bit(idleRounds - distance) && state() == earlierState)
+            throw Halt{Ending::OutOfSteps};
+    }
+
+    uint64_t state() const {
+        Digest digest;
+        for (const std::span<std::byte> bytes : run.dispatch.memory) digest.add(bytes);
+        for (const Running& each : running) each.workgroup->addStateTo(digest);
+        return digest.value;
     }
 
     bool resume(Running& resumed) {
@@ -75,6 +96,7 @@ private:
 
     void start(uint64_t ordinal) {
         current = nullptr;
+        idleRounds = 0;
         // Each invocation has a number of 32 bits.
         if ((ordinal + 1) << run.code.laneBits >= UINT32_MAX) throw Halt{Ending::OutOfSteps};
         const uint64_t before = run.steps;
@@ -91,7 +113,9 @@ private:
 
     RunState& run;
     std::vector<Running> running;
-    uint64_t latestEnd = 0; ///< The step at which a workgroup last finished.
+    uint64_t latestEnd = 0;  ///< The step at which a workgroup last finished.
+    uint64_t idleRounds = 0; ///< Since a workgroup last started or finished.
+    uint64_t earlierState = 0;
     std::unique_ptr<Workgroup> spare;
     Workgroup* current = nullptr;
 };

@@ -218,6 +218,26 @@ TEST(Faults, ALoopThatNeverEndsUsesUpTheBudget) {
     EXPECT_LE(kernel.run().steps, 100'000U);
 }
 
+TEST(Faults, WaitingInVainEndsSoonAndWaitingLongDoesNot) {
+    Kernel stuck(mainOf(4, "", "\n while (atomicCompSwap(data[0], 0, 1) != 0) {}\n atomicExchange(data[0], 0);"));
+    stuck.dispatch.maxSteps = UINT64_MAX;
+    EXPECT_EQ(stuck.faults(2), (Faults{"endless-loop 2", "stopped"}));
+    EXPECT_LT(stuck.run(2).steps, stuck.dispatch.maxStepsPerWorkgroup / 100);
+    // What changes meanwhile is a local variable, a buffer, or shared memory.
+    for (const std::string count : {"++own", "atomicAdd(data[1], 1)", "++tally"}) {
+        Kernel patient(
+            mainOf(1, "shared uint tally;",
+                   "uint own = tally = 0; while (atomicOr(data[0], 0) == 0) if (" + count + " == 20000) break;"));
+        EXPECT_EQ(patient.faults(), Faults{}) << count;
+    }
+}
+
+TEST(Races, AFlagThatIsRaisedOftenTakesNoMoreRoom) {
+    Kernel kernel(mainOf(1, "", "for (uint i = 0; i < 100000 && data[1] == 0; ++i) { memoryBarrier(); data[0] = i; }"));
+    kernel.dispatch.maxSteps = UINT64_MAX;
+    EXPECT_FALSE(kernel.run().hasForgotten);
+}
+
 TEST(Faults, ARaceIsToldInTheUsersNames) {
     Kernel kernel(mainOf(4, "struct P { vec2 at; }; shared P tile[4];", R"(
         for (uint i = 0; i < 3; ++i) {

@@ -61,7 +61,7 @@ public:
         case FaultKind::DivergentBarrier: writeParting(); break;
         case FaultKind::EndlessLoop:
             begin(RuleId::EndlessLoop, fault.first,
-                  fmt::format("{} was still in this loop after {} turns, when the reference device's steps ran out",
+                  fmt::format("{} was still in this loop after {} turns, when the reference device stopped it",
                               who(fault.first), fault.index),
                   "make sure that its condition becomes false, and that what it waits for is written");
             break;

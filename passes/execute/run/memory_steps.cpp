@@ -95,16 +95,21 @@ void Workgroup::observe(const Step& step, const Access& access) const {
 
 void Workgroup::sendSignal(const Step& step, const Access& access, bool continues) {
     auto& signals = access.storage.signals;
-    if (!continues && !signals.empty()) signals.erase(access.offset);
+    const auto bytesOf = [&](const Signal& signal) {
+        constexpr size_t entryBytes = 192;
+        return access.view.area == none ? static_cast<int64_t>(entryBytes + signal.toDevice.bytes()) : 0;
+    };
+    if (const auto ended = continues ? signals.end() : signals.find(access.offset); ended != signals.end()) {
+        run.memory.noteBookkeeping(-bytesOf(ended->second));
+        signals.erase(ended);
+    }
     if (step.semantics.released == 0 && !ordering.hasReleased(access.lane)) return;
-    constexpr size_t entryBytes = 192;
     constexpr uint64_t clockSteps = 256;
     run.spend(clockSteps);
     const auto [entry, isNew] = signals.try_emplace(access.offset);
-    const size_t before = isNew ? 0 : entryBytes + entry->second.toDevice.bytes();
+    const int64_t before = isNew ? 0 : bytesOf(entry->second);
     ordering.send(entry->second, access.lane, step.semantics);
-    if (access.view.area == none)
-        run.memory.noteBookkeeping(static_cast<int64_t>(entryBytes + entry->second.toDevice.bytes() - before));
+    run.memory.noteBookkeeping(bytesOf(entry->second) - before);
 }
 
 void Workgroup::observeSignal(const Step& step, const Access& access) {

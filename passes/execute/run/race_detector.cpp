@@ -241,13 +241,16 @@ Taint RaceDetector::checkEarlierStores(const Access& access, const ShadowPage& p
     auto found = all.find(cell);
     const bool racesWithFirst = found != all.end() && !precedes(found->second.first, access);
     const bool racesWithLatest = !precedes(latest, access);
+    const auto entryBytes = static_cast<int64_t>(access.view.area == none ? sizeof(*found) + 4 * sizeof(void*) : 0);
     if (!racesWithFirst && !racesWithLatest) {
-        if (found != all.end() && !(isEqual && found->second.areEqual)) all.erase(found);
+        if (found == all.end() || (isEqual && found->second.areEqual)) return 0;
+        all.erase(found);
+        memory.noteBookkeeping(-entryBytes);
         return 0;
     }
     // In a buffer, unequal stores are a fault at once, so nothing is left to find out about them.
     if (found == all.end() && !isEqual && !access.storage.keepsTaints) return writeAfterWrite(access, latest);
-    if (found == all.end() && access.view.area == none) memory.noteBookkeeping(sizeof(*found) + 4 * sizeof(void*));
+    if (found == all.end()) memory.noteBookkeeping(entryBytes);
     Storage::Rivals& rivals = all[cell];
     if (!racesWithFirst) rivals.first = latest;
     if (rivals.firstThread != start.thread) rivals.lanes = {};

@@ -21,6 +21,9 @@ namespace {
 /// What a step costs however few lanes are active.
 constexpr uint64_t stepOverhead = 16;
 
+/// A loop that polls nothing can still wait for another subgroup, though only by way of a race.
+uint32_t turnsBetweenYields(const Loop& loop) { return loop.polls ? 64 : 65536; }
+
 uint64_t subgroupMask(spv::BuiltIn builtIn, uint32_t lane, uint32_t size, uint32_t word, uint32_t width) {
     using enum spv::BuiltIn;
     const auto below = [&](uint32_t end) {
@@ -70,6 +73,20 @@ size_t Workgroup::bytes() const {
     size_t total = sizeof(*this) + registers.bytes() + shadowArena.bytesInUse();
     for (const Area& area : code.areas) total += area.size;
     return total;
+}
+
+void Workgroup::addStateTo(Digest& digest) const {
+    for (Slot slot = 0; slot < registers.size(); ++slot)
+        for (uint32_t lane = 0; lane < (registers.isUniform(slot) ? 1 : code.lanes); ++lane)
+            digest.add(registers.get(slot, lane));
+    for (const Storage& area : areas) digest.add(area.bytes);
+    for (size_t loop = 0; loop < turns.size(); ++loop) digest.add(turns[loop] % turnsBetweenYields(code.loops[loop]));
+    for (const Group& group : waiting) {
+        digest.add(group.block);
+        digest.add(std::as_bytes(std::span(&group.lanes, 1)));
+    }
+    digest.add(std::as_bytes(std::span(&atBarrier, 1)));
+    digest.add(isSkewed ? 1 : 0);
 }
 
 void Workgroup::start(uint32_t ordinal) {
@@ -256,8 +273,7 @@ uint32_t Workgroup::follow(uint32_t edge) {
     if (!target.opensLoop) return taken.target;
     uint32_t& turn = turns[target.loop];
     turn = taken.target <= block ? turn + 1 : 1;
-    // A loop that polls nothing can still wait for another subgroup, though only by way of a race.
-    if (turn % (code.loops[target.loop].polls ? 64 : 65536) == 0) {
+    if (turn % turnsBetweenYields(code.loops[target.loop]) == 0) {
         isPolling |= code.loops[target.loop].polls;
         yielding |= active.set.wholeSubgroups(code.subgroupSize);
         isSkewed |= !(unfinished - yielding).empty();

@@ -5,15 +5,6 @@
 #include <algorithm>
 
 namespace muster::execute {
-namespace {
-
-uint64_t mixIntoHash(uint64_t hash, uint64_t value) {
-    constexpr uint64_t goldenRatio = 0x9E37'79B9'7F4A'7C15;
-    hash = (hash ^ value) * goldenRatio;
-    return hash ^ hash >> 29;
-}
-
-} // namespace
 
 void Workgroup::execute(const Step& step) {
     switch (step.action) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "passes/execute/run/digest.hpp"
 #include "passes/execute/run/race_detector.hpp"
 #include "passes/execute/run/registers.hpp"
 #include "passes/execute/run/sampling.hpp"
@@ -46,6 +47,8 @@ public:
     /// Reports the loop in which it ran out of steps, if there is one.
     void blameLoop();
     size_t bytes() const;
+    /// While it waits: all of its own on which the rest of its run depends.
+    void addStateTo(Digest& digest) const;
 
 private:
     /// Lanes that will go on at the start of a block.
