@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <initializer_list>
-#include <iterator>
 
 namespace muster::live {
 namespace {
@@ -34,7 +33,7 @@ Checker::Checker(SharedFolder shared, CheckerOptions chosen, const std::function
     : folder(std::move(shared)), settings(std::move(chosen)), checking(settings.pool, onWork),
       optimizing(settings.pool, onWork) {}
 
-std::vector<Diagnostic> Checker::advance(bool programHasEnded) {
+std::vector<News> Checker::advance(bool programHasEnded) {
     for (const std::string& path : entriesBelow(folder.requests()))
         clients.try_emplace(fileName(path), Client{fileName(path), LogReader(path)});
     for (auto& [name, client] : clients)
@@ -44,7 +43,7 @@ std::vector<Diagnostic> Checker::advance(bool programHasEnded) {
     checking.collect();
 
     const auto now = Clock::now();
-    std::vector<Diagnostic> news;
+    std::vector<News> news;
     std::erase_if(usesOfDoneChecks, [&](const Use& use) {
         const bool isDue =
             programHasEnded || use.client->hasEnded || !use.client->flushes.empty() || now - use.time > waitForName;
@@ -163,10 +162,14 @@ void Checker::answer(Optimization& optimization) {
     }
 }
 
-void Checker::tell(const Use& use, std::vector<Diagnostic>& news) {
-    std::ranges::move(announced.newIn(checks[use.check]), std::back_inserter(news));
-    for (const Diagnostic& finding : use.client->told.newIn(checks[use.check])) {
+void Checker::tell(const Use& use, std::vector<News>& news) {
+    const Check& check = checks[use.check];
+    const std::vector<Source>& sources = check.outcome.value().sources;
+    if (std::vector<Diagnostic> fresh = announced.newIn(check); !fresh.empty())
+        news.push_back({std::move(fresh), sources});
+    for (const Diagnostic& finding : use.client->told.newIn(check)) {
         if (!isFinding(finding) || isAccepted(finding)) continue;
+        for (const Source& source : sources) renderer.addSource(source.path, source.contents.value_or(""));
         reply(*use.client, {.kind = finding.severity == Severity::Error ? Reply::Kind::Error : Reply::Kind::Warning,
                             .rule = finding.rule,
                             .text = std::string(trim(renderer.render(finding)))});

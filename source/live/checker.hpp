@@ -26,14 +26,20 @@ struct CheckerOptions {
     driver::Baseline* baseline = nullptr;
 };
 
+/// The diagnostics of one shader that no other has had.
+struct News {
+    std::vector<Diagnostic> diagnostics;
+    std::vector<Source> sources; ///< For their excerpts.
+};
+
 /// muster's side of protocol.hpp: serves every layer that writes to the folder.
 class Checker {
 public:
     /// `onWork` is called on another thread when `advance` has something to do.
     Checker(SharedFolder shared, CheckerOptions chosen, const std::function<void()>& onWork);
 
-    /// Takes new requests and finished tasks, and answers what it can. It never waits. Returns the new diagnostics.
-    std::vector<Diagnostic> advance(bool programHasEnded);
+    /// Takes new requests and finished tasks, and answers what it can. It never waits.
+    std::vector<News> advance(bool programHasEnded);
     bool isIdle() const { return checking.isIdle() && optimizing.isIdle(); }
 
     Report report() const;
@@ -74,7 +80,7 @@ private:
     size_t findOrStartCheck(const Shader& shader, const std::string& key);
     void optimize(Client& client, uint64_t id, size_t check, const std::string& key);
     void answer(Optimization& optimization);
-    void tell(const Use& use, std::vector<Diagnostic>& news);
+    void tell(const Use& use, std::vector<News>& news);
     void reply(const Client& client, const Reply& message) const;
     driver::Job jobFor(const Check& check) const;
     ShaderTask taskFor(const Check& check) const;

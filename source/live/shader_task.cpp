@@ -5,6 +5,7 @@
 #include "frontend/frontend.hpp"
 #include "frontend/languages.hpp"
 #include "ir/decorations.hpp"
+#include "ir/embedded_text.hpp"
 #include "ir/reader.hpp"
 #include "ir/spec_values.hpp"
 #include "ir/types.hpp"
@@ -21,6 +22,7 @@
 #include <csignal>
 #include <iterator>
 #include <map>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -106,6 +108,19 @@ Result checkShader(const ShaderTask& task, const Source& source, Options options
     return all;
 }
 
+std::vector<Source> sourcesNamedIn(const Result& result, const Module& module) {
+    std::set<std::string> files;
+    for (const Diagnostic& diagnostic : result.diagnostics) {
+        if (diagnostic.location.line != 0) files.insert(diagnostic.location.file);
+        for (const Note& note : diagnostic.notes)
+            if (note.location.line != 0) files.insert(note.location.file);
+    }
+    std::vector<Source> sources;
+    for (const std::string& file : files)
+        if (std::string text = embeddedText(module, file); !text.empty()) sources.push_back({file, std::move(text)});
+    return sources;
+}
+
 /// The barrier check runs too, as in `muster compile`: a shader that fails it stays as it is.
 Result optimizeShader(Module module, Source source, Options options) {
     // The constants are this entry point's, and another may be invalid with them.
@@ -134,7 +149,11 @@ ShaderOutcome runTask(const ShaderTask& task) {
             options.frozenSpecValues = outcome.specValues = specValuesIn(module, task.shader.constants);
             return Result{};
         });
-        if (!task.optimizes) return checkShader(task, source, options);
+        if (!task.optimizes) {
+            Result result = checkShader(task, source, options);
+            outcome.sources = sourcesNamedIn(result, module);
+            return result;
+        }
         if (task.shader.subgroupSizes.size() == 1) options.assumptions.subgroupSize = task.shader.subgroupSizes[0];
         Result result = optimizeShader(std::move(module), source, options);
         if (result.status == Status::Ok)

@@ -27,6 +27,7 @@ struct ShaderTask {
 struct ShaderOutcome {
     Result result{};
     std::vector<SpecValue> specValues{}; ///< Of every specialization constant, also those left at their defaults.
+    std::vector<Source> sources{};       ///< Those that the findings name, if the module holds their text.
     std::string optimizedModule{};       ///< Its hash; empty if there is none.
 };
 

@@ -98,10 +98,12 @@ class WaysIn(LayerTest):
 class WaysOut(LayerTest):
     def test_the_messenger_is_called_in_a_later_call_or_with_wait_in_the_same(self) -> None:
         bad = self.shader("a.comp", DIVERGENT, "-g")
+        (self.folder / "a.comp").unlink()
         for flags, pause in ([], ["await-message"]), (["--wait"], []):
             text = self.run_steps(flags, "messenger", f"compute={bad}", *pause, "say=made", f"compute={bad}", status=1)
             self.assertRegex(text, r"(?s)^messenger: error muster-divergent-barrier: a.comp:5:\d+: error: .*\nmade\n")
             self.assertEqual(text.count("messenger: "), 1)
+            self.assertRegex(text, r"(?s)5 \| void main.*\nmade\n.*5 \| void main", "excerpts come from the module")
 
     def test_dumped_flags_repeat_the_check(self) -> None:
         header = "layout(constant_id = 1) const float BIG = 0.1; layout(constant_id = 2) const int LOW = 0; layout(constant_id = 3) const float KEPT = 0.1;"

@@ -11,6 +11,8 @@ target_include_directories(muster_layer SYSTEM PRIVATE "${MUSTER_XXHASH_INCLUDE_
 # The loader unloads a layer with each instance, and this one has a muster process to remember.
 target_link_options(muster_layer PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections LINKER:-z,nodelete)
 muster_export_only(muster_layer vkNegotiateLoaderLayerInterfaceVersion)
+# So that the loader in an application of the other width passes the layer over.
+set_target_properties(muster_layer PROPERTIES MUSTER_POINTER_SIZE ${CMAKE_SIZEOF_VOID_P})
 add_dependencies(muster_layer muster_command)
 file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/share/vulkan/explicit_layer.d/VkLayer_muster_check.json"
      INPUT manifest.json.in)

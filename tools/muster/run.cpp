@@ -19,6 +19,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string_view>
 #include <utility>
@@ -73,9 +74,12 @@ public:
                               [&] { loop.wake(); });
         while (!loop.isInterrupted()) {
             const bool hasEnded = loop.ending().has_value();
-            const std::vector<Diagnostic> news = checker.advance(hasEnded);
+            const std::vector<live::News> news = checker.advance(hasEnded);
             keepReportFresh(checker, !news.empty());
-            for (const Diagnostic& diagnostic : news) console.print(diagnostic);
+            for (const auto& [diagnostics, sources] : news) {
+                console.addSources(sources);
+                for (const Diagnostic& diagnostic : diagnostics) console.print(diagnostic);
+            }
             if (hasEnded && checker.isIdle()) break;
             loop.wait(longestSleep);
         }

@@ -96,8 +96,7 @@ std::string summaryOf(const Report& report, bool listsEntryPoints) {
 
 std::string summaryOfRun(const Report& report, bool optimizes, bool listsEntryPoints) {
     const Report::Run run = report.run.value_or(Report::Run{});
-    if (run.shaders == 0)
-        return "muster: the program made no shader that the layer saw; it must use Vulkan through the loader\n";
+    if (run.shaders == 0) return "muster: the program made no shader, or else it went past the Vulkan loader\n";
     std::string text = fmt::format("muster: the program made {}; equal ones count once below\n{}",
                                    counted(run.shaders, "shader"), summaryOf(report, listsEntryPoints));
     if (run.withoutCode != 0)
