@@ -1,11 +1,13 @@
 # muster_add_shaders(<target> SOURCES <file>...
 #                    [OUTPUT_DIRECTORY <folder>] [EMBED] [TARGET_ENV <env>] [DEFINES <name[=value]>...]
 #                    [INCLUDE_DIRECTORIES <folder>...] [LIBRARIES <file>...] [OPTIONS <flag>...]
-#                    [OUTPUTS_VARIABLE <variable>])
+#                    [PIPELINE] [REFLECT] [OUTPUTS_VARIABLE <variable>])
 #
 # Compiles each source before <target> is built, and makes the target if there is none. blur.comp gives
 # blur.comp.spv or, with EMBED, the header blur.comp.spv.h with the array blur_comp_spv. If the target has that array
 # already, the later one is named after its path from the current build folder.
+#
+# With PIPELINE, the sources are the stages of one pipeline. REFLECT writes a .json file beside each output.
 
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.21)
@@ -13,7 +15,7 @@ cmake_policy(VERSION 3.21)
 set(MUSTER_EXECUTABLE "" CACHE FILEPATH "The muster that compiles shaders, if not this package's own")
 
 function(muster_add_shaders target)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "EMBED" "OUTPUT_DIRECTORY;TARGET_ENV;OUTPUTS_VARIABLE"
+    cmake_parse_arguments(PARSE_ARGV 1 arg "EMBED;PIPELINE;REFLECT" "OUTPUT_DIRECTORY;TARGET_ENV;OUTPUTS_VARIABLE"
                           "SOURCES;DEFINES;INCLUDE_DIRECTORIES;LIBRARIES;OPTIONS")
     if(arg_UNPARSED_ARGUMENTS OR NOT arg_SOURCES)
         message(FATAL_ERROR "muster_add_shaders(${target} ${arg_UNPARSED_ARGUMENTS} ...): list the shaders after SOURCES")
@@ -31,6 +33,12 @@ function(muster_add_shaders target)
     endif()
 
     set(flags ${arg_OPTIONS})
+    if(arg_REFLECT)
+        list(APPEND flags --reflect)
+    endif()
+    if(arg_PIPELINE)
+        list(APPEND flags --pipeline)
+    endif()
     if(arg_TARGET_ENV)
         list(APPEND flags --target-env "${arg_TARGET_ENV}")
     endif()
@@ -53,6 +61,10 @@ function(muster_add_shaders target)
     set(outputFolder "${arg_OUTPUT_DIRECTORY}")
     cmake_path(ABSOLUTE_PATH outputFolder BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" NORMALIZE)
     set(outputs "")
+    list(LENGTH arg_SOURCES remaining)
+    foreach(list sources names products reflections outputFlags)
+        set(${list} "")
+    endforeach()
     foreach(source IN LISTS arg_SOURCES)
         cmake_path(ABSOLUTE_PATH source NORMALIZE)
         cmake_path(GET source FILENAME name)
@@ -70,7 +82,6 @@ function(muster_add_shaders target)
         endif()
         set_property(GLOBAL PROPERTY MUSTER_SOURCE_OF_${id} "${source}")
 
-        set(arrayFlags "")
         string(MAKE_C_IDENTIFIER "${name}.spv" array)
         get_property(taken GLOBAL PROPERTY MUSTER_ARRAYS_OF_${target})
         if(arg_EMBED AND array IN_LIST taken)
@@ -82,18 +93,34 @@ function(muster_add_shaders target)
                 string(SUBSTRING "${suffix}" 0 8 suffix)
                 string(APPEND array "_${suffix}")
             endif()
-            set(arrayFlags --variable-name "${array}")
         endif()
         if(arg_EMBED)
             set_property(GLOBAL APPEND PROPERTY MUSTER_ARRAYS_OF_${target} "${array}")
+            list(APPEND outputFlags --variable-name "${array}")
         endif()
 
+        list(APPEND sources "${source}")
+        list(APPEND names "${name}")
+        list(APPEND products "${output}")
+        list(APPEND outputFlags -o "${output}")
+        if(arg_REFLECT)
+            list(APPEND reflections "${output}.json")
+        endif()
+
+        # A pipeline's sources share one command.
+        math(EXPR remaining "${remaining} - 1")
+        if(arg_PIPELINE AND remaining GREATER 0)
+            continue()
+        endif()
         set(depfile "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/muster/${id}.d")
-        add_custom_command(OUTPUT "${output}" DEPENDS "${source}" ${libraries} "${tool}" DEPFILE "${depfile}"
-                           COMMAND "${tool}" compile "${source}" -o "${output}" --depfile "${depfile}"
-                                   ${arrayFlags} "${flags}"
-                           COMMENT "Compiling shader ${name}" VERBATIM COMMAND_EXPAND_LISTS)
-        list(APPEND outputs "${output}")
+        list(JOIN names ", " names)
+        add_custom_command(OUTPUT ${products} ${reflections} DEPENDS ${sources} ${libraries} "${tool}" DEPFILE "${depfile}"
+                           COMMAND "${tool}" compile ${sources} ${outputFlags} --depfile "${depfile}" "${flags}"
+                           COMMENT "Compiling shader ${names}" VERBATIM COMMAND_EXPAND_LISTS)
+        list(APPEND outputs ${products})
+        foreach(list sources names products reflections outputFlags)
+            set(${list} "")
+        endforeach()
     endforeach()
 
     if(TARGET ${target})

@@ -45,7 +45,11 @@ if(MUSTER_WITH_VULKAN OR MUSTER_WITH_LAYER)
 endif()
 if(MUSTER_WITH_VULKAN)
     find_package(PNG REQUIRED)
+    get_target_property(vulkanIncludes Vulkan::Headers INTERFACE_INCLUDE_DIRECTORIES)
+    set(registryFolder "${vulkanIncludes}/../share/vulkan/registry")
 endif()
+# Reflection names Vulkan's features and formats, even where nothing runs on a device.
+find_file(MUSTER_VULKAN_REGISTRY vk.xml HINTS ${registryFolder} PATH_SUFFIXES share/vulkan/registry REQUIRED)
 
 muster_find_or_fetch(fmt fmtlib/fmt 12.2.0 10)
 muster_find_or_fetch(nlohmann_json nlohmann/json v3.12.0 3.11)

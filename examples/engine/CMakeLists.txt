@@ -15,5 +15,5 @@ find_package(Vulkan REQUIRED)
 
 add_executable(engine main.cpp gpu.cpp)
 target_link_libraries(engine PRIVATE muster::muster Vulkan::Vulkan)
-muster_add_shaders(engine EMBED SOURCES shaders/screen.vert shaders/rings.frag shaders/sum.comp
-                   OUTPUT_DIRECTORY shaders DEFINES GROUP_SIZE=64 OPTIONS -O)
+muster_add_shaders(engine EMBED PIPELINE SOURCES shaders/screen.vert shaders/rings.frag OUTPUT_DIRECTORY shaders OPTIONS -O)
+muster_add_shaders(engine EMBED SOURCES shaders/sum.comp OUTPUT_DIRECTORY shaders DEFINES GROUP_SIZE=64 OPTIONS -O)

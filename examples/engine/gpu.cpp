@@ -1,6 +1,8 @@
 #include "gpu.hpp"
 
+#include <algorithm>
 #include <cstring>
+#include <map>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
@@ -37,6 +39,12 @@ void barrier(VkCommandBuffer commands, VkImage newImage = VK_NULL_HANDLE) {
                          newImage ? 1 : 0, &image);
 }
 
+muster::reflection::EntryPoint describe(Code code) {
+    const muster::Reflection reflection = muster::reflect(code);
+    if (reflection.status != muster::Status::Ok) throw std::runtime_error(reflection.diagnostics.at(0).message);
+    return reflection.entryPoints.at(0);
+}
+
 } // namespace
 
 Gpu::Gpu() {
@@ -63,7 +71,7 @@ Gpu::Gpu() {
     require(vkCreateDevice(adapter, &deviceInfo, nullptr, &device));
 }
 
-std::vector<uint8_t> Gpu::render(Code vertex, Code fragment, uint32_t size) {
+std::vector<uint8_t> Gpu::render(Code vertex, Code fragment, uint32_t size, float parameter) {
     const VkRect2D area{{}, {size, size}};
     const VkImage image = create(vkCreateImage, device,
                                  {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
@@ -86,7 +94,8 @@ std::vector<uint8_t> Gpu::render(Code vertex, Code fragment, uint32_t size) {
                                      pixelFormat,
                                      {},
                                      wholeImage});
-    const VkPipeline pipeline = makeDrawPipeline(vertex, fragment, area);
+    const Layout layout = makeLayout({describe(vertex), describe(fragment)});
+    const VkPipeline pipeline = makeDrawPipeline(vertex, fragment, layout.handle, area);
     std::vector<uint8_t> pixels(size_t{4} * size * size);
     const Buffer readback = makeBuffer(pixels.size());
 
@@ -101,6 +110,7 @@ std::vector<uint8_t> Gpu::render(Code vertex, Code fragment, uint32_t size) {
         barrier(commands, image);
         vkCmdBeginRendering(commands, &rendering);
         vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
+        vkCmdPushConstants(commands, layout.handle, layout.pushConstants.stageFlags, 0, sizeof parameter, &parameter);
         vkCmdDraw(commands, 3, 1, 0, 0);
         vkCmdEndRendering(commands);
         barrier(commands);
@@ -114,33 +124,35 @@ void Gpu::dispatch(Code kernel, std::span<float> values) {
     const Buffer buffer = makeBuffer(values.size_bytes());
     std::memcpy(buffer.bytes, values.data(), values.size_bytes());
 
-    const VkDescriptorSetLayoutBinding binding{0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT};
-    const VkDescriptorSetLayout setLayout =
-        create(vkCreateDescriptorSetLayout, device,
-               {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0, 1, &binding});
-    const VkDescriptorPoolSize poolSize{binding.descriptorType, 1};
+    const muster::reflection::EntryPoint entryPoint = describe(kernel);
+    const Layout layout = makeLayout({entryPoint});
+    const muster::reflection::Resource& resource = entryPoint.resources.at(0);
+    const auto type = static_cast<VkDescriptorType>(resource.descriptorType);
+    const VkDescriptorPoolSize poolSize{type, 1};
     const VkDescriptorPool pool = create(vkCreateDescriptorPool, device,
                                          {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, 1, 1, &poolSize});
     const VkDescriptorSetAllocateInfo setInfo{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr, pool, 1,
-                                              &setLayout};
+                                              &layout.sets[resource.set]};
     VkDescriptorSet set{};
     require(vkAllocateDescriptorSets(device, &setInfo, &set));
     const VkDescriptorBufferInfo whole{buffer.handle, 0, VK_WHOLE_SIZE};
     const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                      .dstSet = set,
+                                     .dstBinding = resource.binding,
                                      .descriptorCount = 1,
-                                     .descriptorType = binding.descriptorType,
+                                     .descriptorType = type,
                                      .pBufferInfo = &whole};
     vkUpdateDescriptorSets(device, 1, &write, 0, nullptr);
 
     const VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
                                            .stage = makeStage(VK_SHADER_STAGE_COMPUTE_BIT, kernel),
-                                           .layout = makeLayout({&setLayout, 1})};
+                                           .layout = layout.handle};
     VkPipeline pipeline{};
     require(vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline));
     submitAndWait([&](VkCommandBuffer commands) {
         vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-        vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, info.layout, 0, 1, &set, 0, nullptr);
+        vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, info.layout, resource.set, 1, &set, 0,
+                                nullptr);
         vkCmdDispatch(commands, 1, 1, 1);
     });
     std::memcpy(values.data(), buffer.bytes, values.size_bytes());
@@ -177,13 +189,40 @@ VkPipelineShaderStageCreateInfo Gpu::makeStage(VkShaderStageFlagBits stage, Code
     return {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, nullptr, 0, stage, module, "main"};
 }
 
-VkPipelineLayout Gpu::makeLayout(std::span<const VkDescriptorSetLayout> sets) {
-    return create(
-        vkCreatePipelineLayout, device,
-        {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, static_cast<uint32_t>(sets.size()), sets.data()});
+/// Stages that share a binding get one descriptor, and all share one range of push constants.
+Gpu::Layout Gpu::makeLayout(std::initializer_list<muster::reflection::EntryPoint> stages) {
+    Layout layout{};
+    std::vector<std::map<uint32_t, VkDescriptorSetLayoutBinding>> sets;
+    for (const muster::reflection::EntryPoint& stage : stages) {
+        const auto stageFlag = static_cast<VkShaderStageFlags>(stage.stage);
+        for (const muster::reflection::Resource& resource : stage.resources) {
+            sets.resize(std::max<size_t>(sets.size(), resource.set + 1));
+            VkDescriptorSetLayoutBinding& binding = sets[resource.set][resource.binding];
+            binding = {resource.binding, static_cast<VkDescriptorType>(resource.descriptorType),
+                       static_cast<uint32_t>(resource.count), binding.stageFlags | stageFlag};
+        }
+        for (const muster::reflection::PushConstants& range : stage.pushConstants) {
+            layout.pushConstants.stageFlags |= stageFlag;
+            layout.pushConstants.size =
+                std::max(layout.pushConstants.size, static_cast<uint32_t>(range.offset + range.size));
+        }
+    }
+    for (const auto& set : sets) {
+        std::vector<VkDescriptorSetLayoutBinding> bindings;
+        bindings.reserve(set.size());
+        for (const auto& [number, binding] : set) bindings.push_back(binding);
+        layout.sets.push_back(create(vkCreateDescriptorSetLayout, device,
+                                     {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0,
+                                      static_cast<uint32_t>(bindings.size()), bindings.data()}));
+    }
+    layout.handle =
+        create(vkCreatePipelineLayout, device,
+               {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, static_cast<uint32_t>(layout.sets.size()),
+                layout.sets.data(), layout.pushConstants.size != 0 ? 1U : 0U, &layout.pushConstants});
+    return layout;
 }
 
-VkPipeline Gpu::makeDrawPipeline(Code vertex, Code fragment, VkRect2D area) {
+VkPipeline Gpu::makeDrawPipeline(Code vertex, Code fragment, VkPipelineLayout layout, VkRect2D area) {
     const VkPipelineShaderStageCreateInfo stages[] = {makeStage(VK_SHADER_STAGE_VERTEX_BIT, vertex),
                                                       makeStage(VK_SHADER_STAGE_FRAGMENT_BIT, fragment)};
     const VkPipelineRenderingCreateInfo rendering{VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO, nullptr, 0, 1,
@@ -213,7 +252,7 @@ VkPipeline Gpu::makeDrawPipeline(Code vertex, Code fragment, VkRect2D area) {
                                             .pRasterizationState = &raster,
                                             .pMultisampleState = &samples,
                                             .pColorBlendState = &blend,
-                                            .layout = makeLayout({})};
+                                            .layout = layout};
     VkPipeline pipeline{};
     require(vkCreateGraphicsPipelines(device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline));
     return pipeline;

@@ -16,7 +16,7 @@ namespace {
 constexpr uint32_t pictureSize = 256;
 
 bool renderPicture(Gpu& gpu, const char* path) {
-    const std::vector<uint8_t> pixels = gpu.render(screen_vert_spv, rings_frag_spv, pictureSize);
+    const std::vector<uint8_t> pixels = gpu.render(screen_vert_spv, rings_frag_spv, pictureSize, 15);
     std::ofstream file(path, std::ios::binary);
     file << "P6 " << pictureSize << ' ' << pictureSize << " 255\n";
     for (size_t at = 0; at < pixels.size(); at += 4) file.write(reinterpret_cast<const char*>(&pixels[at]), 3);
@@ -35,7 +35,7 @@ bool runKernel(Gpu& gpu) {
 
 bool reloadKernel(Gpu& gpu) {
     const muster::Result result = muster::compile({.path = "edited.slang", .contents = R"(
-        RWStructuredBuffer<float> values;
+        [[vk::binding(3, 1)]] RWStructuredBuffer<float> values;
         [shader("compute")] [numthreads(1, 1, 1)] void main() { values[0] *= 2; })"});
     for (const muster::Diagnostic& each : result.diagnostics)
         std::fprintf(stderr, "%s:%u: %s\n", each.location.file.c_str(), each.location.line, each.message.c_str());

@@ -114,7 +114,7 @@ muster_result* handOver(const auto& work) noexcept try {
     try {
         return new OwnedResult(work());
     } catch (const Refusal& refusal) {
-        return new OwnedResult({.status = Status::BadInput, .diagnostics = {refusal.diagnostic}});
+        return new OwnedResult(Result{.status = Status::BadInput, .diagnostics = {refusal.diagnostic}});
     }
 } catch (...) {
     return nullptr;
@@ -132,6 +132,16 @@ muster_result* muster_compile(const muster_source* inputs, size_t input_count, c
 muster_result* muster_check(const muster_source* input, const muster_options* options) {
     using namespace muster;
     return handOver([&] { return check(convertSources(input, 1)[0], convertOptions(options)); });
+}
+
+muster_result* muster_compile_pipeline(const muster_source* inputs, size_t input_count, const muster_options* options) {
+    using namespace muster;
+    return handOver([&] { return compilePipeline(convertSources(inputs, input_count), convertOptions(options)); });
+}
+
+muster_result* muster_check_pipeline(const muster_source* inputs, size_t input_count, const muster_options* options) {
+    using namespace muster;
+    return handOver([&] { return checkPipeline(convertSources(inputs, input_count), convertOptions(options)); });
 }
 
 void muster_free_result(muster_result* result) { delete static_cast<muster::OwnedResult*>(result); }

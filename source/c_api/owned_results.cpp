@@ -40,6 +40,7 @@ private:
     static muster_location viewOf(const Location& at) {
         return {at.file.c_str(), at.line, at.column, at.function.c_str(), at.wordOffset};
     }
+    static muster_module viewOf(const std::vector<uint32_t>& words) { return {words.data(), words.size()}; }
     static muster_note viewOf(const Note& note) { return {viewOf(note.location), note.message.c_str()}; }
     static muster_invocation viewOf(const Witness::Invocation& each) {
         return {{each.workgroup[0], each.workgroup[1], each.workgroup[2]},
@@ -122,6 +123,12 @@ OwnedResult::OwnedResult(Result given) : muster_result{}, owned(std::move(given)
                                           .details = views.detailsOf(owned.diagnostics),
                                           .verdicts = views.arrayOf(owned.verdicts),
                                           .verdict_count = owned.verdicts.size()};
+}
+
+OwnedResult::OwnedResult(PipelineResult given) : OwnedResult(std::move(given.result)) {
+    ownedModules = std::move(given.modules);
+    modules = CViews(arrays).arrayOf(ownedModules);
+    module_count = ownedModules.size();
 }
 
 OwnedInstrumentation::OwnedInstrumentation(Instrumentation given) : muster_instrumentation{}, owned(std::move(given)) {

@@ -182,7 +182,7 @@ void runAtEachSize(const Script& script, const Stages& stages, const RunOptions&
 void compileAndRun(Script script, const RunOptions& options, Outcome& outcome) {
     Options compile = options.compile;
     compile.debugInfo |= options.device.isReference(); // Its reports need the lines.
-    CompiledShaders shaders = compileShaders(script, compile);
+    CompiledShaders shaders = compileShaders(script, compile, options.joinsStages);
     outcome.diagnostics = script.warnings;
     moveToEnd(outcome.diagnostics, shaders.diagnostics);
     if (shaders.status != Status::Ok) {

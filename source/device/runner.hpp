@@ -17,6 +17,7 @@ struct RunOptions {
     bool compileOnly = false; ///< Stop before the device is opened.
     /// The script runs once for each. Of several, those that the device lacks are passed over. Empty: the device's own.
     std::vector<uint32_t> subgroupSizes{};
+    bool joinsStages = false; ///< Compile each graphics pipeline as --pipeline does.
 };
 
 struct Outcome {

@@ -164,6 +164,20 @@ Mark the index with nonuniformEXT() in GLSL, or with NonUniformResourceIndex() i
     color = texture(textures[nonuniformEXT(material)], uv);
 
 If you join a texture and a sampler in GLSL, mark the result: nonuniformEXT(sampler2D(textures[material], linear)).)"},
+    {RuleId::InterfaceMismatch, "interface-mismatch", Severity::Error, "Two stages of a pipeline don't fit together",
+     R"(With --pipeline, each input must have an output in the stage before, at the same location and component and of the
+same type. Names don't count.
+
+    layout(location = 0) out vec2 uv;       // vertex shader
+    layout(location = 0) in vec3 normal;    // fragment shader: its value is undefined
+
+Stages also share their bindings and push constants, so both must take a descriptor, or a byte that both use, for the
+same thing. If each stage has push constants of its own, give the later ones an offset:
+
+    layout(push_constant) uniform Material { layout(offset = 64) vec4 colour; };
+
+Two cases are only warnings: an input that nothing reads, and an output vector that is wider than its input, which needs
+the feature maintenance4.)"},
     {RuleId::ShiftInRange, "shift-in-range", Severity::Error, "A shift is as large as its operand's width, or negative",
      "The result is then undefined, and devices differ: some mask the shift, and some give 0. Mask it yourself, or\n"
      "handle large shifts apart."},

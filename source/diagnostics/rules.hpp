@@ -27,6 +27,7 @@ enum class RuleId : uint8_t {
     UninitializedLocal,
     DivergentDerivative,
     MissingNonUniform,
+    InterfaceMismatch,
     // Runtime conditions, and what else `muster inspect` lists
     ShiftInRange,
     NonZeroDivisor,

@@ -26,8 +26,9 @@ std::vector<std::string> rulesAppliedBy(const Unit& unit) {
     std::vector<std::string> names;
     if (unit.goal == Unit::Goal::FrontEndOnly || !options.check) return names;
     for (const Rule& rule : allRules()) {
-        const bool isOn = rule.id == RuleId::DivergentBarrier || rule.id == RuleId::RacyExit ||
-                          (options.checks == Checks::All && (rule.id != RuleId::Unproved || options.strict));
+        bool isOn = rule.id == RuleId::DivergentBarrier || rule.id == RuleId::RacyExit ||
+                    (options.checks == Checks::All && (rule.id != RuleId::Unproved || options.strict));
+        if (rule.id == RuleId::InterfaceMismatch) isOn = unit.pipeline.has_value();
         if (isOn && std::ranges::count(options.disabledRules, rule.name) == 0) names.emplace_back(rule.name);
     }
     return names;

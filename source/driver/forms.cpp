@@ -2,6 +2,7 @@
 
 #include "diagnostics/refusal.hpp"
 #include "frontend/frontend.hpp"
+#include "reflect/describe.hpp"
 #include "support/files.hpp"
 
 #include <fmt/format.h>
@@ -82,6 +83,7 @@ std::string encodeModule(std::span<const uint32_t> words, const Output& output) 
     const std::string firstLine = output.style == Style::Glslang ? "\t// muster\n" : "";
     switch (output.form) {
     case Form::Assembly: return disassemble(words);
+    case Form::Reflection: return reflectionAsJson(reflection::describeValidModule(words));
     case Form::Listing: return frontend::glslangListing(words);
     case Form::Initializer: return fmt::format("{{{}}}\n", numberList(words, output.style));
     case Form::Numbers: return firstLine + numberList(words, output.style) + "\n";

@@ -4,9 +4,11 @@
 #include "inspect/inspect.hpp"
 
 #include <muster/muster.hpp>
+#include <muster/pipeline.hpp>
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -20,6 +22,7 @@ enum class Form : uint8_t {
     Numbers,     ///< The words, with commas between them.
     Header,      ///< A C header that defines the array `Output::name`.
     Listing,     ///< glslang's own disassembly.
+    Reflection,  ///< What `muster reflect` says of the module.
     SideFile,    ///< What the front end made besides the module, under the name `Output::name`.
 };
 
@@ -34,9 +37,10 @@ struct Output {
     bool isPathImplied = false; ///< The user didn't spell the path out, so may not know that a file is there.
     std::string embedding{};    ///< slangc's -source-embed-style.
     std::optional<std::string> debugPath{}; ///< For slangc's -separate-debug-info. Empty: named as slangc names it.
+    uint32_t module = 0;                    ///< Which of a pipeline's.
 };
 
-/// The sources of one module, and where it goes.
+/// The sources of one module or one pipeline, and where it goes.
 struct Unit {
     enum class Goal : uint8_t {
         Compile,
@@ -51,6 +55,7 @@ struct Unit {
     std::vector<Output> outputs{};
     Goal goal = Goal::Compile;
     inspection::Request view{};
+    std::optional<PipelineModules> pipeline{}; ///< Set if the inputs are the stages of one.
 };
 
 /// A Make rule that lists every file that the job has read.

@@ -48,7 +48,8 @@ bool holdsDependencyRules(std::string_view text) {
 
 bool isEarlierOutput(const OutputFile& file, const std::string& target) {
     using enum OutputFile::Kind;
-    if (hasExtension(target, file.kind == Depfile ? ".d .dep .deps" : ".spv .spirv .bin")) return true;
+    if (file.kind != Reflection && hasExtension(target, file.kind == Depfile ? ".d .dep .deps" : ".spv .spirv .bin"))
+        return true;
     const std::string old = readFile(target);
     if (old.empty() || old == file.bytes) return true;
     switch (file.kind) {
@@ -56,6 +57,7 @@ bool isEarlierOutput(const OutputFile& file, const std::string& target) {
     case ModuleInPlace: return isNamedAsSource(target) ? old.starts_with("\x03\x02\x23\x07") : holdsModule(old);
     case SignedDisassembly: return old.ends_with(disassemblySignature);
     case Depfile: return !isNamedAsSource(target) && holdsDependencyRules(old);
+    case Reflection: return old.find(R"("pushConstants": )") != old.npos || old.ends_with("\"entryPoints\": []\n}\n");
     case Other: break;
     }
     return !isNamedAsSource(target);

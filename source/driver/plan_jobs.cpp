@@ -58,11 +58,26 @@ Job compileJob(std::vector<Source> inputs, const std::string& output, const Reci
         if (depfile == "-" && output == "-")
             throw Refusal(RuleId::Usage, "the module and its depfile would both be written to '-'",
                           "give the depfile a name of its own");
-        job.units.push_back({std::move(inputs), recipe.options, {recipe.outputAt(output)}});
+        recipe.addOutput(job.units.emplace_back(Unit{std::move(inputs), recipe.options}), recipe.outputAt(output));
         job.units[0].outputs[0].isPathImplied = to.file.empty();
     }
     if (!depfile.empty()) job.depfiles.push_back({depfile, {to.depfileTarget.empty() ? target : to.depfileTarget}});
     return job;
+}
+
+void requireName(const Source& input) {
+    if (input.contents && input.path == "<stdin>")
+        throw Refusal(RuleId::Usage, "standard input has no name to give its output", "use -o, or --stdin-name");
+}
+
+void requireOneKindOfOutput(const Recipe& recipe, const Destination& to) {
+    if (!to.file.empty() && !to.folder.empty())
+        throw Refusal(RuleId::Usage, "-o and --out-dir exclude each other",
+                      "use -o for one module, or --out-dir for one per input");
+    if (to.file.empty() && to.folder.empty() && !to.isCurrentFolder && !to.isDependenciesOnly &&
+        recipe.form != Form::Assembly)
+        throw Refusal(RuleId::Usage, "no output is named",
+                      "give -o FILE for one module, or --out-dir FOLDER for one per input; 'muster check' writes none");
 }
 
 JobList jobPerInput(std::span<const Source> operands, const Recipe& recipe, const Destination& to) {
@@ -79,7 +94,7 @@ JobList jobPerInput(std::span<const Source> operands, const Recipe& recipe, cons
         planned.emplace_back(compileJob({input}, output, recipe, to), output).first.isFromFolder = isFromFolder;
     };
     for (const Source& operand : operands) {
-        if (operand.contents) throw Refusal(RuleId::Usage, "standard input has no name to give its output", "use -o");
+        requireName(operand);
         if (!namesFolder(operand)) {
             add(operand, fileName(operand.path), false);
             continue;
@@ -118,6 +133,18 @@ Output Recipe::outputAt(const std::string& path) const {
     return {path, form.value_or(implied), withoutExtension(fileName(path))};
 }
 
+void Recipe::addOutput(Unit& unit, Output output) const {
+    output.module = unit.outputs.empty() ? 0 : unit.outputs.back().module + 1;
+    unit.outputs.push_back(output);
+    if (!writesReflection) return;
+    if (output.path == "-")
+        throw Refusal(RuleId::Usage, "standard output has no name to give its reflection",
+                      "write the module to a file");
+    unit.outputs.push_back({.path = reflectionPathOf(output.path), .form = Form::Reflection, .module = output.module});
+}
+
+std::string reflectionPathOf(const std::string& output) { return output + ".json"; }
+
 std::vector<Source> shadersOf(std::span<const Source> operands, const Options& options, size_t& otherFiles) {
     std::vector<Source> shaders;
     for (const Source& operand : operands) {
@@ -140,9 +167,7 @@ std::vector<Source> shadersOf(std::span<const Source> operands, const Options& o
 
 JobList compileJobs(std::span<const Source> operands, const Recipe& recipe, const Destination& destination) {
     const Destination& to = destination;
-    if (!to.file.empty() && !to.folder.empty())
-        throw Refusal(RuleId::Usage, "-o and --out-dir exclude each other",
-                      "use -o for one module, or --out-dir for one per input");
+    requireOneKindOfOutput(recipe, to);
     if (to.file == "-" && to.writesDepfiles && to.depfile.empty() && !to.isDependenciesOnly)
         throw Refusal(RuleId::Usage, "standard output has no name to give its depfile", "name the depfile with -MF");
     if (!to.file.empty()) {
@@ -150,9 +175,6 @@ JobList compileJobs(std::span<const Source> operands, const Recipe& recipe, cons
         list.jobs.push_back(compileJob(shadersOf(operands, recipe.options, list.otherFiles), to.file, recipe, to));
         return list;
     }
-    if (to.folder.empty() && !to.isCurrentFolder && !to.isDependenciesOnly && recipe.form != Form::Assembly)
-        throw Refusal(RuleId::Usage, "no output is named",
-                      "give -o FILE for one module, or --out-dir FOLDER for one per input; 'muster check' writes none");
     JobList list = jobPerInput(operands, recipe, to);
     const auto makesOutput = [&](const Job& job) {
         return !job.isFromFolder || !isInclude(job.units[0].inputs[0], recipe.options);
@@ -167,6 +189,43 @@ JobList compileJobs(std::span<const Source> operands, const Recipe& recipe, cons
         for (Output& output : job.units[0].outputs)
             if (output.form == Form::Header && recipe.arrayName.empty()) outputs.push_back(&output);
     distinguishArrays(outputs, to.folder);
+    return list;
+}
+
+JobList pipelineJob(std::span<const Source> operands, const Recipe& recipe, const Destination& destination,
+                    std::span<const std::string> outputs, std::span<const std::string> arrayNames) {
+    const Destination& to = destination;
+    if (outputs.size() == 1 || to.isDependenciesOnly) {
+        JobList list = compileJobs(operands, recipe, to);
+        if (!to.isDependenciesOnly) list.jobs.front().units.front().pipeline = PipelineModules::OneForAll;
+        return list;
+    }
+    requireOneKindOfOutput(recipe, to);
+    JobList list;
+    Unit unit{.inputs = shadersOf(operands, recipe.options, list.otherFiles),
+              .options = recipe.options,
+              .pipeline = PipelineModules::OnePerInput};
+    for (const auto& [flag, count] : {std::pair("-o", outputs.size()), std::pair("--variable-name", arrayNames.size())})
+        if (count != 0 && count != unit.inputs.size())
+            throw Refusal(RuleId::Usage,
+                          fmt::format("the pipeline has {} inputs, but {} of {}", unit.inputs.size(), count, flag),
+                          fmt::format("give one {} for each input, in their order", flag));
+    std::vector<std::string> paths;
+    for (size_t index = 0; index < unit.inputs.size(); ++index) {
+        if (outputs.empty()) requireName(unit.inputs[index]);
+        const std::string implied =
+            joinPath(to.folder, outputName(fileName(unit.inputs[index].path), recipe.usualForm()));
+        Output output = recipe.outputAt(paths.emplace_back(outputs.empty() ? implied : outputs[index]));
+        output.isPathImplied = outputs.empty();
+        if (!arrayNames.empty()) output.name = arrayNames[index];
+        recipe.addOutput(unit, std::move(output));
+    }
+    Job& job = list.jobs.emplace_back(Job{.units = {std::move(unit)}});
+    if (!to.depfile.empty()) {
+        job.depfiles.push_back({to.depfile, to.depfileTarget.empty() ? paths : std::vector{to.depfileTarget}});
+    } else if (to.writesDepfiles) {
+        for (const std::string& path : paths) job.depfiles.push_back({path + ".d", {path}});
+    }
     return list;
 }
 

@@ -19,12 +19,17 @@ struct Recipe {
     std::string arrayName{};
     std::string baseline{};
     bool writesBaseline = false;
+    bool writesReflection = false;
 
     /// For outputs that muster names.
     Form usualForm() const { return arrayName.empty() ? form.value_or(Form::Binary) : Form::Header; }
     /// Unless a flag says otherwise, the path's extension decides the form, and its name the array's.
     Output outputAt(const std::string& path) const;
+    /// Adds the output of the unit's next module and, if it is asked for, the reflection beside it.
+    void addOutput(Unit& unit, Output output) const;
 };
+
+std::string reflectionPathOf(const std::string& output);
 
 /// Where `muster compile` puts its files.
 struct Destination {
@@ -45,6 +50,10 @@ struct JobList {
 
 /// An operand's path may be a folder.
 JobList compileJobs(std::span<const Source> operands, const Recipe& recipe, const Destination& destination);
+/// One job for the stages of a pipeline. `outputs` and `arrayNames` are for each stage in turn, where the user gave
+/// them.
+JobList pipelineJob(std::span<const Source> operands, const Recipe& recipe, const Destination& destination,
+                    std::span<const std::string> outputs, std::span<const std::string> arrayNames);
 JobList checkJobs(std::span<const Source> operands, const Options& options);
 
 /// The operands, with each folder replaced by the shaders in it.

@@ -52,11 +52,22 @@ Result runUnit(const Job& job, const Unit& unit, const Options& options, SideFil
     return compile(unit.inputs, options);
 }
 
-void encodeOutputs(const Unit& unit, std::span<const uint32_t> words, const SideFiles& sideFiles,
+PipelineResult runAnyUnit(const Job& job, const Unit& unit, const Options& options, SideFiles& sideFiles) {
+    if (unit.pipeline && unit.goal == Unit::Goal::Check) return checkPipeline(unit.inputs, options);
+    if (unit.pipeline) return compilePipeline(unit.inputs, options, *unit.pipeline);
+    PipelineResult made{runUnit(job, unit, options, sideFiles)};
+    made.modules.push_back(std::exchange(made.result.spirv, {}));
+    return made;
+}
+
+void encodeOutputs(const Unit& unit, std::span<const std::vector<uint32_t>> modules, const SideFiles& sideFiles,
                    std::vector<OutputFile>& files) {
     using enum OutputFile::Kind;
     for (const Output& output : unit.outputs) {
-        if (output.form == Form::SideFile) {
+        const std::span<const uint32_t> words = modules[output.module];
+        if (output.form == Form::Reflection) {
+            files.push_back({output.path, encodeModule(words, output), Reflection});
+        } else if (output.form == Form::SideFile) {
             const auto made = sideFiles.find(output.name);
             if (made == sideFiles.end())
                 throw Refusal(RuleId::Usage, fmt::format("the front end made no {} of this input", output.name),
@@ -104,14 +115,14 @@ bool runUnits(const Job& job, JobResult& outcome) {
                 return text;
             };
         }
-        Result result = runUnit(job, unit, options, sideFiles);
-        const std::vector<uint32_t> words = std::exchange(result.spirv, {});
+        auto [result, modules, moduleOfVerdict] = runAnyUnit(job, unit, options, sideFiles);
+        for (const uint32_t module : moduleOfVerdict) outcome.inputOfVerdict.push_back(unit.inputs[module].path);
         const Status tolerated = unit.goal == Unit::Goal::Inspect ? Status::Findings : Status::Ok;
         const bool failed = result.status > tolerated;
         mergeResult(outcome.result, std::move(result));
         if (unit.goal == Unit::Goal::Mend) findMends(unit, outcome);
         if (failed) return false;
-        encodeOutputs(unit, words, sideFiles, outcome.files);
+        encodeOutputs(unit, modules, sideFiles, outcome.files);
     }
     std::vector<std::string>& dependencies = outcome.result.dependencies;
     dependencies.insert(dependencies.end(), job.otherDependencies.begin(), job.otherDependencies.end());

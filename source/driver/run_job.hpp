@@ -19,6 +19,7 @@ struct OutputFile {
         ModuleInPlace,     ///< It may replace its own input, as spirv-opt's does.
         SignedDisassembly, ///< "a.spvasm" for "a.spv", which may well be that module's source.
         Depfile,
+        Reflection,
         Other,
     };
     std::string path{};
@@ -47,7 +48,8 @@ struct JobResult {
     std::vector<FileState> filesSeen{};
     bool isPassedOver = false;
     std::vector<Mend> mends{};
-    std::vector<EditedFile> editedFiles{}; ///< With all the mends.
+    std::vector<EditedFile> editedFiles{};     ///< With all the mends.
+    std::vector<std::string> inputOfVerdict{}; ///< Of a pipeline, whose entry points come from several inputs.
 };
 
 JobResult runJob(const Job& job);

@@ -7,8 +7,8 @@
 #include "passes/transform/legalize/resource_types.hpp"
 #include "passes/transform/link/pick_entry_point.hpp"
 #include "pipeline/blame.hpp"
+#include "pipeline/compilation.hpp"
 #include "pipeline/open_modules.hpp"
-#include "pipeline/pass_list.hpp"
 #include "pipeline/validation.hpp"
 
 #include <algorithm>
@@ -185,14 +185,9 @@ private:
     std::vector<Unit> units; ///< Those of the sources, and then the libraries.
 };
 
-Result runCompilation(std::span<const Source> inputs, const Options& options, Stop stop,
-                      const Observer* observer = nullptr) {
-    if (options.strict && options.checks != Checks::All) {
-        Options implied = options;
-        implied.checks = Checks::All;
-        return runCompilation(inputs, implied, stop, observer);
-    }
-    Result result;
+} // namespace
+
+void catchFailures(std::span<const Source> inputs, Result& result, const std::function<void()>& work) {
     const auto fail = [&](Status status, Diagnostic diagnostic) {
         if (diagnostic.location.file.empty() && !inputs.empty()) diagnostic.location.file = inputs.front().path;
         result.status = status;
@@ -205,7 +200,7 @@ Result runCompilation(std::span<const Source> inputs, const Options& options, St
                       "the output of 'muster --version'; a lower -O level may get past it"));
     };
     try {
-        Compilation(options, result, observer).run(inputs, stop);
+        work();
     } catch (const Refusal& refusal) {
         fail(Status::BadInput, refusal.diagnostic);
     } catch (const PassFailure& failure) {
@@ -213,10 +208,18 @@ Result runCompilation(std::span<const Source> inputs, const Options& options, St
     } catch (const std::exception& failure) {
         failInternally("pipeline", failure.what());
     }
-    return result;
 }
 
-} // namespace
+Result runCompilation(std::span<const Source> inputs, const Options& options, Stop stop, const Observer* observer) {
+    if (options.strict && options.checks != Checks::All) {
+        Options implied = options;
+        implied.checks = Checks::All;
+        return runCompilation(inputs, implied, stop, observer);
+    }
+    Result result;
+    catchFailures(inputs, result, [&] { Compilation(options, result, observer).run(inputs, stop); });
+    return result;
+}
 
 Result compile(std::span<const Source> inputs, const Options& options) {
     return runCompilation(inputs, options, Stop::Output);

@@ -10,7 +10,9 @@ struct Observer {
     std::function<void(const Module&)> specialized{};
     /// Inlined, in SSA form and without the branches that never run, but with its dead and foldable code; at -O,
     /// the code that is emitted. `Result` has the checks' findings, which don't keep this from being called.
-    std::function<void(Module&, const Result&, PassRunner&)> flattened;
+    std::function<void(Module&, const Result&, PassRunner&)> flattened{};
+    /// In the form that the checks see, whenever they run.
+    std::function<void(const Module&)> checked{};
 };
 
 /// Like `check`, it gives no module.

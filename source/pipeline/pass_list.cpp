@@ -199,6 +199,7 @@ private:
     }
 
     void check() {
+        if (job.observer != nullptr && job.observer->checked) job.observer->checked(module);
         runner.step("check", [&] {
             BarrierReport barriers = checkBarriers(module, options.assumptions, specializedCopy);
             addBarrierWitnesses(module, options.assumptions, barriers);

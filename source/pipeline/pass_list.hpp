@@ -18,7 +18,7 @@ struct PipelineRun {
     std::span<const LinkInput> inputs;
     const Options& options;
     Stop stop = Stop::Output;
-    const Observer* observer = nullptr; ///< For `Stop::Plan`.
+    const Observer* observer = nullptr; ///< `Stop::Plan` needs one.
 };
 
 /// Takes a module from what the reader made of the inputs to the stop. Findings and verdicts go to `result`.

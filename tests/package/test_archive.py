@@ -121,6 +121,18 @@ class Archive(CommandTest):
         assembly = self.assembly(self.read("build/outputs").decode())
         self.assertEqual((assembly.count("OpEntryPoint"), assembly.count("OpConstant %uint 42")), (1, 1))
 
+    def test_pipelines_that_share_a_stage_with_their_reflection(self) -> None:
+        calls = "".join(f"muster_add_shaders(game PIPELINE EMBED REFLECT SOURCES a.vert {name}.frag OUTPUT_DIRECTORY {name} OPTIONS -O)\n" for name in "ab")
+        self.write("game/CMakeLists.txt", PROJECT.split("muster_add_shaders")[0] + calls)
+        self.write("game/a.vert", "#version 450\nlayout(location = 0) out float shade;\nvoid main() { shade = gl_VertexIndex; }")
+        self.write("game/b.frag", "#version 450\nlayout(location = 0) in float shade;\nvoid main() { gl_FragDepth = shade; }")
+        self.write("game/a.frag", "#version 450\nvoid main() {}")
+        self.configure(self.folder / "game", *NINJA)
+        self.execute(CMAKE, "--build", "build")
+        self.assertEqual([b"shade" in self.read(f"build/{name}/a.vert.spv.h.json") for name in "ab"], [False, True])
+        self.assertIn(b" b_a_vert_spv[]", self.read("build/b/a.vert.spv.h"))
+        self.assertIn("no work to do", self.execute(CMAKE, "--build", "build"))
+
     def test_the_library_finds_its_parts_in_a_folder_of_any_name(self) -> None:
         game = self.folder / "game"
         shutil.copytree(self.prefix / "lib", game, symlinks=True, ignore=shutil.ignore_patterns("libslang*", "vulkan"))

@@ -1,10 +1,9 @@
 set(missing "")
 if(NOT TARGET muster_device)
-    set(missing "^(test|devices|reflect)\\.cpp$")
+    set(missing "^(test|devices)\\.cpp$")
 endif()
 muster_executable(muster_command EXCLUDE ${missing} PRIVATE muster muster_frontend muster_diagnostics muster_support
-                  muster_driver muster_workers muster_spirv_tools $<TARGET_NAME_IF_EXISTS:muster_device>
-                  $<TARGET_NAME_IF_EXISTS:muster_reflect>)
+                  muster_driver muster_workers muster_spirv_tools $<TARGET_NAME_IF_EXISTS:muster_device>)
 target_link_libraries(muster_command PRIVATE muster_live)
 add_executable(muster::command ALIAS muster_command)
 set_target_properties(muster_command PROPERTIES OUTPUT_NAME muster EXPORT_NAME command)

@@ -55,16 +55,18 @@ Status buildAndReport(project::Build& build, const BuildSettings& settings, bool
     const auto widen = [&](Location& location) {
         if (showsFullPaths && isFile(location.file)) location.file = canonicalPath(location.file);
     };
-    const auto reportStep = [&](const Step& step, Result result) {
-        reporter.add(step.source, {.result = std::move(result)}, [&](Diagnostic& diagnostic) {
+    const auto reportStep = [&](const Step& step, driver::JobResult outcome) {
+        reporter.add(step.firstSource(), std::move(outcome), [&](Diagnostic& diagnostic) {
             if (!step.defines.empty())
-                diagnostic.notes.push_back({{.file = step.source}, "first seen while building " + step.output});
+                diagnostic.notes.push_back(
+                    {{.file = step.firstSource()}, "first seen while building " + step.firstOutput()});
             widen(diagnostic.location);
             for (Note& note : diagnostic.notes) widen(note.location);
         });
     };
     const auto showProgress = [&](const Step& step, size_t compiled, size_t toCompile) {
-        if (!settings.quiet) reporter.console.showProgress(fmt::format("[{}/{}] {}", compiled, toCompile, step.output));
+        if (!settings.quiet)
+            reporter.console.showProgress(fmt::format("[{}/{}] {}", compiled, toCompile, step.firstOutput()));
     };
     const project::BuildTotals totals = build.run(
         settings.pool, {reportStep, showProgress, [&](const Diagnostic& remark) { reporter.console.print(remark); }});

@@ -26,13 +26,25 @@ void findBaselineToWrite(CheckSettings& settings) {
     settings.paths.erase(operand);
 }
 
+driver::JobList checkOfPipeline(const CheckSettings& settings) {
+    if (settings.fixes) refuseUsage("--fix and --pipeline exclude each other", "fix the stages without --pipeline");
+    driver::JobList list;
+    list.jobs.push_back(
+        {.units = {{.inputs = driver::shadersOf(operandsOf(settings), settings.options, list.otherFiles),
+                    .options = settings.options,
+                    .goal = driver::Unit::Goal::Check,
+                    .pipeline = PipelineModules::OnePerInput}}});
+    return list;
+}
+
 Status runCheck(CheckSettings& settings) {
     if (settings.writesBaseline && settings.fixes)
         refuseUsage("--fix and --write-baseline exclude each other", "fix first, and then accept what is left");
     if (settings.writesBaseline) findBaselineToWrite(settings);
     Reporter reporter(settings.format);
-    driver::JobList list = driver::checkJobs(operandsOf(settings), settings.options);
-    if (settings.format == ReportFormat::Sarif && !settings.fixes)
+    driver::JobList list =
+        settings.isPipeline ? checkOfPipeline(settings) : driver::checkJobs(operandsOf(settings), settings.options);
+    if (settings.format == ReportFormat::Sarif && !settings.fixes && !settings.isPipeline)
         for (driver::Job& job : list.jobs) job.units.front().goal = driver::Unit::Goal::Mend;
     const Status status = runAndReport(std::move(list), settings, reporter, settings.fixes);
     if (settings.format == ReportFormat::Text && !settings.quiet)
@@ -57,6 +69,7 @@ Command checkCommand() {
                                setTo(settings->writesBaseline, true)},
                               {"--fix", "", "Insert into the sources the barriers that are verified to end their races",
                                setTo(settings->fixes, true)},
+                              pipelineFlag(*settings),
                               {"--verbose", "", "List each entry point's verdicts, assumptions and unproved accesses",
                                setTo(settings->listsEntryPoints, true)},
                               {"-q,--quiet", "", "Print no summary", setTo(settings->quiet, true)}},

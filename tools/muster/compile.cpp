@@ -15,22 +15,26 @@ using driver::Form;
 
 struct CompileSettings : ModuleSettings {
     driver::Destination destination;
+    std::vector<std::string> outputs;
     ReportFormat format = ReportFormat::Text;
 };
 
-Status runCompile(const CompileSettings& settings) {
-    const driver::Destination& to = settings.destination;
+Status runCompile(CompileSettings& settings) {
+    driver::Destination& to = settings.destination;
+    // slangc takes one -o per entry point, and would write them all.
+    for (const std::string& output : settings.outputs) {
+        if (!to.file.empty() && to.file != output && !settings.isPipeline)
+            refuseUsage(fmt::format("-o names both '{}' and '{}'", to.file, output), "run muster once for each output");
+        if (to.file != "-") to.file = output;
+    }
     if (settings.format != ReportFormat::Text && (to.file == "-" || to.depfile == "-"))
         refuseUsage("the report and an output would both go to standard output", "write the output to a file");
     Reporter reporter(settings.format);
-    return runAndReport(driver::compileJobs(operandsOf(settings), settings, to), settings, reporter);
-}
-
-/// slangc takes one -o per entry point, and would write them all.
-void setOutput(std::string& output, const std::string& path) {
-    if (!output.empty() && output != path)
-        refuseUsage(fmt::format("-o names both '{}' and '{}'", output, path), "run muster once for each output");
-    output = path;
+    const std::vector<Source> operands = operandsOf(settings);
+    return runAndReport(settings.isPipeline
+                            ? driver::pipelineJob(operands, settings, to, settings.outputs, settings.arrayNames)
+                            : driver::compileJobs(operands, settings, to),
+                        settings, reporter);
 }
 
 Level parseLevel(const std::string& name) {
@@ -87,9 +91,12 @@ void addModuleFlags(Command& command, ModuleSettings& settings) {
          {"--preserve-interface", "", "Keep unused inputs and outputs", setTo(options.preserveInterface, true)},
          {"--preserve-spec-constants", "", "Keep unused specialization constants",
           setTo(options.preserveSpecConstants, true)},
+         {"--reflect", "", "Beside each output, write what 'muster reflect' says of it: a.spv gets a.spv.json",
+          setTo(settings.writesReflection, true)},
          {"--emit", "FORM", "bin, asm, header (a C array), c (its initializer) or num (its numbers)",
           [&](const std::string& name) { settings.form = parseEmit(name); }},
-         {"--variable-name", "NAME", "Write a header whose array has this name", storeIn(settings.arrayName)}});
+         {"--variable-name", "NAME", "Write a header whose array has this name",
+          [&](const std::string& name) { settings.arrayName = settings.arrayNames.emplace_back(name); }}});
     addInputFlags(command, settings);
 }
 
@@ -101,13 +108,15 @@ Command compileCommand() {
         .summary = "Compile shaders to checked, validated SPIR-V",
         .examples = "muster compile blur.comp -o blur.spv\n"
                     "muster compile -O -DTILE=16 --target-env vulkan1.2 shaders --out-dir spv\n"
+                    "muster compile -O --pipeline water.vert water.frag --out-dir spv\n"
                     "muster compile water.frag --link noise.glsl -o water.spv --depfile water.d",
         .flags = {{"-o,--output", "FILE", "Write one module from all the inputs; - is standard output",
-                   [&output = to.file](const std::string& path) { setOutput(output, path); }},
+                   appendTo(settings->outputs)},
                   {"--out-dir", "FOLDER", "Write one module per input: a.comp gives FOLDER/a.comp.spv",
                    storeIn(to.folder)},
                   {"-c", "", "As --out-dir . where no output is named", setTo(to.isCurrentFolder, true)},
                   {"--depfile", "FILE", "Write the files that were read as a Make rule", storeIn(to.depfile)},
+                  pipelineFlag(*settings),
                   formatFlag(settings->format),
                   {"--depfile-target", "NAME", "", storeIn(to.depfileTarget)},
                   {"--write-depfiles", "", "", setTo(to.writesDepfiles, true)},

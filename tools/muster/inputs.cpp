@@ -87,6 +87,11 @@ void setPropertyOfInput(InputSettings& settings, const std::string& setting) {
 
 } // namespace
 
+Flag pipelineFlag(InputSettings& settings) {
+    return {"--pipeline", "", "The inputs are the stages of one pipeline, which must fit; -O then works across them",
+            setTo(settings.isPipeline, true)};
+}
+
 void addPoolFlags(Command& command, PoolOptions& pool) {
     command.flags.push_back(
         {"-j,--jobs", "N", "Work on N files at once (default: one per processor)",
@@ -121,6 +126,8 @@ void addInputFlags(Command& command, InputSettings& settings) {
           }},
          {"-x", "LANGUAGE", "slang, hlsl, glsl, spirv or spirv-asm, whatever the extension",
           [&](Value name) { settings.prototype.language = parseLanguage(name); }},
+         {"--stdin-name", "PATH", "Take standard input for this file: for its language, stage, includes and messages",
+          storeIn(settings.stdinName)},
          {"--target-env", "ENV", "vulkan1.0 to vulkan1.4, or spv1.0 to spv1.6",
           [&](Value name) { setTargetEnv(options, name); }},
          {"--link", "LIBRARY", "Resolve imported functions from this library, source or SPIR-V",
@@ -158,13 +165,15 @@ void addInputFlags(Command& command, InputSettings& settings) {
 
 Source sourceAt(const std::string& path, const InputSettings& settings) {
     Source source = settings.prototype;
-    source.path = path == "-" ? "<stdin>" : path;
+    source.path = path == "-" ? settings.stdinName : path;
     if (path == "-") source.contents = readStandardInput();
     return source;
 }
 
 std::vector<Source> operandsOf(const InputSettings& settings) {
     if (settings.paths.empty()) refuseUsage("no input", "name a shader or a folder, or - for standard input");
+    if (settings.stdinName != InputSettings().stdinName && std::ranges::count(settings.paths, "-") == 0)
+        refuseUsage("--stdin-name is given, but no input is standard input", "add - as an input");
     std::vector<Source> operands;
     for (const std::string& path : settings.paths) operands.push_back(sourceAt(path, settings));
     for (const auto& [index, own] : settings.ownProperties) {

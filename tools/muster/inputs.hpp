@@ -13,6 +13,9 @@ namespace muster::cli {
 
 struct InputSettings : driver::Recipe {
     std::vector<std::string> paths;
+    std::string stdinName = "<stdin>";
+    bool isPipeline = false;
+    std::vector<std::string> arrayNames;    ///< Each --variable-name.
     std::vector<std::string> entryFlags;    ///< --entry and --stage in their order, as slangc spells them.
     std::map<size_t, Source> ownProperties; ///< By operand: what is said of it alone, and beats the prototype.
     PoolOptions pool{.timeoutSeconds = 600};
@@ -20,6 +23,9 @@ struct InputSettings : driver::Recipe {
 
 /// Adds the operands and the flags. The settings must live as long as the command.
 void addInputFlags(Command& command, InputSettings& settings);
+
+/// --pipeline.
+Flag pipelineFlag(InputSettings& settings);
 
 /// -j and --timeout alone.
 void addPoolFlags(Command& command, PoolOptions& pool);

@@ -25,6 +25,7 @@ std::vector<Command> allCommands() {
     commands.push_back(checkCommand());
     commands.push_back(explainCommand());
     commands.push_back(inspectCommand());
+    commands.push_back(reflectCommand());
 #ifdef MUSTER_WITH_VULKAN
     commands.push_back(testCommand());
     commands.push_back(devicesCommand());
@@ -94,6 +95,12 @@ int runProgram(std::vector<std::string> words) {
     if (words.size() > 1 && (words[1] == driver::serverFlag || words[1] == driver::serverWorkerFlag))
         driver::runServerPart(std::span(words).subspan(1));
     if (const auto exitCode = runIfForLayer(words)) return *exitCode;
+    // For the commands of a Ninja file, which on Windows have no shell to do this.
+    while (words.size() > 2 && words[1] == "--setenv" && words[2].find('=') != std::string::npos) {
+        const size_t equals = words[2].find('=');
+        os::setEnvironmentVariable(words[2].substr(0, equals).c_str(), words[2].substr(equals + 1));
+        words.erase(words.begin() + 1, words.begin() + 3);
+    }
     constexpr std::string_view prefix = "muster-";
     if (const std::string name = fileName(words[0]);
         name.starts_with(prefix) && driver::isDialect(name.substr(prefix.size())))

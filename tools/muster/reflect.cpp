@@ -1,11 +1,8 @@
-#include "reflect/reflect.hpp"
-#include "driver/batch.hpp"
 #include "frontend/frontend.hpp"
 #include "tools/muster/compile.hpp"
-#include "tools/muster/console.hpp"
+#include "tools/muster/reporter.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <initializer_list>
 #include <memory>
 #include <string>
@@ -30,45 +27,36 @@ bool isCompiled(const Source& source) {
 Status runReflect(ReflectSettings& settings) {
     size_t otherFiles = 0;
     const std::vector<Source> sources = driver::shadersOf(operandsOf(settings), settings.options, otherFiles);
-    if (sources.size() != 1)
-        refuseUsage("reflect describes one module at a time", "name one file; --link adds libraries");
-    driver::Unit unit{sources, settings.options, {{settings.output}}};
+    if (sources.size() != 1 && !settings.isPipeline)
+        refuseUsage("reflect describes one module at a time",
+                    "name one file, or add --pipeline; 'muster compile --reflect' describes each of its outputs");
+    driver::Unit unit{sources, settings.options, {{settings.output, driver::Form::Reflection}}};
     unit.options.check = false;
-    if (isCompiled(sources[0]) && !settings.changesModule) unit.options.level = Level::Untouched;
-
-    driver::JobResult outcome;
-    driver::runInPool(
-        1, [&](size_t) { return driver::Job{.units = {unit}}; }, settings.pool,
-        [&](size_t, driver::JobResult finished) { outcome = std::move(finished); });
-    // The job's one file is the module. Its description is written in its place.
-    for (driver::OutputFile& file : outcome.files) {
-        std::vector<uint32_t> words(file.bytes.size() / sizeof(uint32_t));
-        std::memcpy(words.data(), file.bytes.data(), file.bytes.size());
-        file.bytes = reflectAsJson(words, sources[0].path);
-        file.kind = driver::OutputFile::Kind::Other;
-    }
-    driver::OverwriteGuard guard;
-    guard.protect(sources[0].path);
-    driver::writeOutputs(outcome, guard, driver::Rewrite::Always);
-    Console(sources).print(outcome.result);
-    return outcome.result.status;
+    if (settings.isPipeline)
+        unit.pipeline = PipelineModules::OneForAll;
+    else if (isCompiled(sources[0]) && !settings.changesModule)
+        unit.options.level = Level::Untouched;
+    Reporter reporter(ReportFormat::Text);
+    return runAndReport({.jobs = {{.units = {unit}}}}, settings, reporter);
 }
 
 } // namespace
 
 Command reflectCommand() {
     const auto settings = std::make_shared<ReflectSettings>();
-    Command command{.name = "reflect",
-                    .summary = "Describe what a shader binds, reads and writes, as JSON",
-                    .examples = "muster reflect blur.spv\nmuster reflect -O water.slang -o water.json",
-                    .flags = {{"-o,--output", "FILE", "Write to this file", storeIn(settings->output)}},
-                    .run = [settings] { return runReflect(*settings); }};
+    Command command{
+        .name = "reflect",
+        .summary = "Describe what a shader binds, reads and writes, as JSON",
+        .examples = "muster reflect blur.spv\nmuster reflect -O water.slang -o water.json",
+        .flags = {{"-o,--output", "FILE", "Write to this file", storeIn(settings->output)}, pipelineFlag(*settings)},
+        .run = [settings] { return runReflect(*settings); }};
     addModuleFlags(command, *settings);
     const auto isAnyOf = [](const Flag& flag, std::initializer_list<std::string_view> names) {
         return std::ranges::count(names, flag.names) != 0;
     };
-    std::erase_if(command.flags,
-                  [&](const Flag& flag) { return isAnyOf(flag, {"--emit", "--variable-name", "--baseline"}); });
+    std::erase_if(command.flags, [&](const Flag& flag) {
+        return isAnyOf(flag, {"--emit", "--variable-name", "--baseline", "--write-baseline", "--reflect"});
+    });
     for (Flag& flag : command.flags) {
         if (!isAnyOf(flag,
                      {"-O", "--link", "--spec", "--strip", "--instrument", "--library", "--legalize-hlsl", "--entry"}))

@@ -37,8 +37,11 @@ void Reporter::add(const std::string& input, driver::JobResult outcome,
     Result& result = outcome.result;
     report.skippedInputs += outcome.isPassedOver ? 1 : 0;
     report.failedInputs += result.status > Status::Findings ? 1 : 0;
-    for (Verdict& verdict : result.verdicts)
-        report.entryPoints.push_back({input, std::string(identifierOf(verdict.stage)), std::move(verdict)});
+    for (size_t index = 0; index < result.verdicts.size(); ++index) {
+        Verdict& verdict = result.verdicts[index];
+        report.entryPoints.push_back({outcome.inputOfVerdict.empty() ? input : outcome.inputOfVerdict[index],
+                                      std::string(identifierOf(verdict.stage)), std::move(verdict)});
+    }
     std::vector<Diagnostic> diagnostics = std::exchange(result.diagnostics, {});
     for (size_t index = 0; index < diagnostics.size(); ++index) {
         Diagnostic& diagnostic = diagnostics[index];

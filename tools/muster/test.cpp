@@ -205,6 +205,8 @@ Command testCommand() {
                    setTo(options.level, Level::Untouched)},
                   {"--compare", "", "Run untouched and at each level, compare the buffers, and name the culprit",
                    setTo(suite.compare, true)},
+                  {"--pipeline", "", "Check and optimize the stages of each graphics pipeline together",
+                   setTo(suite.run.joinsStages, true)},
                   {"--filter", "TEXT", "Run only the scripts whose paths contain this; * matches any text",
                    appendTo(settings->filters)},
                   {"--shard", "I/N", "Run only the I-th of N equal parts, counting from 1",

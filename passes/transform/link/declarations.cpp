@@ -1,6 +1,7 @@
 #include "passes/transform/link/declarations.hpp"
 
 #include "ir/decorations.hpp"
+#include "ir/type_names.hpp"
 #include "ir/types.hpp"
 #include "ir/views.hpp"
 #include "passes/transform/link/type_shapes.hpp"

@@ -5,6 +5,7 @@
 #include "ir/decorations.hpp"
 #include "ir/effects.hpp"
 #include "ir/location.hpp"
+#include "ir/type_names.hpp"
 #include "ir/views.hpp"
 #include "passes/transform/link/linkage.hpp"
 #include "passes/transform/link/type_shapes.hpp"

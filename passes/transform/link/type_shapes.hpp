@@ -45,7 +45,4 @@ private:
     IdSet forward;
 };
 
-/// As in shader source, such as "float3" or "Light".
-std::string describeType(const Module& module, Id type);
-
 } // namespace muster

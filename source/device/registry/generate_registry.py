@@ -1,8 +1,7 @@
-"""Writes the tables of registry.hpp from Vulkan's vk.xml and the SPIR-V grammar."""
+"""Writes the tables of registry.hpp from Vulkan's vk.xml."""
 
 from __future__ import annotations
 
-import json
 import re
 import sys
 from collections.abc import Iterator
@@ -10,13 +9,13 @@ from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
+from generate_tables import CORE_STRUCTURE, SUBGROUP_OPERATIONS, camel_back
+
 NAMED_ENUMS = (
     "VkBlendFactor VkBlendOp VkBorderColor VkCompareOp VkFilter VkFormat VkPhysicalDeviceType VkPolygonMode "
     "VkPrimitiveTopology VkResult VkSamplerAddressMode VkStencilOp VkVertexInputRate"
 ).split()
-SUBGROUP_OPERATIONS = "BASIC VOTE ARITHMETIC BALLOT SHUFFLE SHUFFLE_RELATIVE CLUSTERED QUAD".split()
 SUBGROUP_STAGES = "VERTEX TESSELLATION_CONTROL TESSELLATION_EVALUATION GEOMETRY FRAGMENT COMPUTE".split()
-CORE_STRUCTURE = re.compile(r"VkPhysicalDevice(Features2?|Vulkan1\d(Features|Properties))$")
 
 
 def for_vulkan(element: Element, attribute: str = "api") -> bool:
@@ -25,11 +24,6 @@ def for_vulkan(element: Element, attribute: str = "api") -> bool:
 
 def version(name: str) -> str:
     return name.replace("VK_VERSION", "VK_API_VERSION") if name.startswith("VK_VERSION") else "0"
-
-
-def camel_back(name: str) -> str:
-    first, *rest = name.lower().split("_")
-    return first + "".join(word.title() for word in rest)
 
 
 def alternatives(depends: str) -> list[list[str]]:
@@ -127,43 +121,15 @@ class Registry:
         for each in filter(for_vulkan, found):
             yield f'"{each.attrib["name"]}", {each.attrib["name"]}'
 
-    def spirv_rows(self, kind: str, numbers: dict[str, int]) -> Iterator[str]:
-        for each in self.root.iter(kind):
-            ways = " ".join(filter(None, map(way_to_enable, each.findall("enable"))))
-            if ways:
-                yield f'"{each.attrib["name"]}", {numbers.get(each.attrib["name"], 0xFFFFFFFF)}, "{ways}"'
 
-
-def way_to_enable(enable: Element) -> str:
-    if "struct" in enable.attrib:
-        structure, feature = enable.attrib["struct"], enable.attrib["feature"]
-        return feature if CORE_STRUCTURE.match(structure) else f"{structure}.{feature}"
-    if enable.get("member") == "subgroupSupportedOperations":
-        bit = enable.attrib["value"].removeprefix("VK_SUBGROUP_FEATURE_").removesuffix("_BIT")
-        if bit in SUBGROUP_OPERATIONS:
-            return f"SubgroupSupportedOperations.{camel_back(bit)}"
-        return enable.attrib["requires"].replace(",", " ")
-    return enable.get("member") or enable.get("extension") or enable.get("version") or ""
-
-
-def main(registry_path: str, grammar_path: str, output_path: str) -> None:
+def main(registry_path: str, output_path: str) -> None:
     registry = Registry(registry_path)
-    kinds = json.loads(Path(grammar_path).read_text(encoding="utf-8"))["operand_kinds"]
-    capabilities = {
-        name: each["value"]
-        for kind in kinds
-        if kind["kind"] == "Capability"
-        for each in kind["enumerants"]
-        for name in [each["enumerant"], *each.get("aliases", [])]
-    }
     lines = ['#include "device/registry/registry.hpp"', "#include <cstddef>", "namespace muster::device::registry {"]
     for row_type, name, rows in (
         ("Structure", "structures", registry.structure_rows()),
         ("Flag", "flags", registry.flag_rows()),
         ("Extension", "extensions", registry.extension_rows()),
         ("Enumerant", "enumerants", registry.enumerant_rows()),
-        ("SpirvNeed", "spirvCapabilities", registry.spirv_rows("spirvcapability", capabilities)),
-        ("SpirvNeed", "spirvExtensions", registry.spirv_rows("spirvextension", {})),
     ):
         lines += [f"constexpr {row_type} {name}Rows[] = {{", *(f"    {{{row}}}," for row in rows), "};"]
         lines.append(f"constinit const std::span<const {row_type}> {name} = {name}Rows;")

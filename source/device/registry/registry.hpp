@@ -40,18 +40,10 @@ struct Enumerant {
     int32_t value;
 };
 
-struct SpirvNeed {
-    std::string_view name;
-    uint32_t capability;
-    std::string_view anyOf; ///< Versions, extensions and flags.
-};
-
 extern const std::span<const Structure> structures;
 extern const std::span<const Flag> flags;
 extern const std::span<const Extension> extensions;
 extern const std::span<const Enumerant> enumerants;
-extern const std::span<const SpirvNeed> spirvCapabilities;
-extern const std::span<const SpirvNeed> spirvExtensions;
 
 inline const Structure& structureOf(const Flag& flag) { return structures[flag.structure]; }
 /// The features or properties that "member" or "Structure.member" may mean, with the one to prefer first.

@@ -3,6 +3,8 @@
 #include "device/run/runtime_checks.hpp"
 #include "support/files.hpp"
 
+#include <muster/pipeline.hpp>
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -29,6 +31,34 @@ Result compileShader(const Script& script, const Shader& shader, const Source& s
     return result;
 }
 
+/// Each shader has its own target and includes, so it is compiled alone first. Stages may share a module.
+void joinStages(const Script& script, const Pipeline& pipeline, const Options& options, std::vector<Words>& modules,
+                CompiledShaders& compiled) {
+    std::vector<Source> sources;
+    std::vector<size_t> sourceOfStage;
+    for (size_t index = 0; index < modules.size(); ++index) {
+        const std::string bytes(asBytes(modules[index]));
+        sourceOfStage.push_back(
+            static_cast<size_t>(std::ranges::find(sources, bytes, &Source::contents) - sources.begin()));
+        if (sourceOfStage.back() == sources.size())
+            sources.push_back({script.shaders[pipeline.shaders[index].shader].source.path, bytes, Language::Spirv});
+    }
+    PipelineResult whole = compilePipeline(sources, {.level = options.level,
+                                                     .check = options.check,
+                                                     .validate = options.validate,
+                                                     .preserveInterface = options.instrument});
+    compiled.status = whole.result.status;
+    if (compiled.status == Status::Ok) {
+        for (size_t index = 0; index < modules.size(); ++index) modules[index] = whole.modules[sourceOfStage[index]];
+        return;
+    }
+    for (Diagnostic& diagnostic : whole.result.diagnostics) {
+        diagnostic.location = {script.path, pipeline.line};
+        diagnostic.notes.clear();
+        compiled.diagnostics.push_back(std::move(diagnostic));
+    }
+}
+
 } // namespace
 
 Location placeInScript(Location location, const Script& script, const Shader& shader) {
@@ -47,11 +77,11 @@ void moveIntoScript(Diagnostic& diagnostic, const Script& script, const Shader& 
         diagnostic.notes.push_back({{script.path, shader.line}, fmt::format("in the shader '{}'", shader.name)});
 }
 
-CompiledShaders compileShaders(Script& script, Options options) {
+CompiledShaders compileShaders(Script& script, Options options, bool joinsStages) {
     CompiledShaders compiled;
     std::map<std::tuple<uint32_t, Stage, std::string>, Words> done;
     for (Pipeline& pipeline : script.pipelines) {
-        std::vector<CompiledStage>& stages = compiled.stages.emplace_back();
+        std::vector<Words> modules;
         for (AttachedShader& attached : pipeline.shaders) {
             const Shader& shader = script.shaders[attached.shader];
             Source source = shader.source;
@@ -68,7 +98,14 @@ CompiledShaders compileShaders(Script& script, Options options) {
                 for (Diagnostic& diagnostic : result.diagnostics)
                     if (result.status != Status::Ok) compiled.diagnostics.push_back(std::move(diagnostic));
             }
-            if (compiled.status == Status::Ok) stages.emplace_back(module->second, source.path, attached);
+            modules.push_back(module->second);
+        }
+        if (compiled.status == Status::Ok && joinsStages && pipeline.graphics)
+            joinStages(script, pipeline, options, modules, compiled);
+        std::vector<CompiledStage>& stages = compiled.stages.emplace_back();
+        for (size_t index = 0; index < modules.size() && compiled.status == Status::Ok; ++index) {
+            const AttachedShader& attached = pipeline.shaders[index];
+            stages.emplace_back(modules[index], script.shaders[attached.shader].source.path, attached);
         }
     }
     return compiled;

@@ -10,8 +10,9 @@ struct CompiledShaders {
     std::vector<Diagnostic> diagnostics{}; ///< An embedded shader's have the script's own lines.
 };
 
-/// Compiles each attached shader once, and gives its entry point the name that it has in the module.
-CompiledShaders compileShaders(Script& script, Options options);
+/// Compiles each attached shader once, and gives its entry point the name that it has in the module. With
+/// `joinsStages`, the modules of each graphics pipeline then go through `compilePipeline`.
+CompiledShaders compileShaders(Script& script, Options options, bool joinsStages = false);
 
 /// The same place in the script, if it lies in the text of an embedded shader.
 Location placeInScript(Location location, const Script& script, const Shader& shader);

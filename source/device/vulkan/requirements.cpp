@@ -1,8 +1,8 @@
 #include "device/vulkan/requirements.hpp"
 
 #include "device/errors.hpp"
-#include "device/registry/needs.hpp"
 #include "device/vulkan/instance.hpp"
+#include "reflect/needs.hpp"
 #include "support/text.hpp"
 
 #include <fmt/format.h>
@@ -36,7 +36,8 @@ Device& openDeviceFor(const Script& script, const Stages& stages, const DeviceOp
         if (!needs.adapter.enable(each.name, needs.extras)) needs.lacking.insert(each.name);
     for (const auto& ofPipeline : stages) {
         for (const CompiledStage& stage : ofPipeline)
-            for (const Need& need : vulkanNeedsOf(*stage.module, stage.entryPoint, stage.functions, stage.variables))
+            for (const auto& need :
+                 reflection::vulkanNeedsOf(*stage.module, stage.entryPoint, stage.functions, stage.variables))
                 needs.needAnyOf(need.anyOf, need.purpose);
     }
     // A device with one size needn't be told.

@@ -36,7 +36,8 @@ std::string toolIdentity(const std::set<Language>& languages) {
 std::vector<std::string> toolIdentitiesOf(const std::vector<driver::Recipe>& groups, const std::vector<Step>& steps) {
     std::vector<std::set<Language>> languages(groups.size());
     for (const Step& step : steps)
-        languages[step.group].insert(languageOfSource(groups[step.group].prototype, step.source));
+        for (const Product& product : step.products)
+            languages[step.group].insert(languageOfSource(groups[step.group].prototype, product.source));
     std::vector<std::string> identities;
     for (size_t group = 0; group < groups.size(); ++group) {
         for (const Source& library : groups[group].options.libraries)
@@ -47,17 +48,22 @@ std::vector<std::string> toolIdentitiesOf(const std::vector<driver::Recipe>& gro
 }
 
 void nameArrays(const std::vector<driver::Recipe>& groups, std::vector<Step>& steps, const std::string& outputFolder) {
-    std::vector<driver::Output> outputs;
-    for (const Step& step : steps) outputs.push_back(groups[step.group].outputAt(step.output));
-    std::vector<driver::Output*> unnamed;
-    for (size_t step = 0; step < steps.size(); ++step)
-        if (outputs[step].form == driver::Form::Header && groups[steps[step].group].arrayName.empty())
-            unnamed.push_back(&outputs[step]);
-    driver::distinguishArrays(unnamed, outputFolder);
-    for (const driver::Output* output : unnamed) {
-        Step& step = steps[static_cast<size_t>(output - outputs.data())];
-        if (output->name != groups[step.group].outputAt(step.output).name) step.arrayName = output->name;
+    std::vector<Product*> products;
+    std::vector<driver::Output> headers;
+    for (Step& step : steps) {
+        for (Product& product : step.products) {
+            driver::Output output = groups[step.group].outputAt(product.output);
+            if (output.form != driver::Form::Header || !groups[step.group].arrayName.empty()) continue;
+            products.push_back(&product);
+            headers.push_back(std::move(output));
+        }
     }
+    std::vector<driver::Output> renamed = headers;
+    std::vector<driver::Output*> pointers;
+    for (driver::Output& output : renamed) pointers.push_back(&output);
+    driver::distinguishArrays(pointers, outputFolder);
+    for (size_t index = 0; index < products.size(); ++index)
+        if (renamed[index].name != headers[index].name) products[index]->arrayName = renamed[index].name;
 }
 
 } // namespace
@@ -88,9 +94,7 @@ void Build::writeNinjaFile(const std::string& path) const {
     if (!existing.empty() && !existing.starts_with(ninjaSignature))
         throw Refusal(RuleId::Usage, "muster didn't write this file, and won't overwrite it",
                       "name another, as in 'muster build --emit-ninja shaders.ninja'", {.file = path});
-    std::vector<std::vector<Source>> libraries;
-    for (const driver::Recipe& group : groups) libraries.push_back(group.options.libraries);
-    writeFileIfChanged(path, ninjaFile(manifest, steps, libraries, os::ownPath()));
+    writeFileIfChanged(path, ninjaFile(manifest, steps, groups, os::ownPath()));
 }
 
 BuildTotals Build::run(const PoolOptions& pool, const BuildListener& listener) {
@@ -98,11 +102,12 @@ BuildTotals Build::run(const PoolOptions& pool, const BuildListener& listener) {
         if (const auto advice = baseline.advice()) listener.remark(*advice);
     toolIdentities = toolIdentitiesOf(groups, steps);
     // First, so that a step that still needs one fails, as it would in a clean build.
-    BuildTotals totals{.outputs = steps.size(), .removed = removeOrphans()};
+    BuildTotals totals{.removed = removeOrphans()};
     const driver::OverwriteGuard protection = guard();
     Schedule schedule(steps);
     for (size_t step = 0; step < steps.size(); ++step) {
-        schedule.noteInput(step, steps[step].source);
+        totals.outputs += steps[step].products.size();
+        for (const Product& product : steps[step].products) schedule.noteInput(step, product.source);
         for (const Source& library : groups[steps[step].group].options.libraries)
             schedule.noteInput(step, library.path);
     }
@@ -111,11 +116,12 @@ BuildTotals Build::run(const PoolOptions& pool, const BuildListener& listener) {
                                      [&](const auto& file) { return schedule.noteInput(step, file.path); }) > 0;
     };
     const auto finish = [&](size_t step, driver::JobResult outcome, size_t& successes) {
-        Result result = deliver(step, std::move(outcome), protection);
-        schedule.settle(step, result.status == Status::Ok);
-        successes += result.status == Status::Ok ? 1 : 0;
-        totals.status = std::max(totals.status, result.status);
-        listener.stepFinished(steps[step], std::move(result));
+        deliver(step, outcome, protection);
+        const Status status = outcome.result.status;
+        schedule.settle(step, status == Status::Ok);
+        successes += status == Status::Ok ? steps[step].products.size() : 0;
+        totals.status = std::max(totals.status, status);
+        listener.stepFinished(steps[step], std::move(outcome));
     };
     size_t started = 0;
     const auto runRound = [&](const std::vector<size_t>& round) {
@@ -123,10 +129,10 @@ BuildTotals Build::run(const PoolOptions& pool, const BuildListener& listener) {
         std::vector<size_t> stale;
         for (const size_t step : round) {
             if (const auto failed = schedule.failedInputOf(step)) {
-                Diagnostic skipped{.severity = Severity::Note,
-                                   .location = {.file = steps[step].source},
-                                   .message =
-                                       fmt::format("this is not built, since '{}' failed", steps[*failed].output)};
+                Diagnostic skipped{
+                    .severity = Severity::Note,
+                    .location = {.file = steps[step].firstSource()},
+                    .message = fmt::format("this is not built, since '{}' failed", steps[*failed].firstOutput())};
                 finish(step, {.result = {.status = totals.status, .diagnostics = {skipped}}}, totals.compiled);
             } else if (auto outcome = cache.find(recipeOf(step)); !outcome) {
                 stale.push_back(step);
@@ -166,14 +172,28 @@ BuildTotals Build::run(const PoolOptions& pool, const BuildListener& listener) {
 driver::Job Build::jobOf(size_t index) const {
     const Step& step = steps[index];
     const driver::Recipe& group = groups[step.group];
-    driver::Job job{.units = {{{group.prototype}, group.options, {group.outputAt(fileName(step.output))}}},
-                    .recordsFiles = true};
+    driver::Job job{.units = {{.options = group.options}}, .recordsFiles = true};
     driver::Unit& unit = job.units[0];
-    unit.inputs[0].path = step.source;
+    if (manifest.groups[step.group].isPipeline) unit.pipeline = PipelineModules::OnePerInput;
     for (const Define& define : step.defines) unit.options.frontEnd.defines.push_back(define);
-    if (!step.arrayName.empty()) unit.outputs[0].name = step.arrayName;
+    for (const Product& product : step.products) {
+        unit.inputs.emplace_back(group.prototype).path = product.source;
+        driver::Output output = group.outputAt(fileName(product.output));
+        if (!product.arrayName.empty()) output.name = product.arrayName;
+        group.addOutput(unit, std::move(output));
+    }
     if (!group.baseline.empty()) baselines.at(group.baseline).applyTo(job);
     return job;
+}
+
+/// In the order of the job's files.
+std::vector<std::string> Build::outputsOf(const Step& step) const {
+    std::vector<std::string> paths;
+    for (const Product& product : step.products) {
+        paths.push_back(product.output);
+        if (groups[step.group].writesReflection) paths.push_back(driver::reflectionPathOf(product.output));
+    }
+    return paths;
 }
 
 std::string Build::recipeOf(size_t step) const {
@@ -188,7 +208,8 @@ std::string Build::nameOfBuild() const {
 /// An output that no step makes any more. If it has been changed since, it is somebody's own, and stays.
 size_t Build::removeOrphans() {
     std::set<std::string> wanted;
-    for (const Step& step : steps) wanted.insert(relativePath(step.output, ""));
+    for (const Step& step : steps)
+        for (const std::string& path : outputsOf(step)) wanted.insert(relativePath(path, ""));
     size_t removed = 0;
     std::erase_if(written, [&](const auto& output) {
         const auto& [path, hash] = output;
@@ -207,7 +228,8 @@ driver::OverwriteGuard Build::guard() const {
     protection.protect(manifestName);
     for (const auto& [path, baseline] : baselines) protection.protect(path);
     std::set<std::string> sources;
-    for (const Step& step : steps) sources.insert(step.source);
+    for (const Step& step : steps)
+        for (const Product& product : step.products) sources.insert(product.source);
     // Those that are left out are made by other steps.
     const std::string outputs = relativePath(manifest.outputFolder, "") + "/";
     for (const std::string& source : sources)
@@ -215,16 +237,19 @@ driver::OverwriteGuard Build::guard() const {
     return protection;
 }
 
-Result Build::deliver(size_t step, driver::JobResult outcome, const driver::OverwriteGuard& protection) {
+void Build::deliver(size_t step, driver::JobResult& outcome, const driver::OverwriteGuard& protection) {
     const std::string& baseline = groups[steps[step].group].baseline;
     if (!baseline.empty() && baselines.at(baseline).isBeingWritten())
         baselines.at(baseline).record(jobOf(step), outcome.result);
-    if (outcome.files.empty()) return std::move(outcome.result);
-    outcome.files[0].path = steps[step].output;
-    const std::string hash = contentHash(outcome.files[0].bytes);
+    const std::vector<std::string> paths = outputsOf(steps[step]);
+    std::map<std::string, std::string> hashes;
+    for (size_t index = 0; index < outcome.files.size(); ++index) {
+        outcome.files[index].path = paths[index];
+        hashes[relativePath(paths[index], "")] = contentHash(outcome.files[index].bytes);
+    }
     driver::writeOutputs(outcome, protection, driver::Rewrite::IfChanged);
-    if (outcome.result.status == Status::Ok) written[relativePath(steps[step].output, "")] = hash;
-    return std::move(outcome.result);
+    if (outcome.result.status != Status::Ok) return;
+    for (const auto& [path, hash] : hashes) written[path] = hash;
 }
 
 } // namespace muster::project

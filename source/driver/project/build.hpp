@@ -17,7 +17,7 @@
 namespace muster::project {
 
 struct BuildListener {
-    std::function<void(const Step&, Result)> stepFinished{};
+    std::function<void(const Step&, driver::JobResult)> stepFinished{};
     std::function<void(const Step&, size_t compiled, size_t toCompile)> progressed{};
     std::function<void(const Diagnostic&)> remark{};
 };
@@ -42,11 +42,12 @@ public:
 
 private:
     driver::Job jobOf(size_t step) const;
+    std::vector<std::string> outputsOf(const Step& step) const;
     std::string recipeOf(size_t step) const;
     std::string nameOfBuild() const;
     size_t removeOrphans();
     driver::OverwriteGuard guard() const;
-    Result deliver(size_t step, driver::JobResult outcome, const driver::OverwriteGuard& protection);
+    void deliver(size_t step, driver::JobResult& outcome, const driver::OverwriteGuard& protection);
 
     std::string manifestName;
     Manifest manifest;

@@ -46,7 +46,7 @@ public:
     Manifest read(std::string_view text) const {
         const toml::table top = parse(asUtf8(text, path));
         checkVersion(top);
-        checkKeys(top, {"version", "out_dir", "cache_dir", "cache_size", "shader"});
+        checkKeys(top, {"version", "out_dir", "cache_dir", "cache_size", "shader", "pipeline"});
         Manifest manifest;
         if (const toml::node* folder = top.get("out_dir")) manifest.outputFolder = string(*folder);
         if (const toml::node* folder = top.get("cache_dir")) manifest.cacheFolder = string(*folder);
@@ -56,11 +56,15 @@ public:
                 refuse(size->source(), "this must be a whole number of MiB", "write it as cache_size = 1024");
             manifest.cacheMebibytes = static_cast<uint64_t>(mebibytes);
         }
-        const toml::node* shaders = top.get("shader");
-        if (!shaders || !shaders->is_array_of_tables())
-            refuse(shaders ? shaders->source() : top.source(), "the manifest has no [[shader]] table",
-                   "add [[shader]], with two brackets, and under it sources = [\"shaders/*.comp\"]");
-        for (const toml::node& shader : *shaders->as_array()) manifest.groups.push_back(group(top, *shader.as_table()));
+        for (const std::string kind : {"shader", "pipeline"}) {
+            const toml::node* tables = top.get(kind);
+            if (!tables && (kind == "pipeline" || top.contains("pipeline"))) continue;
+            if (!tables || !tables->is_array_of_tables())
+                refuse(tables ? tables->source() : top.source(), fmt::format("the manifest has no [[{}]] table", kind),
+                       fmt::format("add [[{}]], with two brackets, and under it sources = [\"shaders/*.comp\"]", kind));
+            for (const toml::node& each : *tables->as_array())
+                manifest.groups.push_back(group(top, *each.as_table(), kind == "pipeline"));
+        }
         return manifest;
     }
 
@@ -109,7 +113,8 @@ private:
     }
 
     void checkKeys(const toml::table& table, std::vector<std::string> known) const {
-        known.insert(known.end(), {"options", "defines", "include_dirs", "libraries", "target_env", "stage", "entry"});
+        known.insert(known.end(),
+                     {"options", "defines", "include_dirs", "libraries", "target_env", "stage", "entry", "reflect"});
         for (const auto& [key, node] : entriesAsWritten(table))
             if (std::find(known.begin(), known.end(), key->str()) == known.end()) refuseName(*key, "key", known);
     }
@@ -146,7 +151,7 @@ private:
         return *node.as_table();
     }
 
-    /// An entry point or a stage in `later` replaces that of `settings`; as flags they would add up.
+    /// An entry point, a stage or `reflect` in `later` replaces that of `settings`; as flags they would add up.
     void addArguments(const toml::table& settings, const toml::table& later,
                       std::vector<std::string>& arguments) const {
         constexpr std::pair<std::string_view, const char*> flags[] = {{"include_dirs", "-I"},
@@ -165,6 +170,11 @@ private:
             else
                 for (const auto& [name, value] : entriesAsWritten(*defines->as_table()))
                     arguments.insert(arguments.end(), {"-D", fmt::format("{}={}", macroName(*name), scalar(*value))});
+        }
+        if (const toml::node* reflect = settings.get("reflect")) {
+            if (!reflect->is_boolean())
+                refuse(reflect->source(), "this must be true or false", "write it as reflect = true");
+            if (reflect->value_or(false) && !later.contains("reflect")) arguments.emplace_back("--reflect");
         }
         for (const toml::node* option : elements(settings.get("options"))) arguments.push_back(string(*option));
     }
@@ -204,13 +214,17 @@ private:
         return conditions;
     }
 
-    ShaderGroup group(const toml::table& top, const toml::table& shader) const {
-        checkKeys(shader, {"sources", "permutations", "exclude", "output"});
-        ShaderGroup result{.location = locate(shader.source())};
+    ShaderGroup group(const toml::table& top, const toml::table& shader, bool isPipeline) const {
+        std::vector<std::string> keys{"sources", "permutations", "exclude", "output"};
+        if (isPipeline) keys.emplace_back("name");
+        checkKeys(shader, keys);
+        ShaderGroup result{.location = locate(shader.source()), .isPipeline = isPipeline};
+        if (const toml::node* name = shader.get("name")) result.folder = string(*name);
         for (const toml::node* source : elements(shader.get("sources")))
             result.sources.push_back({string(*source), locate(source->source())});
         if (result.sources.empty())
-            refuse(shader.source(), "this [[shader]] has no sources", "add sources = [\"shaders/*.comp\"]");
+            refuse(shader.source(), isPipeline ? "this [[pipeline]] has no sources" : "this [[shader]] has no sources",
+                   "add sources = [\"shaders/*.comp\"]");
         addArguments(top, shader, result.arguments);
         addArguments(shader, {}, result.arguments);
         if (const toml::node* permutations = shader.get("permutations"))

@@ -17,7 +17,7 @@ struct SourcePattern {
     Location location;
 };
 
-/// One [[shader]] table, with the settings at the manifest's top folded in.
+/// One [[shader]] or [[pipeline]] table, with the settings at the manifest's top folded in.
 struct ShaderGroup {
     Location location;
     std::vector<SourcePattern> sources;
@@ -25,6 +25,8 @@ struct ShaderGroup {
     std::vector<Axis> axes;
     std::vector<std::vector<Axis>> exclusions; ///< Each drops the permutations that match all of its axes.
     std::string output;                        ///< A template; empty for the default.
+    bool isPipeline = false;
+    std::string folder; ///< A pipeline's name, which its outputs go below.
 };
 
 struct Manifest {

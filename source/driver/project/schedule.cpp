@@ -11,7 +11,8 @@ namespace muster::project {
 
 Schedule::Schedule(const std::vector<Step>& planned)
     : steps(planned), needs(planned.size()), states(planned.size(), State::Waiting), statesAtStart(states) {
-    for (size_t step = 0; step < steps.size(); ++step) stepByOutput.emplace(canonicalPath(steps[step].output), step);
+    for (size_t step = 0; step < steps.size(); ++step)
+        for (const Product& product : steps[step].products) stepByOutput.emplace(canonicalPath(product.output), step);
 }
 
 bool Schedule::noteInput(size_t step, const std::string& path) {
@@ -50,9 +51,9 @@ void Schedule::refuseCycleFrom(size_t step) const {
     }
     std::string cycle;
     for (auto each = std::ranges::find(walk, step); each != walk.end(); ++each)
-        cycle += fmt::format("'{}' needs ", steps[*each].output);
-    throw Refusal(RuleId::Manifest, fmt::format("these outputs form a cycle: {}'{}'", cycle, steps[step].output),
-                  "take one of them out of the other's libraries or includes", {.file = steps[step].source});
+        cycle += fmt::format("'{}' needs ", steps[*each].firstOutput());
+    throw Refusal(RuleId::Manifest, fmt::format("these outputs form a cycle: {}'{}'", cycle, steps[step].firstOutput()),
+                  "take one of them out of the other's libraries or includes", {.file = steps[step].firstSource()});
 }
 
 } // namespace muster::project

@@ -12,6 +12,7 @@
 #include <map>
 #include <numeric>
 #include <set>
+#include <span>
 
 namespace muster::project {
 namespace {
@@ -59,8 +60,9 @@ Matches matchSources(const ShaderGroup& group, const std::string& outputFolder,
         });
         if (wantsOutputs || paths.empty())
             for (const Step& step : planned)
-                if (matchesPath(pattern, step.output) && (wantsOutputs || outputs == "./"))
-                    paths.push_back(relativePath(step.output, ""));
+                for (const Product& product : step.products)
+                    if (matchesPath(pattern, product.output) && (wantsOutputs || outputs == "./"))
+                        paths.push_back(relativePath(product.output, ""));
         if (paths.empty()) return {.unmatched = &source};
         for (const std::string& path : paths) matches.sources.emplace(path, relativePath(path, base));
     }
@@ -130,7 +132,7 @@ std::string nameWith(std::string name, const Permutation& permutation) {
 std::vector<Step> planSteps(const Manifest& manifest, const std::set<std::string>& earlierOutputs,
                             const std::function<std::string(size_t group, const std::string& name)>& nameOutput) {
     std::vector<Step> steps;
-    std::map<std::string, size_t> stepByOutput;
+    std::map<std::string, std::string> makerOfOutput;
     std::deque<size_t> waiting(manifest.groups.size());
     std::iota(waiting.begin(), waiting.end(), size_t{0});
     std::stable_partition(waiting.begin(), waiting.end(), [&](size_t index) {
@@ -151,20 +153,27 @@ std::vector<Step> planSteps(const Manifest& manifest, const std::set<std::string
         }
         postponed = 0;
         const std::vector<Permutation> permutations = permutationsOf(group);
+        const size_t firstStep = steps.size();
         for (const auto& [source, name] : sources) {
-            checkStepCount(steps.size() + permutations.size(), group);
-            for (const Permutation& permutation : permutations) {
-                const std::string file = group.output.empty() ? nameOutput(index, nameWith(name, permutation))
-                                                              : fillTemplate(group, name, permutation);
-                const Step& step =
-                    steps.emplace_back(Step{index, source, permutation, joinPath(manifest.outputFolder, file)});
-                if (const auto [known, isNew] = stepByOutput.emplace(step.output, steps.size() - 1); !isNew)
-                    throw Refusal(RuleId::Manifest,
-                                  fmt::format("'{}' and '{}' would both be written to '{}'",
-                                              nameWith(steps[known->second].source, steps[known->second].defines),
-                                              nameWith(source, permutation), step.output),
-                                  "tell them apart with output, as in output = \"fast/{name}.{TILE}.spv\"",
-                                  group.location);
+            // A pipeline's later sources join the steps of its first.
+            if (!group.isPipeline || steps.size() == firstStep) {
+                checkStepCount(steps.size() + permutations.size(), group);
+                for (const Permutation& permutation : permutations) steps.push_back({index, permutation, {}});
+            }
+            for (Step& step : std::span(steps).last(permutations.size())) {
+                const std::string maker = nameWith(source, step.defines);
+                const std::string file = group.output.empty() ? nameOutput(index, nameWith(name, step.defines))
+                                                              : fillTemplate(group, name, step.defines);
+                const std::string output = joinPath(manifest.outputFolder, joinPath(group.folder, file));
+                step.products.push_back({source, output});
+                if (const auto [known, isNew] = makerOfOutput.emplace(output, maker); !isNew)
+                    throw Refusal(
+                        RuleId::Manifest,
+                        fmt::format("'{}' and '{}' would both be written to '{}'", known->second, maker, output),
+                        group.isPipeline
+                            ? "give each pipeline a name, as in name = \"water\", or tell them apart with output"
+                            : "tell them apart with output, as in output = \"fast/{name}.{TILE}.spv\"",
+                        group.location);
             }
         }
     }

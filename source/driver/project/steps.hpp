@@ -9,13 +9,20 @@
 
 namespace muster::project {
 
-/// One output: a permutation of one source.
+struct Product {
+    std::string source;
+    std::string output;
+    std::string arrayName{}; ///< Set where the name that the output implies is another's too.
+};
+
+/// One permutation of one source, or of a pipeline's sources.
 struct Step {
     size_t group = 0;
-    std::string source;
     std::vector<Define> defines;
-    std::string output;
-    std::string arrayName{}; ///< Set where the name that the output implies is another step's too.
+    std::vector<Product> products;
+
+    const std::string& firstSource() const { return products.front().source; }
+    const std::string& firstOutput() const { return products.front().output; }
 };
 
 /// Matches the sources, from the current folder, and expands their permutations. `nameOutput` turns "blur.comp" or

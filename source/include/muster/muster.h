@@ -198,6 +198,11 @@ typedef struct muster_verdict {
     size_t unproved_count;
 } muster_verdict;
 
+typedef struct muster_module {
+    const uint32_t* spirv;
+    size_t word_count;
+} muster_module;
+
 typedef struct muster_result {
     muster_status status;
     const uint32_t* spirv;
@@ -209,11 +214,16 @@ typedef struct muster_result {
     const muster_details* const* details; /* One for each diagnostic, in the same order. */
     const muster_verdict* const* verdicts;
     size_t verdict_count;
+    const muster_module* modules; /* From muster_compile_pipeline, in place of `spirv`: one for each input. */
+    size_t module_count;
 } muster_result;
 
 /* `options` may be null. These return null only when memory runs out. */
 muster_result* muster_compile(const muster_source* inputs, size_t input_count, const muster_options* options);
 muster_result* muster_check(const muster_source* input, const muster_options* options);
+/* The same for the stages of one pipeline, as with --pipeline. */
+muster_result* muster_compile_pipeline(const muster_source* inputs, size_t input_count, const muster_options* options);
+muster_result* muster_check_pipeline(const muster_source* inputs, size_t input_count, const muster_options* options);
 
 /* Frees a result and all that it points to. Null is fine. */
 void muster_free_result(muster_result* result);

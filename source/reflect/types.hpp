@@ -1,27 +1,28 @@
 #pragma once
 
+#include "ir/views.hpp"
 #include "passes/analysis/layout/layout.hpp"
 
-#include <nlohmann/json.hpp>
+#include <muster/reflect.hpp>
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
+#include <vector>
 
 namespace muster::reflection {
 
-using Json = nlohmann::ordered_json;
-
-/// Describes types in the fields that blocks' members, inputs, outputs and specialization constants have in common.
+/// Describes the types of blocks' members, images, inputs and outputs.
 class TypeDescriber {
 public:
     TypeDescriber(const Module& source, const Layout& explicitLayout) : module(source), layout(explicitLayout) {}
 
-    /// Adds `type`, and whichever of `typeName`, `components`, `columns` and `arrayLengths` apply.
-    void addShape(Json& to, Id type) const;
+    Type describe(Id type) const;
+    Image describeImage(view::ImageType image) const;
     /// A struct's members with their layout, and theirs. `depth` counts the structs around it.
-    Json members(const Layout::Part& whole, uint32_t depth = 0);
-    /// The VkFormat of one location of it; null for a struct.
-    Json vertexFormat(Id type) const;
+    std::vector<Member> members(const Layout::Part& whole, uint32_t depth = 0);
+    /// The VkFormat of one location of it; 0 if there is none.
+    uint32_t vertexFormat(Id type) const;
 
 private:
     const Module& module;

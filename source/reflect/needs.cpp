@@ -1,14 +1,14 @@
-#include "device/registry/needs.hpp"
+#include "reflect/needs.hpp"
 
-#include "device/registry/registry.hpp"
 #include "ir/stage_rules.hpp"
 #include "ir/views.hpp"
+#include "reflect/vulkan_tables.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-namespace muster::device {
+namespace muster::reflection {
 namespace {
 
 /// By SPIR-V's minor version.
@@ -21,11 +21,12 @@ void addDeclaredNeeds(const Module& module, std::vector<Need>& needs) {
     if (const uint32_t minor = module.version >> 8 & 0xff; minor < std::size(spirvVersionNeeds))
         needs.push_back({spirvVersionNeeds[minor], fmt::format("SPIR-V 1.{}", minor)});
     for (const Id inst : module.children(Id::Capabilities))
-        for (const registry::SpirvNeed& need : registry::spirvCapabilities)
+        for (const SpirvNeed& need : capabilityNeeds)
             if (need.capability == static_cast<uint32_t>(view::Capability{module, inst}.capability()))
-                needs.push_back({std::string(need.anyOf), fmt::format("the capability {}", need.name)});
+                needs.push_back(
+                    {std::string(need.anyOf), fmt::format("the capability {}", need.name), std::string(need.feature)});
     for (const Id inst : module.children(Id::Extensions))
-        for (const registry::SpirvNeed& need : registry::spirvExtensions)
+        for (const SpirvNeed& need : extensionNeeds)
             if (need.name == view::Text{module, inst}.text())
                 needs.push_back({std::string(need.anyOf), std::string(need.name)});
 }
@@ -46,10 +47,11 @@ std::vector<Need> vulkanNeedsOf(const Module& module, Id entryPoint, std::span<c
         needs.push_back(
             {fmt::format("SubgroupSupportedStages.{}", identifierOf(stage)), "subgroup operations in that stage"});
     const auto isStoredTo = [](const InterfaceVariable& each) { return each.descriptor && each.isWritable; };
-    if (stage <= Stage::Fragment && std::ranges::any_of(variables, isStoredTo))
-        needs.push_back({stage == Stage::Fragment ? "fragmentStoresAndAtomics" : "vertexPipelineStoresAndAtomics",
-                         fmt::format("stores in the {} stage", identifierOf(stage))});
+    if (stage <= Stage::Fragment && std::ranges::any_of(variables, isStoredTo)) {
+        const char* feature = stage == Stage::Fragment ? "fragmentStoresAndAtomics" : "vertexPipelineStoresAndAtomics";
+        needs.push_back({feature, fmt::format("stores in the {} stage", identifierOf(stage)), feature});
+    }
     return needs;
 }
 
-} // namespace muster::device
+} // namespace muster::reflection
