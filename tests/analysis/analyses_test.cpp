@@ -19,7 +19,7 @@ namespace {
 
 using testing::ElementsAre;
 
-/// A workgroup of 64, inlined and in SSA form.
+/// A workgroup of 64, inlined and in SSA form. Stores to shared memory stay only if something reads it.
 class Kernel {
 public:
     Kernel(const std::string& declarations, const std::string& body)
@@ -73,7 +73,8 @@ TEST(Aliasing, DependsOnThePolicyOnlyBetweenDescriptors) {
     const Kernel kernel(
         "layout(binding = 0) buffer A { uint a[]; }; layout(binding = 0) buffer B { uint b[]; };"
         "layout(binding = 1) buffer C { uint c[]; } list[2]; shared uint s[2], t;",
-        "a[0] = 1u; a[1] = 1u; b[1] = 1u; list[0].c[0] = 1u; list[1].c[1] = 1u; list[1].c[0] = 1u; s[0] = 1u; t = 1u;");
+        "a[0] = 1u; a[1] = 1u; b[1] = 1u; list[0].c[0] = 1u; list[1].c[1] = 1u; list[1].c[0] = 1u; s[0] = 1u; t = 1u;"
+        "results[0] = s[lane] + t;");
     const Module& module = kernel.module;
     const auto byPolicy = [&](size_t first, size_t second) {
         const AccessPath a(module, kernel.store(first).pointer());
@@ -100,7 +101,7 @@ TEST(Aliasing, DependsOnThePolicyOnlyBetweenDescriptors) {
 
 TEST(Phases, EndAtBarriersThatOrderTheSpace) {
     Kernel kernel("shared uint s;", "s = 0u; results[0] = 0u; barrier(); s = 1u; results[1] = 1u; "
-                                    "memoryBarrierBuffer(); barrier(); results[2] = 2u;");
+                                    "memoryBarrierBuffer(); barrier(); results[2] = s;");
     const Memory memory(kernel.module, kernel.cfg, kernel.uniformity.parts);
     Phases phases(kernel.module, kernel.cfg, kernel.workgroup, kernel.uniformity.branches, memory);
     const auto phaseOf = [&](size_t store, Space space) {
@@ -118,7 +119,8 @@ TEST(Phases, EndAtBarriersThatOrderTheSpace) {
 
 TEST(Phases, JoinTheEndOfALoopToItsStart) {
     Kernel kernel("shared uint s;",
-                  "for (uint i = 0u; i < count; ++i) { s = 0u; barrier(); s = 1u; barrier(); s = 2u; }");
+                  "for (uint i = 0u; i < count; ++i) { s = 0u; barrier(); s = 1u; barrier(); s = 2u; }"
+                  "results[0] = s;");
     EXPECT_EQ(kernel.uniformity.phaseOf(kernel.store(0).id), kernel.uniformity.phaseOf(kernel.store(2).id));
     EXPECT_NE(kernel.uniformity.phaseOf(kernel.store(0).id), kernel.uniformity.phaseOf(kernel.store(1).id));
 }

@@ -10,3 +10,5 @@ else()
     muster_library(muster_fuzz PRIVATE ${libraries})
     target_compile_options(muster_fuzz PRIVATE -O0)
 endif()
+# Its spirv.hpp has the same include guard as the spirv.hpp11 of the other sources.
+set_source_files_properties(spirv_mutator.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
