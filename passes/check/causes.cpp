@@ -59,7 +59,9 @@ std::string describeOrigin(const Module& module, const Root& origin) {
         const spv::BuiltIn builtIn = *builtInOf(module, origin.variable);
         return fmt::format("the built-in {}{}{}", nameOf(builtIn), axis, semanticOf(builtIn));
     }
-    case Root::Input: return fmt::format("an input, {}", nameOfVariable(module, origin));
+    case Root::Input:
+        if (view::ImageAccess{module, origin.inst}) return "an input attachment";
+        return fmt::format("an input, {}", nameOfVariable(module, origin));
     case Root::Uninitialized:
         if (origin.space == Space::Shared) return nameOfVariable(module, origin) + ", which nothing has written yet";
         return !userName(module, origin.variable).empty()

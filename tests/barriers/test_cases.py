@@ -59,8 +59,11 @@ class Cases(CommandTest):
                             self.assertIn(finding["location"]["line"], case.marked)
 
     def test_divergence_has_the_same_verdict_after_optimizing(self) -> None:
-        """An optimizer takes it that there are no races, and may give an undefined value any value."""
-        skipped = re.compile(r"uninitialized|without_initializer|paths_cross|share_a_block|asserted")
+        """An optimizer takes it that there are no races, and may give an undefined value any value.
+
+        A loop that gathers all values is no longer seen as that once it is unrolled.
+        """
+        skipped = re.compile(r"uninitialized|without_initializer|paths_cross|share_a_block|asserted|own_value")
         cases = [case for case in BY_FLAGS[()] if case.rule != "racy-exit" and not skipped.search(case.path.name)]
         paths = [case.path for case in cases]
         self.muster("compile", "--no-check", "-O0", *paths, "--out-dir", "plain")

@@ -16,6 +16,7 @@ struct Reliance {
     std::vector<Id> assertions{};   ///< Uses of `assumeUniform`.
     std::vector<Id> trustedTests{}; ///< The comparisons of loops whose counter and end are taken not to overflow.
 
+    bool operator==(const Reliance&) const = default;
     void include(const Reliance& other) {
         separateBindings |= other.separateBindings;
         ownLocations |= other.ownLocations;

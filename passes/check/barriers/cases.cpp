@@ -73,11 +73,11 @@ public:
 private:
     bool splitWithoutModes(Case rest) {
         const Module& module = *rest.whole;
-        CommonValues common = valuesCommonToLocalIds(module, rest.launch.entryPoint);
-        const size_t agreedBefore = rest.launch.agreedConditions.size();
-        rest.launch.agreedConditions.insert(common.conditions.begin(), common.conditions.end());
+        CommonValues common = valuesCommonToLocalIds(module, rest.launch.entryPoint, rest.launch.subgroupSize);
+        const size_t agreedBefore = rest.launch.agreedValues.size();
+        rest.launch.agreedValues.insert(common.uniform.begin(), common.uniform.end());
         rest.constants.values = std::move(common.constants);
-        if (!rest.constants.values.empty() || rest.launch.agreedConditions.size() != agreedBefore) {
+        if (!rest.constants.values.empty() || rest.launch.agreedValues.size() != agreedBefore) {
             open.push_back(std::move(rest));
             return true;
         }

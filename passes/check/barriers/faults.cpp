@@ -25,8 +25,8 @@ public:
                 std::span<const Id> barriers)
         : module(source), workgroup(shape), cfg(source, function), uniformity(source, cfg, shape),
           firstBarriers(cfg.size(), Id::None) {
-        if (!launch.agreedConditions.empty())
-            uniformity.isTakenAsUniform = [&launch](Id value) { return launch.agreedConditions.contains(value); };
+        if (!launch.agreedValues.empty())
+            uniformity.isTakenAsUniform = [&launch](Id value) { return launch.agreedValues.contains(value); };
         if (!launch.disturbedReads.empty())
             uniformity.isDisturbed = [&launch](Id read) { return launch.disturbedReads.contains(read); };
         for (const Id barrier : barriers) {

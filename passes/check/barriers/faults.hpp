@@ -59,8 +59,8 @@ struct Launch {
     Id entryPoint;
     uint32_t subgroupSize = 0;
     bool isOneWorkgroup = false;
-    std::set<Id> agreedConditions{}; ///< Shown to be uniform by trying each invocation.
-    std::set<Id> disturbedReads{};   ///< Other workgroups may write there, in code that this copy of the module lacks.
+    std::set<Id> agreedValues{};   ///< Shown to be uniform by trying each invocation.
+    std::set<Id> disturbedReads{}; ///< Other workgroups may write there, in code that this copy of the module lacks.
 };
 
 class FaultSearch {

@@ -1,246 +1,45 @@
 #include "passes/check/barriers/local_ids.hpp"
 
 #include "ir/call_graph.hpp"
-#include "ir/cfg.hpp"
-#include "ir/decorations.hpp"
-#include "ir/types.hpp"
-#include "passes/analysis/control/workgroup.hpp"
-#include "passes/analysis/memory/access_path.hpp"
-#include "passes/execute/scalar_evaluation.hpp"
-
-#include <algorithm>
-#include <bit>
-#include <cmath>
-#include <optional>
-#include <set>
-#include <span>
-#include <unordered_map>
-#include <utility>
+#include "passes/check/barriers/gathers.hpp"
+#include "passes/check/barriers/id_table.hpp"
 
 namespace muster::analysis {
-namespace {
 
 constexpr uint64_t mostLocalIds = 1024;
-constexpr size_t mostTabulatedValues = 2048;
-constexpr size_t mostValuesInTurn = 64;
-/// Operations of single invocations, over all the turns of all loops.
-constexpr uint64_t mostLoopSteps = 1 << 19;
 
-/// A value for each invocation.
-using Column = std::vector<uint64_t>;
-
-bool areAllEqual(const Column& values) {
-    return !values.empty() && std::equal(values.begin() + 1, values.end(), values.begin());
+/// Those on which all agree in every turn.
+static std::vector<Id> agreedConditionsOf(IdTable& table, const IdTable::Turn& turn) {
+    // Where all start alike, the uniformity analysis has the answer already.
+    if (!turn.usesIds) return {};
+    std::vector<Id> agreed = turn.conditions;
+    const bool ends = table.run(turn, [&](bool) {
+        std::erase_if(agreed, [&](Id condition) { return !areAllEqual(table.columnOf(condition)); });
+        return !agreed.empty();
+    });
+    return ends ? agreed : std::vector<Id>();
 }
 
-Scalar scalarOfType(const Module& module, Id type, uint64_t bits = 0) {
-    return {bits, bitWidth(module, type), module.op(scalarType(module, type)) == OpTypeFloat};
-}
-
-/// Nothing where devices may differ: for a float that was rounded, and for the operations that need not be exact.
-std::optional<uint64_t> evaluateExactly(Op op, GLSLstd450 glsl, std::span<const Scalar> operands, Scalar result) {
-    if (op == OpBitcast) return operands[0].width == result.width ? std::optional(operands[0].bits) : std::nullopt;
-    const auto bits = evaluateScalar(op, glsl, operands, result);
-    if (!bits || !result.isFloat || op == OpSelect) return bits;
-    int exponent = 0;
-    if (op == OpFDiv && std::abs(std::frexp(floatValue(operands[1]).value_or(0), &exponent)) != 0.5)
-        return std::nullopt;
-    const bool isSimple = (glsl >= GLSLstd450Trunc && glsl <= GLSLstd450Ceil) || glsl == GLSLstd450FMin ||
-                          glsl == GLSLstd450FMax || glsl == GLSLstd450FClamp;
-    if (result.width != 32 || op == OpFConvert || (op == OpExtInst && !isSimple)) return std::nullopt;
-    std::vector<Scalar> widened(operands.begin(), operands.end());
-    for (Scalar& operand : widened)
-        if (operand.isFloat) operand = {std::bit_cast<uint64_t>(floatValue(operand).value_or(0)), 64, true};
-    const auto wide = evaluateScalar(op, glsl, widened, {0, 64, true});
-    result.bits = *bits;
-    return wide && floatValue({*wide, 64, true}) == floatValue(result) ? bits : std::nullopt;
-}
-
-class LocalIdTable {
-public:
-    LocalIdTable(const Module& source, const Workgroup& shape) : module(source), workgroup(shape), parts(source) {}
-
-    /// Null if the value isn't known.
-    const Column* add(Part part) {
-        if (table.size() == mostTabulatedValues) return nullptr;
-        Column values = module.op(part.value) == OpLoad ? idsIn(part) : resultsOf(part);
-        return values.empty() ? nullptr : &(table[part.key()] = std::move(values));
-    }
-
-    Part component(Id value, uint32_t index) { return parts.component(value, index); }
-
-    /// Runs a loop's counters turn by turn, until one of its tests lets all out. Gives the conditions in it on which
-    /// all agree in every turn; none if the loop's end can't be found.
-    std::vector<Id> conditionsAgreedIn(const Cfg& cfg, uint32_t loop) {
-        const Turn turn = turnOf(cfg, loop);
-        std::vector<Id> agreed = turn.conditions;
-        std::vector<Column> counters;
-        for (const Counter& counter : turn.counters) counters.push_back(columnOf(counter.start));
-        bool hasEnded = false;
-        while (!hasEnded && !agreed.empty() && loopSteps < mostLoopSteps) {
-            loopSteps += (turn.values.size() + counters.size()) * workgroup.invocations();
-            for (size_t i = 0; i < counters.size(); ++i) set(turn.counters[i].phi, std::move(counters[i]));
-            for (const Id value : turn.values) set(value, resultsOf({value}));
-            std::erase_if(agreed, [&](Id condition) { return !areAllEqual(columnOf(condition)); });
-            for (const auto& [condition, leavesIf] : turn.exits) {
-                const Column outcomes = columnOf(condition);
-                hasEnded |= areAllEqual(outcomes) && (outcomes[0] != 0) == leavesIf;
-            }
-            for (size_t i = 0; i < counters.size(); ++i) counters[i] = columnOf(turn.counters[i].next);
-        }
-        for (const Counter& counter : turn.counters) set(counter.phi, {});
-        for (const Id value : turn.values) set(value, {});
-        return hasEnded ? agreed : std::vector<Id>();
-    }
-
-private:
-    struct Counter {
-        Id phi;
-        Id start;
-        Id next;
-    };
-    /// What the conditions of a loop are computed from in each turn.
-    struct Turn {
-        std::vector<Counter> counters;
-        std::vector<Id> values; ///< In the order of the code.
-        std::vector<Id> conditions;
-        std::vector<std::pair<Id, bool>> exits; ///< Conditions that every turn tests, with the outcome that leaves.
-    };
-
-    Turn turnOf(const Cfg& cfg, uint32_t loop) {
-        Turn turn;
-        const uint32_t latch = cfg.predecessors(loop).back();
-        for (const Id inst : module.phis(cfg[loop].label)) {
-            const view::Phi phi{module, inst};
-            const uint32_t back = phi.block(0) == cfg[latch].label ? 0 : 1;
-            if (phi.size() == 2 && phi.block(back) == cfg[latch].label && !columnOf(phi.value(1 - back)).empty())
-                turn.counters.push_back({inst, phi.value(1 - back), phi.value(back)});
-        }
-        std::set<Id> changing;
-        for (const Counter& counter : turn.counters) changing.insert(counter.phi);
-        // The blocks of inner loops are passed over.
-        for (uint32_t block = loop; block < cfg[loop].merge && !changing.empty();
-             block = block != loop && cfg[block].isLoopHeader() ? cfg[block].merge : block + 1) {
-            if (cfg[block].loop != loop) continue;
-            for (const Id inst : module.children(cfg[block].label)) {
-                if (module.op(module.type(inst)) == OpTypeVector || !isComputed(inst)) continue;
-                bool changes = false;
-                bool isKnown = turn.values.size() < mostValuesInTurn;
-                const Operation operation(module, inst);
-                for (uint32_t i = 0; i < operation.count(); ++i) {
-                    const Id operand = operation.arg(i);
-                    changes |= changing.contains(operand);
-                    isKnown &= changing.contains(operand) || isConstant(module, operand) ||
-                               table.contains(parts.source({operand}).key());
-                }
-                if (changes && isKnown) turn.values.push_back(*changing.insert(inst).first);
-            }
-            const view::BranchConditional branch{module, module.terminator(cfg[block].label)};
-            if (!branch || !changing.contains(branch.condition())) continue;
-            turn.conditions.push_back(branch.condition());
-            for (const bool truth : {false, true}) {
-                const uint32_t target = cfg.number(branch.target(truth));
-                const auto onward = cfg.successors(target);
-                const bool leaves = target == cfg[loop].merge || (onward.size() == 1 && onward[0] == cfg[loop].merge);
-                if (leaves && cfg.dominates(block, latch)) turn.exits.emplace_back(branch.condition(), truth);
-            }
-        }
-        // Where all start alike, the uniformity analysis has the answer already.
-        const bool usesIds = std::ranges::any_of(changing, [&](Id inst) {
-            bool found = false;
-            module.forEachArg(inst, [&](Id operand) { found |= table.contains(parts.source({operand}).key()); });
-            return found;
-        });
-        return usesIds && !turn.exits.empty() ? turn : Turn{};
-    }
-
-    /// Empty if the value isn't known.
-    Column columnOf(Id value) {
-        const Part part = parts.source({value});
-        if (const auto bits = constantBits(module, part.value)) return Column(workgroup.invocations(), *bits);
-        const auto known = table.find(part.key());
-        return known != table.end() ? known->second : Column();
-    }
-
-    void set(Id value, Column column) {
-        if (column.empty())
-            table.erase(Part{value}.key());
-        else
-            table[Part{value}.key()] = std::move(column);
-    }
-
-    bool isComputed(Id inst) const {
-        return (has(factsOf(module, inst), Fact::ElementWise) || module.op(inst) == OpBitcast) &&
-               !hasDecoration(module, inst, spv::Decoration::RelaxedPrecision);
-    }
-
-    Column idsIn(Part load) {
-        const AccessPath path(module, view::Load{module, load.value}.pointer());
-        const auto builtIn = builtInOf(module, path.base);
-        const uint64_t axis =
-            path.indices.empty() ? parts.head(load.path) : constantBits(module, path.indices[0]).value_or(3);
-        const bool isIndex = builtIn == spv::BuiltIn::LocalInvocationIndex;
-        if (!isIndex && (builtIn != spv::BuiltIn::LocalInvocationId || axis > 2)) return {};
-        const auto [x, y, z] = workgroup.size;
-        Column ids(workgroup.invocations());
-        for (uint64_t i = 0; i < ids.size(); ++i)
-            ids[i] = isIndex ? i : axis == 0 ? i % x : axis == 1 ? i / x % y : i / x / y;
-        return ids;
-    }
-
-    Column resultsOf(Part part) {
-        const Operation operation(module, part.value);
-        if (!isComputed(part.value)) return {};
-        std::vector<Scalar> operands;
-        std::vector<const Column*> columns;
-        for (uint32_t i = 0; i < operation.count(); ++i) {
-            const Part operand = parts.source(parts.operand(part, operation.arg(i)));
-            const auto known = table.find(operand.key());
-            const auto bits = constantBits(module, operand.value);
-            if (known == table.end() && !bits) return {};
-            operands.push_back(scalarOfType(module, module.type(operation.arg(i)), bits.value_or(0)));
-            columns.push_back(bits ? nullptr : &known->second);
-        }
-        Column results(workgroup.invocations());
-        for (size_t invocation = 0; invocation < results.size(); ++invocation) {
-            for (size_t i = 0; i < operands.size(); ++i)
-                if (columns[i] != nullptr) operands[i].bits = (*columns[i])[invocation];
-            const auto result = evaluateExactly(operation.op, glslOpcode(module, part.value), operands,
-                                                scalarOfType(module, module.type(part.value)));
-            if (!result) return {};
-            results[invocation] = *result;
-        }
-        return results;
-    }
-
-    const Module& module;
-    const Workgroup& workgroup;
-    Parts parts;
-    std::unordered_map<uint64_t, Column> table;
-    uint64_t loopSteps = 0;
-};
-
-} // namespace
-
-CommonValues valuesCommonToLocalIds(const Module& module, Id entryPoint) {
+CommonValues valuesCommonToLocalIds(const Module& module, Id entryPoint, uint32_t subgroupSize) {
     const Workgroup workgroup(module, entryPoint);
     CommonValues common;
     if (workgroup.invocations() == 0 || workgroup.invocations() > mostLocalIds) return common;
-    LocalIdTable table(module, workgroup);
-    module.forEachInstruction(entryFunction(module, entryPoint), [&](Id inst) {
-        const Id type = module.type(inst);
-        for (uint32_t i = 0; bitWidth(module, type) != 0 && i < componentCount(module, type); ++i) {
-            const Column* values = table.add(table.component(inst, i));
-            if (values != nullptr && module.op(type) != OpTypeVector && canFormConstant(module, type) &&
-                areAllEqual(*values))
-                common.constants.push_back({inst, values->front()});
-        }
-    });
     const Cfg cfg(module, entryFunction(module, entryPoint));
-    for (uint32_t loop = 0; loop < cfg.size(); ++loop) {
-        if (!cfg[loop].isLoopHeader() || !cfg[loop].reachable) continue;
-        for (const Id condition : table.conditionsAgreedIn(cfg, loop)) common.conditions.push_back(condition);
-    }
+    Gathers gathers(module, cfg, workgroup);
+    const auto tryEach = [&](uint32_t subgroups) {
+        IdTable table(module, cfg, workgroup, subgroups);
+        for (const auto& [value, bits] : table.common) common.constants.push_back({value, bits});
+        for (uint32_t loop = 0; loop < cfg.size(); ++loop) {
+            if (!cfg[loop].isLoopHeader() || !cfg[loop].reachable) continue;
+            const IdTable::Turn turn = table.turnOf(loop);
+            for (const Id condition : agreedConditionsOf(table, turn)) common.uniform.push_back(condition);
+            for (const Id total : gathers.totalsOf(loop, table, turn)) common.uniform.push_back(total);
+        }
+    };
+    tryEach(0);
+    // What comes from constants alone is in both tables, and may be replaced only once.
+    if (common.constants.empty() && subgroupSize != 0 && workgroup.invocations() % subgroupSize == 0)
+        tryEach(subgroupSize);
     return common;
 }
 

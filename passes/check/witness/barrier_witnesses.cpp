@@ -67,30 +67,46 @@ private:
         return next;
     }
 
-    void judge(const Trials& trials, const Trial& trial, const Settings& settings) {
+    void judge(Trials& trials, const Trial& trial, const Settings& settings) {
         for (const execute::Fault& fault : trial.outcome.faults) {
             if (fault.kind != execute::FaultKind::DivergentBarrier) {
                 // After undefined behaviour a run proves nothing against a verdict.
                 if (isRefuting() && fault.kind != execute::FaultKind::Race) return;
                 continue;
             }
-            Diagnostic shown = execute::describe(module, fault);
-            const uint32_t block = trials.kernel.cfg.blockOf(fault.first.inst);
-            const std::string inputs = addInputs(*shown.witness, trials, trial, settings,
-                                                 conditionsBefore(trials.provenance, block), changedConstants);
-            if (isRefuting()) return refute(std::move(shown), inputs, fault);
+            std::vector<BarrierReport::Finding*> borneOut;
             for (BarrierReport::Finding& finding : report.findings) {
                 // Of two findings at one barrier, the run shows the one at whose branch the invocations part.
                 const auto isShown = [&](const BarrierReport::Site& site) {
-                    return site.barrier == fault.first.inst &&
-                           (site.branch == fault.second->inst || countFindingsAt(site.barrier) == 1);
+                    return site.branch == fault.second->inst ||
+                           (site.barrier == fault.first.inst && countFindingsAt(site.barrier) == 1);
                 };
-                if (finding.diagnostic.witness || std::ranges::none_of(finding.sites, isShown)) continue;
-                finding.diagnostic.notes.push_back(
+                if (!finding.diagnostic.witness && std::ranges::any_of(finding.sites, isShown))
+                    borneOut.push_back(&finding);
+            }
+            if (borneOut.empty() && !isRefuting()) continue;
+
+            Diagnostic shown = execute::describe(module, fault);
+            const std::vector<Id> conditions =
+                conditionsBefore(trials.provenance, trials.kernel.cfg.blockOf(fault.first.inst));
+            const std::string inputs = addInputs(*shown.witness, trials, trial, settings, conditions, changedConstants);
+            addData(*shown.witness, trials, trial, conditions);
+            if (isRefuting()) return refute(std::move(shown), inputs, fault);
+            for (BarrierReport::Finding* finding : borneOut) {
+                finding->diagnostic.notes.push_back(
                     {shown.location, inputs.empty() ? shown.message : inputs + ", " + shown.message});
-                finding.diagnostic.witness = shown.witness;
+                finding->diagnostic.witness = shown.witness;
             }
         }
+    }
+
+    /// The data that the conditions read is too much for a note, but whoever repeats the run needs it.
+    static void addData(Witness& witness, Trials& trials, const Trial& trial, const std::vector<Id>& conditions) {
+        constexpr size_t mostData = 256;
+        const Trial again = trials.runListingData(trial, witness.invocations[0].workgroup);
+        for (Witness::Input& input : trials.describeInputs(again, conditions, mostData))
+            if (std::ranges::count(witness.inputs, input.name, &Witness::Input::name) == 0)
+                witness.inputs.push_back(std::move(input));
     }
 
     ptrdiff_t countFindingsAt(Id barrier) const {

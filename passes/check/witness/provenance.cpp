@@ -179,7 +179,7 @@ std::vector<Provenance::Control> Provenance::controlsOf(uint32_t block) const {
     return found;
 }
 
-std::vector<Id> Provenance::inputsBehind(std::vector<Id> values) const {
+std::vector<Id> Provenance::inputsBehind(std::vector<Id> values, bool includesData) const {
     std::vector<Id> inputs;
     IdSet seen(module.size());
     std::vector<bool> seenRegions(kernel.regionCount());
@@ -196,11 +196,15 @@ std::vector<Id> Provenance::inputsBehind(std::vector<Id> values) const {
         if (!has(factsOf(module, value), Fact::Reads) && !asksForSize(module, value)) continue;
         const std::span<const Access> accesses = kernel.accessesOf(value);
         if (accesses.empty() || !isOwnMemory(accesses[0].space) || !kernel.isWritten(accesses[0].region)) {
-            if (readsFromHost(value)) inputs.push_back(value);
+            if (includesData || readsFromHost(value)) inputs.push_back(value);
         } else if (!seenRegions[accesses[0].region]) {
             seenRegions[accesses[0].region] = true;
-            for (const Access& write : kernel.accesses)
-                if (write.writes && write.region == accesses[0].region) values.push_back(write.inst);
+            for (const Access& write : kernel.accesses) {
+                if (!write.writes || write.region != accesses[0].region) continue;
+                values.push_back(write.inst);
+                if (!includesData) continue;
+                for (const Control& control : controlsOf(write.block)) values.push_back(conditionOf(control.branch));
+            }
         }
     }
     return inputs;

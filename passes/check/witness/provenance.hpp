@@ -45,7 +45,8 @@ public:
     uint8_t ofExits(uint32_t loop) const;
 
     /// The instructions that read the inputs which these values depend on, through memory and branches too.
-    std::vector<Id> inputsBehind(std::vector<Id> values) const;
+    /// With `includesData`, all that a run needs to be repeated, and not just what the host chooses.
+    std::vector<Id> inputsBehind(std::vector<Id> values, bool includesData = false) const;
     /// The headers of the loops whose turns make these values grow. A remainder by a constant doesn't grow.
     std::vector<uint32_t> countersBehind(std::vector<Id> values) const;
     /// Whether they come from a sum of two terms that both depend on the workgroup's id, as a flattened id does.

@@ -35,6 +35,14 @@ execute::Program translate(const Kernel& kernel, const Setting& setting) {
     return {kernel.module, setup};
 }
 
+/// The first, and its neighbour along each axis of the dispatch.
+std::vector<execute::Size3> usualWorkgroups(const Kernel& kernel) {
+    std::vector<execute::Size3> groups{{0, 0, 0}};
+    for (uint32_t axis = 0; axis < 3; ++axis)
+        if ((kernel.dispatchAxes >> axis & 1) != 0) groups.emplace_back(execute::Size3{})[axis] = 1;
+    return groups;
+}
+
 InputKey keyOf(const Question& question) {
     return {question.kind, question.variable, question.element, question.offset, question.component};
 }
@@ -107,8 +115,13 @@ uint64_t Trials::makeUp(const Question& question, Trial& trial) const {
     const bool isSize = question.kind == Question::Kind::ArrayLength || question.kind == Question::Kind::ImageSize;
     // The host clears the counters and flags that a dispatch works on.
     const bool isCounter = question.kind == Question::Kind::Scalar && view::Atomic{module, question.inst};
-    if (!isSize && (question.kind != Question::Kind::Scalar || !provenance.readsFromHost(question.inst)))
-        return isCounter ? 0 : bitsOf(module, question.type, datumIn(style, random, isFloat));
+    if (!isSize && (question.kind != Question::Kind::Scalar || !provenance.readsFromHost(question.inst))) {
+        const uint64_t datum = isCounter ? 0 : bitsOf(module, question.type, datumIn(style, random, isFloat));
+        if (trial.inputs.listsData && question.kind == Question::Kind::Scalar)
+            trial.reads.try_emplace(keyOf(question),
+                                    Trial::Read{question, datum & widthMask(bitWidth(module, question.type))});
+        return datum;
+    }
 
     const uint32_t unit = std::max(std::ranges::max(setting.size), 16U);
     double number = isCounter ? 0 : countIn(style, random, unit);
@@ -134,17 +147,22 @@ execute::Outcome Trials::runDisturbed(const Inputs& inputs, const execute::Distu
     return runDispatch(inputs, {.findsRaces = findsRaces, .disturbance = disturbance}, allowance.leftToDisturb).outcome;
 }
 
+Trial Trials::runListingData(const Trial& trial, const execute::Size3& workgroup) {
+    Inputs inputs = trial.inputs;
+    inputs.listsData = true;
+    // What an input is made up to be depends on who asks first, so the workgroups before that one must run too.
+    std::vector<execute::Size3> groups = usualWorkgroups(kernel);
+    groups.resize(std::min<size_t>(groups.size(), std::ranges::find(groups, workgroup) - groups.begin() + 1));
+    uint64_t steps = allowance.mostPerRun;
+    return runDispatch(inputs, {.only = std::move(groups), .findsRaces = false}, steps);
+}
+
 Trial Trials::runDispatch(const Inputs& inputs, execute::Dispatch dispatch, uint64_t& steps) {
     Trial trial{inputs, execute::Outcome(), {}};
     dispatch.makeUp = [&](const Question& question) { return makeUp(question, trial); };
     dispatch.maxSteps = std::min(steps, allowance.mostPerRun);
-    const bool choosesGroups = dispatch.only.empty();
-    if (choosesGroups) dispatch.only.push_back({0, 0, 0});
-    for (uint32_t axis = 0; axis < 3; ++axis) {
-        if ((kernel.dispatchAxes >> axis & 1) == 0) continue;
-        dispatch.workgroups[axis] = 2;
-        if (choosesGroups) dispatch.only.emplace_back(execute::Size3{})[axis] = 1;
-    }
+    if (dispatch.only.empty()) dispatch.only = usualWorkgroups(kernel);
+    for (uint32_t axis = 0; axis < 3; ++axis) dispatch.workgroups[axis] = 1 + (kernel.dispatchAxes >> axis & 1);
     trial.lastWorkgroup = dispatch.only.back();
     trial.outcome = program.run(dispatch);
     // A run that races is made twice, and follows the values that it read.
@@ -229,7 +247,7 @@ void Trials::explore(const std::function<Wish(const Trial&)>& judge) {
 }
 
 std::vector<InputKey> Trials::inputsBehind(const Trial& trial, std::vector<Id> values) const {
-    const std::vector<Id> reads = provenance.inputsBehind(std::move(values));
+    const std::vector<Id> reads = provenance.inputsBehind(std::move(values), trial.inputs.listsData);
     std::map<Id, bool> isBehind;
     std::vector<InputKey> keys;
     for (const auto& [key, read] : trial.reads) {
@@ -242,9 +260,8 @@ std::vector<InputKey> Trials::inputsBehind(const Trial& trial, std::vector<Id> v
     return keys;
 }
 
-std::vector<Witness::Input> Trials::describeInputs(const Trial& trial, std::vector<Id> values) const {
+std::vector<Witness::Input> Trials::describeInputs(const Trial& trial, std::vector<Id> values, size_t most) const {
     const Module& module = kernel.module;
-    constexpr size_t mostInputs = 6;
     std::vector<InputKey> keys = inputsBehind(trial, std::move(values));
     // Those that the search had to choose say most, and then the host's counts, before what lies in buffers.
     std::ranges::stable_sort(keys, {}, [&](const InputKey& key) {
@@ -253,7 +270,7 @@ std::vector<Witness::Input> Trials::describeInputs(const Trial& trial, std::vect
     });
     std::vector<Witness::Input> inputs;
     for (const InputKey& key : keys) {
-        if (inputs.size() == mostInputs) break;
+        if (inputs.size() == most) break;
         const auto& [question, bits] = trial.reads.at(key);
         execute::Place place{.memory = question.memory, .variable = question.variable, .offset = question.offset};
         if (question.kind == Question::Kind::Scalar && question.variable != Id::None)

@@ -29,6 +29,7 @@ struct Inputs {
     };
     Style style = Style::Whole;
     std::map<InputKey, uint64_t> chosen{};
+    bool listsData = false; ///< `Trial::reads` gets the made-up data too.
 
     bool operator==(const Inputs&) const = default;
 };
@@ -81,7 +82,9 @@ public:
     /// Those of a run's inputs that these values depend on.
     std::vector<InputKey> inputsBehind(const Trial& trial, std::vector<Id> values) const;
     /// The same by name, with their values.
-    std::vector<Witness::Input> describeInputs(const Trial& trial, std::vector<Id> values) const;
+    std::vector<Witness::Input> describeInputs(const Trial& trial, std::vector<Id> values, size_t most = 6) const;
+    /// A run again, as far as one of its workgroups, with all that it reads. That costs the allowance nothing.
+    Trial runListingData(const Trial& trial, const execute::Size3& workgroup);
 
     const Kernel& kernel;
     const Provenance& provenance;

@@ -168,8 +168,43 @@ private:
                 }};
     }
 
+    /// Each invocation stores a value, takes in those of the others, and decides on a barrier by the total. A slip
+    /// leaves one out, takes one twice, stores another value, or drops a barrier.
+    Statement gather() {
+        const bool adds = dice.percent(50);
+        const uint32_t firstStep = dice.percent(80) ? 1 : 0;
+        const uint32_t end = dice.percent(85) ? invocations : invocations - 1;
+        const uint32_t extra = dice.percent(90) ? 0 : 1;
+        const uint32_t cells = dice.percent(90) ? invocations : invocations - 1;
+        const Statement nothing{"", [](Frame&) { return Flow::Next; }};
+        const Statement before = dice.percent(80) ? barrier() : nothing;
+        const Statement between = dice.percent(90) ? barrier() : nothing;
+        const Statement after = dice.percent(80) ? barrier() : nothing;
+        const Statement decided = barrier();
+        const uint32_t bit = dice.oneOf({1U, 2U, 4U});
+        return {fmt::format("{{ {}uint total = lane + 1u + count;\nslots[lane % {}u] = total{};\n{}"
+                            "for (uint step = {}u; step < {}u; step++) total {}= slots[(lane + step) % {}u];\n"
+                            "{}if ((total & {}u) == 0u) {}}}\n",
+                            before.text, cells, extra != 0 ? " + 1u" : "", between.text, firstStep, end,
+                            adds ? "+" : "|", invocations, after.text, bit, decided.text),
+                [=, all = invocations](Frame& frame) {
+                    const uint32_t me = frame.run.lane;
+                    uint32_t total = me + 1 + frame.run.count;
+                    before.meaning(frame);
+                    frame.run.act({Action::Store, 2 + me % cells, total + extra});
+                    between.meaning(frame);
+                    for (uint32_t step = firstStep; step < end; ++step) {
+                        const uint32_t other = frame.run.load(2 + (me + step) % all);
+                        total = adds ? total + other : total | other;
+                    }
+                    after.meaning(frame);
+                    return (total & bit) == 0 ? decided.meaning(frame) : Flow::Next;
+                }};
+    }
+
     /// A write, often with what orders it on either side.
     Statement simpleStatement() override {
+        if (memory == Array && isUniformHere() && dice.percent(10)) return gather();
         std::vector<Statement> parts;
         const auto addFence = [&] {
             if (!isUniformHere() || dice.percent(30)) return;

@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::array<uint32_t, 3> workgroups{24, 4, 1};
 constexpr uint32_t tableWords = 4096;
+constexpr uint32_t subgroupOfLavapipe = 8;
 
 constexpr const char* prologue = R"(#version 460
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
@@ -43,13 +44,13 @@ public:
     using Generator::Generator;
 
     std::string kernel() {
-        const uint32_t declared = isSpecialized ? dice.oneOf({1U, 8U, 16U}) : width;
         return fmt::format(prologue, declared, height, isSpecialized ? ", local_size_x_id = 0" : "") + functions().text;
     }
 
     const uint32_t width = dice.oneOf({4U, 8U, 12U, 16U, 16U});
     const uint32_t height = dice.oneOf({1U, 1U, 2U});
     const bool isSpecialized = dice.percent(25);
+    const uint32_t declared = isSpecialized ? dice.oneOf({1U, 8U, 16U}) : width;
 
 private:
     /// Fills in $u and $v with uniform and varying values, $c with a comparison, and the others with what is nearly
@@ -164,18 +165,21 @@ private:
     }
 };
 
+std::vector<uint32_t> recordingVersionOf(const std::string& glsl) {
+    const Options asItIs{
+        .level = Level::Untouched, .frontEnd = {.defines = {{"RECORD", "1"}}}, .check = false, .validate = false};
+    Result recording = compile({.path = "recording.comp", .contents = glsl}, asItIs);
+    if (recording.status != Status::Ok) throw std::logic_error(recording.diagnostics.at(0).message);
+    return std::move(recording.spirv);
+}
+
 } // namespace
 
 Observation observeOnLavapipe(uint64_t seed) {
     ValueGenerator generator(seed);
     Observation observation{generator.kernel()};
-    const Options asItIs{
-        .level = Level::Untouched, .frontEnd = {.defines = {{"RECORD", "1"}}}, .check = false, .validate = false};
-    Result recording = compile({.path = "recording.comp", .contents = observation.glsl}, asItIs);
-    if (recording.status != Status::Ok) throw std::logic_error(recording.diagnostics.at(0).message);
-
     const uint32_t invocations = generator.width * generator.height;
-    device::Kernel kernel{.spirv = std::move(recording.spirv), .workgroups = workgroups};
+    device::Kernel kernel{.spirv = recordingVersionOf(observation.glsl), .workgroups = workgroups};
     if (generator.isSpecialized) kernel.specialization[0] = generator.width;
     // Mostly small, so that comparisons go both ways; some large, so that arithmetic wraps.
     random::Dice dice(~seed);
@@ -187,6 +191,36 @@ Observation observeOnLavapipe(uint64_t seed) {
     const std::vector<uint32_t> records = device::dispatch(kernel).buffers[1];
     for (size_t i = 0; i < records.size(); ++i) observation.diverges |= records[i] != records[i - i % invocations];
     return observation;
+}
+
+bool replays(uint64_t seed, const Witness& witness) {
+    ValueGenerator generator(seed);
+    device::Kernel kernel{.spirv = recordingVersionOf(generator.kernel()), .workgroups = {2, 2, 1}};
+    kernel.buffers[0].resize(tableWords);
+    uint32_t width = generator.declared;
+    const auto numberAt = [](const std::string& text, size_t start) {
+        return static_cast<uint32_t>(std::stoul(text.substr(start)));
+    };
+    for (const auto& [name, value] : witness.inputs) {
+        if (name == "the subgroup's size")
+            kernel.subgroupSize = numberAt(value, 0);
+        else if (name == "the workgroup's size" || name == "local_size_x")
+            width = numberAt(value, 0);
+        else
+            kernel.buffers[0].at(numberAt(name, name.find('[') + 1)) = numberAt(value, 0);
+    }
+    if (generator.isSpecialized) kernel.specialization[0] = width;
+    const uint32_t invocations = width * generator.height;
+    kernel.buffers[1].resize(size_t{4} * invocations);
+
+    const bool needsReference = kernel.subgroupSize != 0 && kernel.subgroupSize != subgroupOfLavapipe;
+    if (!needsReference) kernel.subgroupSize = 0;
+    const std::vector<uint32_t> records =
+        device::dispatch(kernel, {.selector = needsReference ? "reference" : "lavapipe"}).buffers[1];
+    const auto recordOf = [&](const Witness::Invocation& each) {
+        return records.at((each.workgroup[1] * 2 + each.workgroup[0]) * invocations + each.localIndex);
+    };
+    return recordOf(witness.invocations.at(0)) != recordOf(witness.invocations.at(1));
 }
 
 } // namespace muster::oracle

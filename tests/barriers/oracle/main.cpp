@@ -9,6 +9,8 @@
 #include <muster/muster.hpp>
 #include <spirv-tools/optimizer.hpp>
 
+#include <utility>
+
 namespace muster::oracle {
 namespace {
 
@@ -23,6 +25,8 @@ struct Judgement {
     bool isReported = false;
     bool isRace = false;
     bool isHiddenByReshaping = false;
+    bool hasWitness = false;
+    bool failsToReplay = false;
 };
 
 Result checked(const Source& source) {
@@ -41,14 +45,19 @@ Source reshaped(const Source& source) {
     return {.path = "random.spv", .contents = std::string(asBytes(words))};
 }
 
-Judgement judge(const Observation& observation, bool triesReshaping) {
+Judgement judge(const Observation& observation, bool onLavapipe, uint64_t seed) {
     const Source source{.path = "random.comp", .contents = observation.glsl};
     const Result result = checked(source);
     Judgement judgement{observation.diverges, observation.needsNeighbour, observation.isComplete,
                         result.status == Status::Findings};
-    for (const Diagnostic& each : result.diagnostics) judgement.isRace |= each.rule == "racy-exit";
+    for (const Diagnostic& each : result.diagnostics) {
+        judgement.isRace |= each.rule == "racy-exit";
+        // Each replay costs as much as the kernel's first run, so one witness stands for a kernel's others.
+        if (each.witness && !std::exchange(judgement.hasWitness, true) && onLavapipe)
+            judgement.failsToReplay = !replays(seed, *each.witness);
+    }
     judgement.isHiddenByReshaping =
-        triesReshaping && observation.diverges && checked(reshaped(source)).status == Status::Ok;
+        onLavapipe && seed % 3 == 0 && observation.diverges && checked(reshaped(source)).status == Status::Ok;
     return judgement;
 }
 
@@ -59,10 +68,11 @@ int runOracle(bool onLavapipe, uint64_t first, size_t count) {
     os::setEnvironmentVariable("LP_NUM_THREADS", "0");
 
     size_t diverging = 0, races = 0, byNeighbours = 0, proved = 0, alarms = 0, incomplete = 0, failures = 0;
+    size_t witnessed = 0, alarmsWitnessed = 0;
     const auto work = [&](size_t job) {
         const Observation observation = (onLavapipe ? observeOnLavapipe : observeInterleavings)(first + job);
         if (count == 1) writeFile("-", observation.glsl);
-        return toBytes(judge(observation, onLavapipe && (first + job) % 3 == 0));
+        return toBytes(judge(observation, onLavapipe, first + job));
     };
     runInForks(count, {.timeoutSeconds = 120}, work, [&](size_t job, const JobOutcome& outcome) {
         const auto fail = [&](std::string_view why) {
@@ -75,6 +85,10 @@ int runOracle(bool onLavapipe, uint64_t first, size_t count) {
             fail("it diverges, and the check finds nothing");
         else if (seen.isHiddenByReshaping)
             fail("it diverges, and the check finds nothing after spirv-opt");
+        else if (seen.failsToReplay)
+            fail("the invocations of its witness pass the same barriers");
+        if (seen.hasWitness) ++(seen.diverges ? witnessed : alarmsWitnessed);
+        if (onLavapipe && seen.diverges && !seen.hasWitness) fmt::print("seed {}: no witness\n", first + job);
         ++(seen.diverges ? diverging : !seen.isComplete ? incomplete : seen.isReported ? alarms : proved);
         byNeighbours += seen.needsNeighbour ? 1 : 0;
         races += seen.diverges && seen.isRace ? 1 : 0;
@@ -83,6 +97,8 @@ int runOracle(bool onLavapipe, uint64_t first, size_t count) {
                "diverged: {} proved, {} reported\n"
                "{} had too many interleavings\n",
                count, failures, diverging, races, byNeighbours, proved + alarms, proved, alarms, incomplete);
+    fmt::print("{} of those that diverged got a witness, and {} of the others\n", witnessed, alarmsWitnessed);
+    if (onLavapipe && count >= 100 && witnessed < diverging * 8 / 10) return 1;
     // Kernels that all diverge or all agree would test nothing, and neither would a check that reports them all.
     const bool isTelling = count < 100 || std::min({diverging, proved, onLavapipe ? count : races}) >= count / 20;
     if (!onLavapipe && count >= 100 && byNeighbours == 0) return 1;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <muster/diagnostic.hpp>
+
 #include <cstdint>
 #include <string>
 
@@ -15,6 +17,9 @@ struct Observation {
 
 /// Kernels without races. Each invocation records the barriers that it passes, and the records are compared.
 Observation observeOnLavapipe(uint64_t seed);
+/// Runs that kernel with only what a witness says, and tells whether its two invocations pass different barriers. A
+/// subgroup size that lavapipe lacks is run on the reference device.
+bool replays(uint64_t seed, const Witness& witness);
 /// Kernels whose control flow depends on flags in shared memory and in a buffer, which other workgroups may write.
 Observation observeInterleavings(uint64_t seed);
 
