@@ -8,6 +8,7 @@
 //     gid < count                       true      tr^false    false        it may fall inside one
 #include "passes/analysis/integers/integers.hpp"
 
+#include "ir/effects.hpp"
 #include "ir/types.hpp"
 
 #include <algorithm>
@@ -30,6 +31,21 @@ bool isDecided(Comparison::Kind kind, Range left, Range right) {
     if (left.isApartFrom(right) || (left.isSingle() && right.isSingle())) return true;
     if (kind == Comparison::Less) return left.low >= right.high;
     return kind == Comparison::LessOrEqual && left.high <= right.low;
+}
+
+/// Whether a difference is among the nearest values that one is computed from, as in `min(first - radius, last)`.
+bool comesFromSubtraction(const Module& module, Id value) {
+    constexpr size_t mostValues = 32;
+    std::vector<Id> pending{value};
+    for (size_t next = 0; next < std::min(pending.size(), mostValues); ++next) {
+        const Id inst = pending[next];
+        if (module.op(inst) == OpISub || module.op(inst) == OpSNegate) return true;
+        if (module.op(inst) == OpPhi || isPure(factsOf(module, inst)))
+            module.forEachArg(inst, [&](Id operand) {
+                if (module.op(scalarType(module, module.type(operand))) == OpTypeInt) pending.push_back(operand);
+            });
+    }
+    return false;
 }
 
 } // namespace
@@ -160,10 +176,19 @@ Support Integers::supportOfShiftedLoop(Id test, const Sum& counter, const Sum& e
                                [&](uint32_t each) { return symbols[each].kind == kind; });
         });
     };
-    const auto onlyAdds = [](const Sum& sum) {
+    // An unsigned difference that is "negative" is as large as the values that wrap, unless something bounds it.
+    const bool isSigned = comparisonOf(module, test)->isSigned;
+    const auto mayHaveWrapped = [&](uint32_t factor) {
+        const Symbol& symbol = symbols[factor];
+        return !isSigned && symbol.kind == Symbol::Kind::Value && symbol.range.high >= wordValues / 2 &&
+               symbol.part.value != Id::None && comesFromSubtraction(module, symbol.part.value);
+    };
+    const auto onlyAdds = [&](const Sum& sum) {
         const auto isSmall = [](int64_t value) { return value >= 0 && value < wordValues / 4; };
-        return isSmall(sum.constant) && std::all_of(sum.addends().begin(), sum.addends().end(),
-                                                    [&](const Addend& addend) { return isSmall(addend.factor); });
+        return isSmall(sum.constant) && std::ranges::all_of(sum.addends(), [&](const Addend& addend) {
+                   return isSmall(addend.factor) &&
+                          std::ranges::none_of(symbols[addend.symbol].factors, mayHaveWrapped);
+               });
     };
     const auto left = end.plus(counter, -1);
     if (!left || !hasKind(counter, Symbol::Kind::Iteration) || !hasKind(counter, Symbol::Kind::LocalId) ||

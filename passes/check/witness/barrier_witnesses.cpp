@@ -29,7 +29,7 @@ public:
         const Settings settings(kernel, stated);
         // A verdict that stands is searched in every build, so that search is short.
         uint64_t stepsLeft = isRefuting() ? 12'000'000U : 100'000'000U;
-        const uint64_t leastShare = 6'000'000;
+        const uint64_t leastShare = 12'000'000;
         for (auto& [setting, changes] : settingsThatMayFail(kernel, settings, stated, entry)) {
             changedConstants = std::move(changes);
             for (const uint32_t subgroupSize : settings.subgroupSizes) {

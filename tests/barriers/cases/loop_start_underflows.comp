@@ -1,5 +1,5 @@
 // expect: divergent-barrier
-// The proof assumes that the counter doesn't wrap, and a witness shows that it does.
+// The minimum hides a difference, which may be just below 2^32.
 #version 460
 layout(local_size_x = 64) in;
 layout(push_constant) uniform P { uint first; uint radius; uint last; };
