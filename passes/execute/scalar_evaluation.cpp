@@ -48,4 +48,19 @@ std::optional<uint64_t> evaluateScalar(Op op, GLSLstd450 glsl, std::span<const S
     return result.bits;
 }
 
+std::optional<uint64_t> evaluateFunction(GLSLstd450 glsl, std::span<const Scalar> operands, Scalar result) {
+    // A device may fuse the one, and chooses which way the other rounds a half.
+    if (glsl == GLSLstd450Fma || glsl == GLSLstd450Round || !result.isFloat || result.width > 32) return std::nullopt;
+    const execute::Format format{static_cast<uint8_t>(result.width), static_cast<uint8_t>(result.width)};
+    const execute::Operation operation = findOperation(glsl, format);
+    std::array<uint64_t, 4> bits{};
+    for (size_t i = 0; i < operands.size() && i < bits.size(); ++i) {
+        if (!operands[i].isFloat || !floatValue(operands[i])) return std::nullopt;
+        bits[i] = operands[i].bits;
+    }
+    if (operation.kernel == nullptr || !applyOnce(operation.kernel, format, bits, result.bits) || !floatValue(result))
+        return std::nullopt;
+    return result.bits;
+}
+
 } // namespace muster

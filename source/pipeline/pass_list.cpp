@@ -225,11 +225,13 @@ private:
         pass("fold-globals", foldGlobals);
         pass("simplify", simplify);
         removeDeadCode();
+        bool hasSplit = false;
+        pass("split-aggregates", [&] { hasSplit = splitAggregates(module); });
         // Each round unrolls one level of a nest of loops.
         constexpr int maxUnrollRounds = 8;
         int rounds = 0;
         for (; rounds < maxUnrollRounds && unroll(); ++rounds) propagate();
-        if (promote() || rounds > 0) pass("simplify", simplify);
+        if (promote() || hasSplit || rounds > 0) pass("simplify", simplify);
         pass("array-copies", forwardArrayCopies);
         pass("dead-components", removeDeadComponents);
         pass("merge-blocks", mergeBlocks);

@@ -163,7 +163,9 @@ private:
         if (storage == StorageClass::Private) return false;
         if (storage == StorageClass::Output) return preserved.outputs;
         if (storage == StorageClass::Input) return preserved.interface || actsWithoutLoad(module, variable);
-        return !isBoundByApplication(module, variable) || preserved.interface || preserved.bindings;
+        if (storage == StorageClass::HitAttributeKHR) return preserved.interface;
+        const bool isBound = storage == StorageClass::ShaderRecordBufferKHR || isBoundByApplication(module, variable);
+        return !isBound || preserved.interface || preserved.bindings;
     }
 
     void updateInterface(Id entryPoint, const CallGraph& graph) {

@@ -2,6 +2,7 @@
 
 #include "ir/types.hpp"
 #include "ir/views.hpp"
+#include "passes/transform/debug/debug_values.hpp"
 
 #include <map>
 
@@ -18,6 +19,7 @@ public:
         for (const Id function : module.children(Id::Functions)) {
             for (const Id block : module.blocks(function)) {
                 repairDescriptions(block);
+                dropRepeatedDebugValues(module, block);
                 emitInto(block);
             }
         }

@@ -23,7 +23,7 @@ Scalar scalarOf(const Module& module, Id type) {
 
 } // namespace
 
-ConstantFolder::ConstantFolder(Module& target) : module(target) {
+ConstantFolder::ConstantFolder(Module& target, Functions approximated) : module(target), functions(approximated) {
     using enum spv::Capability;
     for (const auto capability : {DenormPreserve, DenormFlushToZero, SignedZeroInfNanPreserve, RoundingModeRTE,
                                   RoundingModeRTZ, FloatControls2})
@@ -34,6 +34,8 @@ ConstantFolder::ConstantFolder(Module& target) : module(target) {
 Id ConstantFolder::fold(Id inst) {
     const Op op = module.op(inst);
     if (!honoursDecorations(inst)) return Id::None;
+    if (functions == Functions::Fold && op == OpExtInst && hasDecoration(module, inst, spv::Decoration::NoContraction))
+        return ConstantFolder(module).fold(inst);
     const std::vector<Operand> operands = module.copyOperands(inst);
     if (op == OpSpecConstantOp)
         return fold(static_cast<Op>(operands[0].word), module.type(inst), std::span(operands).subspan(1));
@@ -156,7 +158,10 @@ Id ConstantFolder::foldComponents(Op op, Id type, Operands operands) {
             if (!bits || scalars[i].width == 0) return Id::None;
             scalars[i].bits = *bits;
         }
-        const auto bits = evaluateScalar(op, glsl, std::span(scalars).first(arguments.size()), result);
+        const auto known = std::span(scalars).first(arguments.size());
+        auto bits = evaluateScalar(op, glsl, known, result);
+        if (!bits && op == OpExtInst && functions == Functions::Fold && !floatControls)
+            bits = evaluateFunction(glsl, known, result);
         if (!bits) return Id::None;
         scratch.emplace_back(makeConstant(module, scalarType(module, type), *bits));
     }

@@ -7,7 +7,10 @@ namespace muster {
 /// Evaluates operations on constants, as far as the result is defined and the module's float controls allow.
 class ConstantFolder {
 public:
-    explicit ConstantFolder(Module& target);
+    /// Devices compute functions such as `log` only approximately, so the checks can't know their results. The
+    /// optimizer may put in the true one, which any device could have given.
+    enum class Functions : uint8_t { Keep, Fold };
+    explicit ConstantFolder(Module& target, Functions approximated = Functions::Keep);
 
     /// The constant that `op` gives for `operands`, or None. Operands that aren't constants are allowed: they give
     /// None unless the result doesn't depend on them. `operands` must not lie in the module.
@@ -27,6 +30,7 @@ private:
     Id insertPart(Id composite, Id part, std::span<const Operand> path);
 
     Module& module;
+    Functions functions;
     bool floatControls = false;
     bool roundsTowardZero = false;
     std::vector<Operand> scratch;

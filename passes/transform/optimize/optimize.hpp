@@ -19,6 +19,10 @@ bool unrollLoops(Module& module, uint64_t maxInstructions);
 /// Reads from the original where a local array is only a copy of read-only memory or of a constant.
 void forwardArrayCopies(Module& module);
 
+/// Splits phis of structs, and loads of wide structs and arrays, into the parts that are extracted from them.
+/// Returns whether it split any.
+bool splitAggregates(Module& module);
+
 /// Stops computing the components of vectors that nothing reads.
 void removeDeadComponents(Module& module);
 

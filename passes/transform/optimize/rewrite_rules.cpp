@@ -240,6 +240,9 @@ const RewriteRule rules[] = {
       OpInBoundsAccessChain}, ignoreSignedness},
     // (x + 1) + 2 = x + 3
     {{OpIAdd, OpIMul, OpBitwiseAnd, OpBitwiseOr, OpBitwiseXor}, joinConstants},
+    // (x | 12) & 4 = 4, (x >> 28) & 15 = x >> 28, (x & 7) < 8 = true
+    {{OpBitwiseAnd, OpBitwiseOr, OpShiftLeftLogical, OpShiftRightLogical, OpIEqual, OpINotEqual, OpULessThan,
+      OpULessThanEqual, OpUGreaterThan, OpUGreaterThanEqual}, viaMethod<&Rewriter::useKnownBits>},
     // (x + y) - 2 = (x + y) + -2, for the rule above
     {{OpISub}, subtractConstant},
     // (x + y) - y = x, (x - y) + y = x

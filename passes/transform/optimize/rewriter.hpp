@@ -41,6 +41,8 @@ struct Rewriter {
     Id insertInPlace(Id inst);
     Id useConstantIndex(Id inst);
     Id joinAccessChains(Id inst);
+    // In known_bits.cpp.
+    Id useKnownBits(Id inst);
 };
 
 } // namespace muster

@@ -14,8 +14,8 @@ namespace {
 class Simplifier {
 public:
     explicit Simplifier(Module& target)
-        : module(target), effects(target), folder(target), rewriter{target, folder}, memory(target, effects),
-          latestKnown(target.size()) {}
+        : module(target), effects(target), folder(target, ConstantFolder::Functions::Fold), rewriter{target, folder},
+          memory(target, effects), latestKnown(target.size()) {}
 
     void run(Id function) {
         const Cfg graph(module, function);

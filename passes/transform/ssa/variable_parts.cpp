@@ -14,6 +14,8 @@ namespace {
 // Past these, a part stays in memory: splitting it would cost more code than it saves.
 constexpr uint32_t maxChildren = 1024;
 constexpr uint32_t maxPiecesOfWholeAccess = 128;
+// A struct is never indexed at run time, so in memory it would gain nothing, and hide which members are in use.
+constexpr uint32_t maxPiecesOfWholeStruct = maxChildren;
 constexpr uint8_t maxPartDepth = 16;
 
 /// With VariablePointersStorageBuffer alone, a phi may not choose between two buffers, but a variable may.
@@ -178,8 +180,9 @@ void VariableParts::decideFates() {
         part.owner = number;
         part.wholeCost = std::max(part.wholeCost, around.wholeCost) * std::max(part.childCount, 1U);
         // An array that is copied whole and indexed dynamically further in is better left in one piece.
-        const bool splitsBadly = part.wholeCost > maxPiecesOfWholeAccess ||
-                                 (part.wholeCost != 0 && part.pinnedBelow && module.op(part.type) != OpTypeStruct);
+        const bool splitsBadly = module.op(part.type) == OpTypeStruct ? part.wholeCost > maxPiecesOfWholeStruct
+                                                                      : part.wholeCost > maxPiecesOfWholeAccess ||
+                                                                            (part.wholeCost != 0 && part.pinnedBelow);
         if (part.pinned)
             part.fate = Fate::Memory;
         else if (!part.storedBelow && !part.pinnedBelow)
