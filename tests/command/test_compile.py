@@ -194,6 +194,15 @@ class Diagnostics(CommandTest):
         subprocess.run([MUSTER, "a.comp", "-o", "a.spv"], cwd=self.folder, stderr=terminal, env={"MUSTER_SERVER": "0"})
         self.assertIn(b"\x1b[1;31merror:", os.read(reader, 4096))
 
+    def test_a_slow_batch_shows_its_progress_on_a_terminal_alone(self) -> None:
+        os.mkfifo(self.folder / "stuck.comp")  # Nobody writes to it, so it takes until the timeout.
+        line: list[str | Path] = [MUSTER, "compile", "stuck.comp", self.write("é.comp", kernel()), "--timeout", "1.1", "-c"]
+        reader, terminal = os.openpty()
+        subprocess.run(line, cwd=self.folder, stderr=terminal, check=False)
+        shown = os.read(reader, 1 << 16).decode()
+        self.assertIn(f"[1/2] {self.folder}/é.comp", shown)
+        self.assertNotIn("[1/2]", self.execute(*line, status=2))
+
     def test_bad_input_names_its_cause(self) -> None:
         self.write("good.comp", kernel())
         self.muster("good.comp", "-o", "good.spv")

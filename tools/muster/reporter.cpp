@@ -11,6 +11,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
 #include <optional>
 #include <utility>
 
@@ -101,11 +102,18 @@ Status runAndReport(driver::JobList list, const InputSettings& settings, Reporte
                                          reporter.exitCodes[static_cast<size_t>(ending)],
                                          reporter.console.printsToOutput()};
         };
+    const auto quietUntil = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+    const bool showsProgress = os::errorsGoToTerminal();
     Status status = driver::runBatch(list.jobs, options, [&](size_t index, driver::JobResult outcome) {
         const driver::Job& job = list.jobs[index];
         if (baseline) baseline->record(job, outcome.result);
         reporter.add(job.units.front().inputs.front().path, std::move(outcome));
+        // Results come in order, so the next is the one that is being waited for.
+        if (showsProgress && index + 1 < list.jobs.size() && std::chrono::steady_clock::now() >= quietUntil)
+            reporter.console.showProgress(fmt::format("[{}/{}] {}", index + 1, list.jobs.size(),
+                                                      list.jobs[index + 1].units.front().inputs.front().path));
     });
+    reporter.console.showProgress("");
     const Result written = driver::resultOf([&] {
         const auto coverage = onlyChecks ? Baseline::Coverage::AllIfPlain : Baseline::Coverage::OwnPermutation;
         if (const auto note = baseline ? baseline->write(coverage) : std::nullopt) reporter.console.print(*note);
