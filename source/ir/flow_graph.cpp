@@ -75,7 +75,7 @@ struct FlowGraph::Outline {
     List order;
 };
 
-FlowGraph::FlowGraph(const Module& module, Id function) {
+FlowGraph::FlowGraph(const Module& module, Id function, Dominators dominators) {
     Outline outline(module, function);
     outline.search();
     blocks.resize(outline.order.size());
@@ -88,7 +88,7 @@ FlowGraph::FlowGraph(const Module& module, Id function) {
     }
     findEdges(outline);
     findConstructs(outline);
-    findDominators();
+    if (dominators == Dominators::Find) findDominators();
 }
 
 void FlowGraph::findEdges(Outline& outline) {

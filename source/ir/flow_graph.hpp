@@ -28,8 +28,11 @@ struct FlowGraph {
         bool operator==(const Block&) const = default;
     };
 
+    /// Only structured control flow has dominators that one sweep finds. All else can be made of any graph.
+    enum class Dominators : uint8_t { Find, Omit };
+
     /// Writes each block's number into its label.
-    FlowGraph(const Module& module, Id function);
+    FlowGraph(const Module& module, Id function, Dominators dominators = Dominators::Find);
     bool operator==(const FlowGraph&) const = default;
 
     uint32_t size() const { return static_cast<uint32_t>(blocks.size()); }

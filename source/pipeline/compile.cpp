@@ -43,14 +43,11 @@ public:
             translate(input, options.library ? frontend::Role::Library : frontend::Role::Shader);
         for (const Source& library : options.libraries) translate(library, frontend::Role::Library);
         if (result.status != Status::Ok) return;
-        for (const Unit& unit : units)
-            if (options.validate && !unit.fromSource) runner.step("validate-input", [&] { requireValid(unit); });
         try {
             transform(stop);
         } catch (const PassFailure&) {
-            // Inline assembly lets a front end emit anything.
-            for (const Unit& unit : units)
-                if (unit.fromSource || !options.validate) requireValid(unit);
+            // The fault may be an input's. Even a front end can emit anything, through inline assembly.
+            for (const Unit& unit : units) requireValid(unit);
             if (!options.frozenSpecValues.empty()) requireValidSpecValues();
             throw;
         }
@@ -94,11 +91,16 @@ private:
 
     /// The inputs after the fewest passes that make one module of them.
     Module linkedOnly(const std::vector<SpecValue>& frozen) {
-        const Options plain{.level = Level::O0, .targetEnv = targetEnv, .check = false, .frozenSpecValues = frozen};
+        const Options plain{.level = Level::O0,
+                            .targetEnv = targetEnv,
+                            .check = false,
+                            .frozenSpecValues = frozen,
+                            .maxInstructions = options.maxInstructions};
         Module module;
         Result ignored;
-        const std::vector<LinkInput> inputs = read(module);
-        runPasses(module, {sources, inputs, plain}, runner, ignored);
+        PassRunner untimed(plain, ignored);
+        const std::vector<LinkInput> inputs = read(module, untimed);
+        runPasses(module, {sources, inputs, plain}, untimed, ignored);
         return module;
     }
 
@@ -110,9 +112,9 @@ private:
                           "pass --spec values that the shader could run with");
     }
 
-    std::vector<LinkInput> read(Module& module) {
+    std::vector<LinkInput> read(Module& module, PassRunner& timer) const {
         std::vector<LinkInput> inputs;
-        runner.step("read", [&] {
+        timer.step("read", [&] {
             using enum LinkInput::Role;
             for (const Unit& unit : units) {
                 const auto role = inputs.size() >= sources.size() ? Library : options.library ? LibraryPart : Shader;
@@ -123,9 +125,40 @@ private:
         return inputs;
     }
 
+    /// The Khronos validator is asked only where muster's own verifier has a doubt.
+    void verify(const Unit& unit, const Module& allInputs) {
+        bool isFit = false;
+        runner.step("verify-input", [&] {
+            Module alone;
+            if (units.size() > 1) readModule(alone, unit.words, {unit.path});
+            isFit = isFitForPasses(units.size() > 1 ? alone : allInputs);
+        });
+        if (!isFit) runner.step("validate-input", [&] { requireValid(unit); });
+    }
+
+    /// For output that the validator would be slow on: whether it accepts the module before inlining, and muster's own
+    /// verifier the output.
+    bool isValidInTwoSteps(std::span<const uint32_t> output, const Module& module) {
+        constexpr size_t mostBlocksToValidate = 1'000;
+        if (options.validateLargeOutput || options.legalize || options.level < Level::O1 || options.library)
+            return false;
+        const size_t blocks = longestFunction(module);
+        bool isValid = false;
+        if (blocks > mostBlocksToValidate)
+            runner.step("validate-before-inlining", [&] {
+                const Module withCalls = linkedOnly(options.frozenSpecValues);
+                isValid =
+                    2 * longestFunction(withCalls) < blocks && !validationError(writeModule(withCalls), targetEnv);
+            });
+        if (isValid) runner.step("verify-output", [&] { isValid = passesOwnVerifier(output); });
+        return isValid;
+    }
+
     void transform(Stop stop) {
         Module module;
-        const std::vector<LinkInput> inputs = read(module);
+        const std::vector<LinkInput> inputs = read(module, runner);
+        for (const Unit& unit : units)
+            if (options.validate && !unit.fromSource) verify(unit, module);
         if (stop == Stop::Check && !units.front().fromSource)
             pickEntryPoint(module, sources.front().entry, sources.front().stage);
         runPasses(module, {sources, inputs, options, stop, observer}, runner, result);
@@ -135,7 +168,8 @@ private:
             output = units.front().words;
         else
             runner.step("write", [&] { output = writeModule(module); });
-        if (options.validate) runner.step("validate", [&] { validateOutput(output, module); });
+        if (options.validate && !isValidInTwoSteps(output, module))
+            runner.step("validate", [&] { validateOutput(output, module); });
         result.spirv = std::move(output);
     }
 
@@ -144,6 +178,8 @@ private:
         const auto error = isLibrary ? inputValidationError(output, units.front().path, targetEnv)
                                      : validationError(output, targetEnv);
         if (!error) return;
+        for (const Unit& unit : units)
+            if (!unit.fromSource) requireValid(unit);
         if (options.level == Level::Untouched)
             throw Refusal(RuleId::InvalidSpirv, "the untouched module is not valid: " + *error,
                           "compile it at -O0 or above if it asks for its stage", {.file = units.front().path});

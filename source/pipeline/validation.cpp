@@ -6,6 +6,7 @@
 #include "ir/markers.hpp"
 #include "ir/reader.hpp"
 #include "ir/types.hpp"
+#include "ir/verify/verify_input.hpp"
 #include "ir/writer.hpp"
 #include "passes/transform/link/check_calls.hpp"
 #include "passes/transform/stage/stage_mismatch.hpp"
@@ -16,6 +17,7 @@
 
 #include <spirv-tools/libspirv.hpp>
 
+#include <algorithm>
 #include <utility>
 
 namespace muster {
@@ -89,6 +91,26 @@ std::optional<std::string> declarationError(Module module, Strictness strictness
 }
 
 } // namespace
+
+bool isFitForPasses(const Module& input) {
+    return !verifyInput(input) && !isOpen(input) && StageLimits(input).offenders().empty();
+}
+
+bool passesOwnVerifier(std::span<const uint32_t> output) {
+    Module module;
+    readModule(module, output);
+    return !verifyInput(module, Unknowns::Trust);
+}
+
+size_t longestFunction(const Module& module) {
+    size_t longest = 0;
+    for (const Id function : module.children(Id::Functions)) {
+        size_t blocks = 0;
+        for ([[maybe_unused]] const Id block : module.blocks(function)) ++blocks;
+        longest = std::max(longest, blocks);
+    }
+    return longest;
+}
 
 std::optional<std::string> validationError(std::span<const uint32_t> words, const std::string& targetEnv,
                                            Strictness strictness) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "ir/module.hpp"
+
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -13,6 +15,16 @@ enum class Strictness : uint8_t {
     Full,
     BeforeLegalization, ///< Resources may be values, and pointers may be passed in the wrong storage class.
 };
+
+/// Whether the passes can take an input without the Khronos validator's word. The module is as the reader has made it.
+/// Throws the `call-cycle` refusal.
+bool isFitForPasses(const Module& input);
+
+/// The same rules for muster's own output, in which the instructions that they don't cover are taken on trust.
+bool passesOwnVerifier(std::span<const uint32_t> output);
+
+/// The most blocks in one function. The validator's time grows with the square of that.
+size_t longestFunction(const Module& module);
 
 /// What the Khronos validator says against a module for the target, or nothing. Without a target, any Vulkan will do.
 /// Throws the `limit` refusal if the module is past one of SPIR-V's limits.

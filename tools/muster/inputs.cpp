@@ -151,6 +151,8 @@ void addInputFlags(Command& command, InputSettings& settings) {
          {"--max-instructions", "N", fmt::format("The limit after inlining (default: {})", options.maxInstructions),
           [&](Value count) { options.maxInstructions = parseCount("--max-instructions", count, 1, UINT64_MAX); }},
          {"--no-validate", "", "Skip the validator; for trusted input only", setTo(options.validate, false)},
+         {"--validate-large-output", "", "Run the Khronos validator on the output even where that is slow",
+          setTo(options.validateLargeOutput, true)},
          {"--time-passes", "", "Print the time that each pass took", setTo(options.timePasses, true)},
          {"--legalize-hlsl", "", "Take SPIR-V from before the legalization of HLSL, as 'dxc -fcgl' writes it",
           setTo(options.legalize, true)},

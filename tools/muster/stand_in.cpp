@@ -33,8 +33,8 @@ bool isAmong(std::string_view word, std::string_view names) { return std::ranges
 
 /// No other tool has a flag of these names.
 MixedLine separateOwnFlags(const Arguments& arguments) {
-    constexpr std::string_view switches =
-        "--no-check --strict --assume-one-workgroup --instrument --no-validate --time-passes --strip";
+    constexpr std::string_view switches = "--no-check --strict --assume-one-workgroup --instrument --no-validate "
+                                          "--validate-large-output --time-passes --strip";
     constexpr std::string_view withValues =
         "--check --disable --baseline --link --spec --assume-spec --assume-subgroup-size "
         "--max-instructions --report-binding --timeout --jobs";

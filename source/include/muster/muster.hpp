@@ -103,6 +103,9 @@ struct Options {
     std::vector<SpecValue> specDefaults{}; ///< New default values; an id that the module lacks is passed over.
     bool freezeSpecDefaults = false;       ///< Freeze every specialization constant at its default value.
     bool stripNonSemantic = false;         ///< Remove NonSemantic instructions and HLSL's reflection decorations.
+    /// The Khronos validator is quadratic in a function's blocks. So where inlining makes a function of over 1,000, it
+    /// sees the module before inlining, and muster's own verifier the output. This has it see the output anyway.
+    bool validateLargeOutput = false;
 };
 
 /// The values are the command's exit codes.
