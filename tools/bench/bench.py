@@ -7,16 +7,14 @@ All times are processor time on one thread. docs/benchmarks.md has the method.
 import argparse
 import array
 import json
-import resource
 import subprocess
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Optional, Union
 
-import chart
 import libraries
 import shapes
 
@@ -37,14 +35,6 @@ def run(*command: Argument, text: Optional[str] = None) -> subprocess.CompletedP
     if done.returncode:
         sys.exit(f"{command[0]} ended with {done.returncode}:\n{done.stderr}")
     return done
-
-
-def process_seconds(commands: Iterable[Sequence[Argument]]) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    for command in commands:
-        run(*command)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def opcodes_in_functions(path: Path) -> Counter[int]:
@@ -88,7 +78,6 @@ class Benchmark:
         self.folders: list[Path] = options.folders
         self.muster = options.build / "bin/muster"
         self.spirv_opt = options.sdk / "bin/spirv-opt"
-        self.chart_rows: list[tuple[str, float, float]] = []
 
     def in_memory(self, tool: str, *arguments: Argument) -> dict[str, float]:
         repeats = self.options.repeats if tool == "muster" else self.options.peer_repeats
@@ -114,30 +103,9 @@ class Benchmark:
         table("In memory, without the validator", "modules", "spirv-opt, ms", "muster, ms", "ratio")
         for level in PEER_FLAGS:
             times = [(f"{f.name} `{level}`", self.peer(level, f), self.ours(level, f)) for f in self.folders]
-            self.chart_rows += [(name.replace("`", ""), peer, ours) for name, peer, ours in times if peer]
             times.append((f"all `{level}`", sum(t[1] or 0 for t in times) or None, sum(t[2] for t in times)))
             for name, peer, ours in times:
                 row(name, milliseconds(peer), milliseconds(ours), ratio(peer, ours))
-
-    def processes(self) -> None:
-        columns = ("spirv-opt, ms", "less its start-up", "muster, one batch", "ratio", "a process each", "ratio")
-        table("As processes", "modules", *columns)
-        out = self.scratch / "out.spv"
-        start_up = process_seconds([[self.spirv_opt, "--version"]] * 100) / 100
-        modules = [module for folder in self.folders for module in modules_in(folder)]
-        for level, passes in PEER_FLAGS.items():
-            for name, flags, peer_flags in (
-                ("no validator", [level, "--no-validate"], ["--skip-validation"]),
-                ("validated", [level], ["--scalar-block-layout"]),
-            ):
-                batch = process_seconds(self.batch(folder, *flags) for folder in self.folders)
-                each = process_seconds([self.muster, "compile", "--no-check", *flags, m, "-o", out] for m in modules)
-                peer = working = None
-                if not self.options.no_peer:
-                    peer = process_seconds([self.spirv_opt, *passes, *peer_flags, m, "-o", out] for m in modules)
-                    working = peer - start_up * len(modules)
-                cells = map(milliseconds, (peer, working, batch))
-                row(f"`{level}`, {name}", *cells, ratio(working, batch), milliseconds(each), ratio(peer, each))
 
     def peer_output(self, module: Path) -> Path:
         path: Path = (self.options.peer_outputs or self.scratch / "peer") / module.parent.name / module.name
@@ -238,7 +206,6 @@ class Benchmark:
 
 SECTIONS: dict[str, Callable[[Benchmark], None]] = {
     "speed": Benchmark.speed,
-    "processes": Benchmark.processes,
     "size": Benchmark.size,
     "memory": Benchmark.memory,
     "check": Benchmark.check,
@@ -258,7 +225,6 @@ def main() -> None:
     parser.add_argument("--peer-repeats", type=int, default=2, help="the same for spirv-opt")
     parser.add_argument("--largest", type=int, metavar="N", help="list the N modules that most exceed spirv-opt's size")
     parser.add_argument("--peer-outputs", type=Path, metavar="DIR", help="keep spirv-opt's output here between runs")
-    parser.add_argument("--chart", type=Path, metavar="SVG", help="draw the speed table")
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="muster's build folder")
     parser.add_argument("--sdk", type=Path, default=ROOT / ".deps", help="the folder that holds bin/spirv-opt")
     options = parser.parse_args()
@@ -269,9 +235,6 @@ def main() -> None:
         benchmark = Benchmark(options, Path(scratch))
         for name in options.only or SECTIONS:
             SECTIONS[name](benchmark)
-        if options.chart:
-            title = "Processor time in memory, on one thread, without the validator"
-            options.chart.write_text(chart.draw(title, benchmark.chart_rows), "utf-8")
 
 
 if __name__ == "__main__":
