@@ -100,9 +100,9 @@ private:
         pass("promote", [&] { changed = promoteVariables(module); });
         return changed;
     }
-    bool unroll() {
+    bool unroll(Unroll which) {
         bool changed = false;
-        pass("unroll", [&] { changed = unrollLoops(module, options.maxInstructions); });
+        pass("unroll", [&] { changed = unrollLoops(module, options.maxInstructions, which); });
         return changed;
     }
     void propagate() { pass("propagate", propagateConstants); }
@@ -188,7 +188,7 @@ private:
             changed |= promote();
             if (!changed && round > 0) {
                 pass("merge-blocks", mergeBlocks);
-                if (!unroll()) break;
+                if (!unroll(Unroll::All)) break;
             }
             propagate();
         }
@@ -230,7 +230,7 @@ private:
         // Each round unrolls one level of a nest of loops.
         constexpr int maxUnrollRounds = 8;
         int rounds = 0;
-        for (; rounds < maxUnrollRounds && unroll(); ++rounds) propagate();
+        for (; rounds < maxUnrollRounds && unroll(Unroll::WhereItPays); ++rounds) propagate();
         if (promote() || hasSplit || rounds > 0) pass("simplify", simplify);
         pass("array-copies", forwardArrayCopies);
         pass("dead-components", removeDeadComponents);

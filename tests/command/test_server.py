@@ -122,6 +122,7 @@ class Results(ServerTest):
         self.write("lib/value.slang", "public uint value() { return N; }\n")
         self.write("b.slang", slang_kernel("data[0] = value() + 1.5;", "import value;"))
         self.write("b.hlsl", '#pragma pack_matrix(row_major)\nRWStructuredBuffer<float2x2> m;\n[numthreads(1,1,1)] void main() { m[0] = m[1]; }')
+        self.write("lib/twice.glsl", "#version 450\nuint twice(uint x) { return 2 * x; }")
         self.write("shared.txt", "#version 450\nvoid main() {}")
         for status, line in (
             (0, "compile -O -g b.comp -DN=1 -o out/b.spv --depfile out/b.d"),
@@ -129,7 +130,7 @@ class Results(ServerTest):
             (2, "compile shared.txt -o out/b.spv"),
             (0, "compile -g b.slang -Ilib -DN=2 -o out/b.spv --depfile out/b.d"),
             (0, "compile b.hlsl --stage comp -o out/b.spv"),
-            (0, "compile --library lib/value.glsl -g -DN=2 -o out/b.spv"),
+            (0, "compile --library lib/twice.glsl -g -o out/b.spv"),
             (0, "compile b.slang -Ilib --link lib/value.slang -g -DN=2 -o out/b.spv"),
             (0, "check a.comp b.comp -DN=1 --format json"),
             (0, "glslc -O b.comp -DN=3 -MD -o out/b.spv"),

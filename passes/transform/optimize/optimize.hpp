@@ -12,9 +12,10 @@ void simplify(Module& module);
 /// Only the rewrite rules, which touch no memory and so can't hide a race from the barrier check.
 void applyRewriteRules(Module& module, std::span<const Id> functions);
 
+enum class Unroll : uint8_t { All, WhereItPays };
 /// Unrolls the loops that ask for it and whose trip count is constant and small, one level of a nest at a time.
 /// Returns whether it unrolled any.
-bool unrollLoops(Module& module, uint64_t maxInstructions);
+bool unrollLoops(Module& module, uint64_t maxInstructions, Unroll which);
 
 /// Reads from the original where a local array is only a copy of read-only memory or of a constant.
 void forwardArrayCopies(Module& module);

@@ -7,6 +7,7 @@
 #include "passes/transform/fold/constant_folder.hpp"
 #include "passes/transform/optimize/optimize.hpp"
 
+#include <algorithm>
 #include <optional>
 
 namespace muster {
@@ -68,6 +69,9 @@ public:
     TripCounter(Module& target, ConstantFolder& evaluator, const CountedLoop& shape, Id headerLabel)
         : module(target), folder(evaluator), loop(shape), header(headerLabel) {}
 
+    /// After `count`: whether each counter goes up or down by adding.
+    bool countsLinearly() const { return isLinear; }
+
     /// How often the test says to stay.
     std::optional<uint32_t> count(uint64_t maxTrips) {
         const Id branch = module.terminator(loop.test);
@@ -109,7 +113,9 @@ private:
         for (size_t i = 0; i < known.size(); ++i) {
             const Id phi = known[i].inst;
             if (module.op(phi) != OpPhi || module.parent(phi) != header) continue;
-            next.push_back({phi, evaluate(incomingValue(module, phi, loop.backEdge, false), isFirstTrip)});
+            const Id step = incomingValue(module, phi, loop.backEdge, false);
+            isLinear &= module.op(step) == OpIAdd || module.op(step) == OpISub;
+            next.push_back({phi, evaluate(step, isFirstTrip)});
             if (!isConstant(module, next.back().value)) return false;
         }
         known = std::move(next);
@@ -121,6 +127,7 @@ private:
     const CountedLoop& loop;
     Id header;
     std::vector<Known> known;
+    bool isLinear = true;
 };
 
 /// Puts copies of the loop's blocks in front of it, one per trip. The original runs last, up to its test, so what uses
@@ -194,7 +201,30 @@ uint64_t sizeOf(const Module& module, Id block) {
     return size;
 }
 
-bool unrollIn(Module& module, Id function, Cloner& cloner, uint64_t maxInstructions) {
+/// Whether unrolling may turn a local array into values, by making its indices constant.
+bool indexesLocalArray(const Module& module, const Cfg& cfg, uint32_t header) {
+    for (uint32_t block = header; block < cfg[header].merge; ++block) {
+        for (const Id inst : module.children(cfg[block].label)) {
+            const view::AccessChain chain{module, inst};
+            if (!chain || chain.indices().empty()) continue;
+            const spv::StorageClass storage = storageClassOf(module, inst);
+            if ((storage == spv::StorageClass::Function || storage == spv::StorageClass::Private) &&
+                elementCount(module, pointeeOf(module, chain.base())) != 0 &&
+                !std::all_of(chain.indices().begin(), chain.indices().end(),
+                             [&](Id index) { return module.isGlobal(index); }))
+                return true;
+        }
+    }
+    return false;
+}
+
+bool holdsLoop(const Cfg& cfg, uint32_t header) {
+    for (uint32_t block = header + 1; block < cfg[header].merge; ++block)
+        if (cfg[block].isLoopHeader()) return true;
+    return false;
+}
+
+bool unrollIn(Module& module, Id function, Cloner& cloner, uint64_t maxInstructions, Unroll which) {
     const Cfg cfg(module, function);
     ConstantFolder folder(module);
     std::vector<uint64_t> sizeBefore{0};
@@ -209,9 +239,13 @@ bool unrollIn(Module& module, Id function, Cloner& cloner, uint64_t maxInstructi
         const std::optional<CountedLoop> loop = findShape(module, cfg, header);
         if (!loop) continue;
         const uint64_t size = sizeBefore[cfg[header].merge] - sizeBefore[header];
-        const auto trips =
-            TripCounter(module, folder, *loop, cfg[header].label).count(std::max<uint64_t>(maxUnrolledSize / size, 1));
+        TripCounter counter(module, folder, *loop, cfg[header].label);
+        const auto trips = counter.count(std::max<uint64_t>(maxUnrolledSize / size, 1));
         if (!trips || total + *trips * size > maxInstructions) continue;
+        // Copies of an inner loop, or of the steps of a reduction, are only more code, which a driver can make as well.
+        if (which == Unroll::WhereItPays && *trips > 1 && (!counter.countsLinearly() || holdsLoop(cfg, header)) &&
+            !indexesLocalArray(module, cfg, header))
+            continue;
         LoopCopier(module, cloner, cfg, *loop).unroll(*trips);
         total += *trips * size;
         firstUnrolled = header;
@@ -223,7 +257,7 @@ bool unrollIn(Module& module, Id function, Cloner& cloner, uint64_t maxInstructi
 
 } // namespace
 
-bool unrollLoops(Module& module, uint64_t maxInstructions) {
+bool unrollLoops(Module& module, uint64_t maxInstructions, Unroll which) {
     std::optional<Cloner> cloner;
     bool changed = false;
     for (const Id function : definedFunctions(module)) {
@@ -231,7 +265,7 @@ bool unrollLoops(Module& module, uint64_t maxInstructions) {
         for (const Id block : module.blocks(function)) isAsked |= asksForUnrolling(module, block);
         if (!isAsked) continue;
         if (!cloner) cloner.emplace(module);
-        changed |= unrollIn(module, function, *cloner, maxInstructions);
+        changed |= unrollIn(module, function, *cloner, maxInstructions, which);
     }
     return changed;
 }
