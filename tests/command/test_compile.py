@@ -196,11 +196,12 @@ class Diagnostics(CommandTest):
 
     def test_a_slow_batch_shows_its_progress_on_a_terminal_alone(self) -> None:
         os.mkfifo(self.folder / "stuck.comp")  # Nobody writes to it, so it takes until the timeout.
-        line: list[str | Path] = [MUSTER, "compile", "stuck.comp", self.write("é.comp", kernel()), "--timeout", "1.1", "-c"]
+        self.write("é.comp", kernel())
+        line = [str(MUSTER), "compile", "stuck.comp", "é.comp", "--timeout", "1.1", "-c"]
         reader, terminal = os.openpty()
         subprocess.run(line, cwd=self.folder, stderr=terminal, check=False)
         shown = os.read(reader, 1 << 16).decode()
-        self.assertIn(f"[1/2] {self.folder}/é.comp", shown)
+        self.assertIn("[1/2] é.comp", shown)
         self.assertNotIn("[1/2]", self.execute(*line, status=2))
 
     def test_bad_input_names_its_cause(self) -> None:

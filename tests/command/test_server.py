@@ -4,6 +4,7 @@ import ctypes
 import os
 import platform
 import re
+import resource
 import shutil
 import signal
 import socket
@@ -295,8 +296,12 @@ class Lifetime(ServerTest):
 
 class Mishaps(ServerTest):
     def test_a_crash_costs_one_file(self) -> None:
+        # glslang recurses on the depth of an expression.
+        limits = resource.getrlimit(resource.RLIMIT_STACK)
+        self.addCleanup(resource.setrlimit, resource.RLIMIT_STACK, limits)
+        resource.setrlimit(resource.RLIMIT_STACK, (1 << 20, limits[1]))
         server = self.start()
-        self.write("deep.comp", kernel(f"data[0] = data[1]{' + data[1]' * 100_000};"))
+        self.write("deep.comp", kernel("uint x = data[0]; data[0] = x" + "+x" * 30_000 + ";"))
         self.refused("front-end-crash", "deep.comp", "deep.comp", "-o", "deep.spv")
         self.assertEqual(self.start().process, server.process)
 

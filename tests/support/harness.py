@@ -21,7 +21,7 @@ Argument = str | Path
 SERVERS = tempfile.TemporaryDirectory(prefix="muster-")
 os.environ.pop("MUSTER_SERVER", None)
 os.environ["MUSTER_SERVER_FOLDER"] = SERVERS.name
-atexit.register(subprocess.run, [MUSTER, "server", "stop"], check=True)
+atexit.register(lambda: subprocess.run([MUSTER, "server", "stop"], check=True))
 
 
 def kernel(body: str = "data[0] = 7;", header: str = "") -> str:
