@@ -1,8 +1,8 @@
 #include "trial.hpp"
 
 #include "device/dispatch.hpp"
-#include "tools/fuzz/dice.hpp"
 #include "support/files.hpp"
+#include "tools/fuzz/dice.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -26,7 +26,8 @@ BarrierPlaces::BarrierPlaces(const Kernel& source, std::function<bool(uint32_t b
         for (const Id inst : module.children(cfg[block].label)) {
             positions[inst] = ++position;
             if (isVariable(module.op(inst))) continue;
-            for (Id call = module[inst].inlinedAt; call != Id::None && firstOfCall.get(call) == Id::None; call = module[call].inlinedAt)
+            for (Id call = module[inst].inlinedAt; call != Id::None && firstOfCall.get(call) == Id::None;
+                 call = module[call].inlinedAt)
                 firstOfCall[call] = inst;
         }
     }
@@ -46,15 +47,16 @@ bool BarrierPlaces::isInOneStatement(const execute::Fault& race) const {
     const bool isOneLine = first.line != 0 && first.line == second.line && first.file == second.file &&
                            module[race.first.inst].inlinedAt == module[race.second->inst].inlinedAt;
     // Two stores on one line are two statements.
-    const bool isUpdate = race.first.mode == execute::AccessMode::Read && race.second->mode == execute::AccessMode::Write;
+    const bool isUpdate =
+        race.first.mode == execute::AccessMode::Read && race.second->mode == execute::AccessMode::Write;
     return loopBetween(race) == Cfg::none && (race.first.inst == race.second->inst || (isOneLine && isUpdate));
 }
 
 bool BarrierPlaces::parts(const Place& place, const execute::Fault& race) const {
     if (race.first.invocation.workgroup != race.second->invocation.workgroup) return false;
     const bool isAfterFirst = positions.get(race.first.inst) < place.position;
-    const bool isBeforeSecond =
-        place.position <= positions.get(race.second->inst) && cfg.dominates(place.block, cfg.blockOf(race.second->inst));
+    const bool isBeforeSecond = place.position <= positions.get(race.second->inst) &&
+                                cfg.dominates(place.block, cfg.blockOf(race.second->inst));
     const uint32_t loop = loopBetween(race);
     if (loop == Cfg::none) return isAfterFirst && isBeforeSecond;
     if (!cfg.contains(loop, place.block) || place.position <= positions.get(cfg[loop].label)) return false;
@@ -76,7 +78,8 @@ std::vector<BarrierPlaces::Place> BarrierPlaces::between(const execute::Fault& r
     };
     const auto offerCalls = [&](Id inst) {
         for (Id call = module[inst].inlinedAt; call != Id::None; call = module[call].inlinedAt)
-            offer(call, BarrierProposal::Place::BeforeStatement, cfg.blockOf(firstOfCall.get(call)), firstOfCall.get(call));
+            offer(call, BarrierProposal::Place::BeforeStatement, cfg.blockOf(firstOfCall.get(call)),
+                  firstOfCall.get(call));
     };
     const Id later = race.second->inst;
     offer(later, BarrierProposal::Place::BeforeStatement, cfg.blockOf(later), later);
@@ -98,7 +101,8 @@ std::vector<BarrierPlaces::Place> BarrierPlaces::between(const execute::Fault& r
     if (const uint32_t loop = loopBetween(race); loop != Cfg::none) {
         const size_t before = places.size();
         const uint32_t end = cfg[loop].continueTarget;
-        offer(module.mergeInstruction(cfg[loop].label), BarrierProposal::Place::EndOfLoopBody, end, module.terminator(cfg[end].label));
+        offer(module.mergeInstruction(cfg[loop].label), BarrierProposal::Place::EndOfLoopBody, end,
+              module.terminator(cfg[end].label));
         std::rotate(places.begin(), places.begin() + static_cast<ptrdiff_t>(before), places.end());
     }
     return places;

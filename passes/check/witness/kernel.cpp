@@ -20,8 +20,9 @@ Access accessOf(const Module& module, const analysis::Memory::Event& event) {
                   .isAtomic = has(factsOf(op), Fact::Atomic)};
     const view::CooperativeMatrixAccess matrix{module, event.inst};
     const view::ImageAccess image{module, event.inst};
-    access.isExact = event.through == event.inst && (op == OpLoad || op == OpStore || op == OpCopyMemory || matrix ||
-                                                     image || access.isAtomic || glslOpcode(module, event.inst) != GLSLstd450Bad);
+    access.isExact =
+        event.through == event.inst && (op == OpLoad || op == OpStore || op == OpCopyMemory || matrix || image ||
+                                        access.isAtomic || glslOpcode(module, event.inst) != GLSLstd450Bad);
     if (event.target == Id::None) return access;
 
     const view::ImageTexelPointer texel{module, event.target};

@@ -1,4 +1,5 @@
-// An entry point as the search for witnesses and the race proof see it: its accesses and barriers, and the settings to check it with.
+// An entry point as the search for witnesses and the race proof see it: its accesses and barriers, and the settings to
+// check it with.
 #pragma once
 
 #include "passes/analysis/control/workgroup.hpp"

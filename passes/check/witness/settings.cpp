@@ -111,8 +111,10 @@ Settings::Settings(const Kernel& kernel, const Assumptions& stated) {
     Constants values;
     for (const SpecValue& value : stated.specValues)
         for (const Id global : module.children(Id::Globals))
-            if (specIdOf(module, global) == value.id) values[value.id] = specValueBits(module, module.type(global), value);
-    subgroupSizes = stated.subgroupSize != 0 ? std::vector{stated.subgroupSize} : std::vector{32U, 64U, 16U, 8U, 4U, 128U};
+            if (specIdOf(module, global) == value.id)
+                values[value.id] = specValueBits(module, module.type(global), value);
+    subgroupSizes =
+        stated.subgroupSize != 0 ? std::vector{stated.subgroupSize} : std::vector{32U, 64U, 16U, 8U, 4U, 128U};
 
     const Placeholders placeholders(kernel, values);
     replacesPlaceholders = placeholders.exist();
@@ -120,11 +122,13 @@ Settings::Settings(const Kernel& kernel, const Assumptions& stated) {
         for (const Id variable : placeholders.withOpenLength) ofUnknownLength.insert(variable);
     for (Constants& chosen : replacesPlaceholders ? placeholders.usualValues() : std::vector{values}) {
         const auto size = SpecConstantValues(module, chosen).workgroupSize(kernel.entryPoint);
-        const bool fits = std::ranges::all_of(size, [](uint64_t extent) { return extent - 1 < execute::maxInvocations; });
+        const bool fits =
+            std::ranges::all_of(size, [](uint64_t extent) { return extent - 1 < execute::maxInvocations; });
         if (!fits || size[0] * size[1] * size[2] > execute::maxInvocations) continue;
-        choices.push_back({std::move(chosen),
-                           {static_cast<uint32_t>(size[0]), static_cast<uint32_t>(size[1]), static_cast<uint32_t>(size[2])},
-                           subgroupSizes[0]});
+        choices.push_back(
+            {std::move(chosen),
+             {static_cast<uint32_t>(size[0]), static_cast<uint32_t>(size[1]), static_cast<uint32_t>(size[2])},
+             subgroupSizes[0]});
     }
 }
 

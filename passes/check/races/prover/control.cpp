@@ -110,7 +110,8 @@ void Machine::branch(uint32_t block) {
     const uint32_t loop = cfg[block].loop;
     if (loop == Cfg::none || !std::ranges::all_of(selector.terms, &Term::isConstant)) return;
     const auto leaves = [&](uint32_t next) {
-        return next == cfg[loop].merge || (cfg.successors(next).size() == 1 && cfg.successors(next)[0] == cfg[loop].merge);
+        return next == cfg[loop].merge ||
+               (cfg.successors(next).size() == 1 && cfg.successors(next)[0] == cfg[loop].merge);
     };
     const Id tested = view::Choice{module, terminator}.selector();
     if (std::ranges::any_of(cfg.successors(block), leaves) && !module.isGlobal(tested) &&

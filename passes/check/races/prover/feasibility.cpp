@@ -17,7 +17,8 @@ public:
         const std::vector<Range> allowed = rangesOf(arc);
         for (const auto& [low, high] : ranges)
             for (const auto& [from, to] : allowed)
-                if (std::max(low, from) <= std::min(high, to)) kept.emplace_back(std::max(low, from), std::min(high, to));
+                if (std::max(low, from) <= std::min(high, to))
+                    kept.emplace_back(std::max(low, from), std::min(high, to));
         ranges = std::move(kept);
     }
     bool isEmpty() const { return ranges.empty(); }

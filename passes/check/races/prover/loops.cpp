@@ -66,7 +66,9 @@ private:
 
     const Arrival& latest() const { return history.back(); }
     uint8_t& refuted(const Induction& each) { return machine.refutedGuesses[{carried[each.variable], each.scalar}]; }
-    static const Lanes& at(const Arrival& state, const Induction& each) { return state.values[each.variable][each.scalar]; }
+    static const Lanes& at(const Arrival& state, const Induction& each) {
+        return state.values[each.variable][each.scalar];
+    }
 
     template <class Holds>
     bool inEveryLane(const Arrival& state, Holds&& holds) {
@@ -76,13 +78,15 @@ private:
         return true;
     }
     static size_t firstLane(const Arrival& state) {
-        return std::ranges::find_if(state.guards, [](Guard guard) { return guard != Guard::Never; }) - state.guards.begin();
+        return std::ranges::find_if(state.guards, [](Guard guard) { return guard != Guard::Never; }) -
+               state.guards.begin();
     }
 
     std::vector<Induction> everyScalar() const {
         std::vector<Induction> list;
         for (size_t variable = 0; variable < carried.size(); ++variable)
-            for (size_t scalar = 0; scalar < latest().values[variable].size(); ++scalar) list.push_back({variable, scalar});
+            for (size_t scalar = 0; scalar < latest().values[variable].size(); ++scalar)
+                list.push_back({variable, scalar});
         return list;
     }
 
@@ -103,7 +107,8 @@ private:
             const bool differs = terms.guards.isPrivate(stays) || (common && *common != stays);
             const uint32_t subgroupSize = machine.setting.subgroupSize;
             doLanesPart |= differs;
-            doSubgroupsPart |= terms.guards.isPrivate(stays) || (differs && commonLane / subgroupSize == lane / subgroupSize);
+            doSubgroupsPart |=
+                terms.guards.isPrivate(stays) || (differs && commonLane / subgroupSize == lane / subgroupSize);
             common = stays;
             commonLane = lane;
         }
@@ -118,7 +123,8 @@ private:
             if (!cfg.contains(header, cfg.number(phi.block(i)))) continue;
             const view::Binary next{module, phi.value(i)};
             if (next.op() != OpIAdd && next.op() != OpISub) return false;
-            return next.left() != next.right() && (next.left() == variable || (next.op() == OpIAdd && next.right() == variable));
+            return next.left() != next.right() &&
+                   (next.left() == variable || (next.op() == OpIAdd && next.right() == variable));
         }
         return false;
     }
@@ -127,7 +133,8 @@ private:
     uint32_t periodOf(const Induction& each) {
         for (uint32_t period = 1; period <= longestPeriod && period < history.size(); ++period) {
             const Lanes& earlier = at(history[history.size() - 1 - period], each);
-            if (inEveryLane(latest(), [&](size_t lane) { return earlier[lane] == at(latest(), each)[lane]; })) return period;
+            if (inEveryLane(latest(), [&](size_t lane) { return earlier[lane] == at(latest(), each)[lane]; }))
+                return period;
         }
         return 0;
     }
@@ -176,11 +183,13 @@ private:
                     if (changing.contains(operand)) changing.insert(inst);
                 });
                 const Op op = module.op(inst);
-                if (!changing.contains(inst) || (op != OpUMod && op != OpSMod && op != OpSRem && op != OpBitwiseAnd)) continue;
+                if (!changing.contains(inst) || (op != OpUMod && op != OpSMod && op != OpSRem && op != OpBitwiseAnd))
+                    continue;
                 const Id right = view::Binary{module, inst}.right();
                 const uint64_t modulus =
                     (module.isGlobal(right) ? machine.constants(right).value_or(0) : 0) + (op == OpBitwiseAnd ? 1 : 0);
-                if (modulus >= 2 && modulus <= longestPeriod) remainderPeriod = std::lcm<uint32_t>(remainderPeriod, modulus);
+                if (modulus >= 2 && modulus <= longestPeriod)
+                    remainderPeriod = std::lcm<uint32_t>(remainderPeriod, modulus);
             }
         }
     }
@@ -222,7 +231,8 @@ private:
             Lanes& later = state.values[each.variable][each.scalar];
             if ((refuted(each) & Steps) == 0) {
                 if (first.isBoolean()) continue;
-                if (!counts.contains(first.width)) counts[first.width] = terms.turnCount(first.width, machine.areTurnsPrivate);
+                if (!counts.contains(first.width))
+                    counts[first.width] = terms.turnCount(first.width, machine.areTurnsPrivate);
                 later = machine.eachLane(from.guards, [&](size_t lane) {
                     return terms.add(now[lane], terms.multiply(each.step[lane], counts[first.width]));
                 });
@@ -270,10 +280,12 @@ private:
                     return terms.subtract(after[lane], terms.subtract(before[lane], before[anchor]));
                 };
                 const Term first = unknownFor(firstLane(next));
-                if (shares && (terms.isPrivate(first) || !inEveryLane(next, [&](size_t lane) { return unknownFor(lane) == first; })))
+                if (shares && (terms.isPrivate(first) ||
+                               !inEveryLane(next, [&](size_t lane) { return unknownFor(lane) == first; })))
                     now |= Shared;
-                if (!first.isBoolean() &&
-                    !inEveryLane(next, [&](size_t lane) { return each.bounds.contains(terms.arcOf(unknownFor(lane))); }))
+                if (!first.isBoolean() && !inEveryLane(next, [&](size_t lane) {
+                        return each.bounds.contains(terms.arcOf(unknownFor(lane)));
+                    }))
                     now |= Falls;
             }
             holds &= now == old;
@@ -337,9 +349,9 @@ private:
     uint32_t header;
     const std::vector<Id>& carried;
 
-    std::deque<Arrival> history; ///< The states at the start of the latest turns.
-    bool isExitUnknown = false;  ///< In the latest turn.
-    bool doLanesPart = false;    ///< Some may leave while others stay.
+    std::deque<Arrival> history;  ///< The states at the start of the latest turns.
+    bool isExitUnknown = false;   ///< In the latest turn.
+    bool doLanesPart = false;     ///< Some may leave while others stay.
     bool doSubgroupsPart = false; ///< The same within one subgroup.
     bool hasBarrier = false, hasSubgroupOperation = false, hasAccess = false;
     std::vector<const Access*> writes;

@@ -184,7 +184,8 @@ Value Machine::atomic(Id inst) {
     const view::Atomic update{module, inst};
     const Id type = module.type(inst);
     const std::span<const Access> accesses = kernel.accessesOf(inst);
-    if (!isAtomicAddition(update.op()) || accesses.empty() || accesses[0].space != Space::Shared) return unknown(type, true);
+    if (!isAtomicAddition(update.op()) || accesses.empty() || accesses[0].space != Space::Shared)
+        return unknown(type, true);
     const Access& access = accesses[0];
     const auto amountOf = [&](Id addition) {
         const Id added = view::Atomic{module, addition}.value();
@@ -246,7 +247,8 @@ void Machine::touch(const Access& access) {
         written.resize(bytes);
         std::pair<int64_t, int64_t> latest;
         for (const PendingAccesses::Touch& each : batch.touches) {
-            const std::pair span(batch.footprintOf(each).begin(), std::min<int64_t>(batch.footprintOf(each).end(), bytes));
+            const std::pair span(batch.footprintOf(each).begin(),
+                                 std::min<int64_t>(batch.footprintOf(each).end(), bytes));
             if (span.first < span.second && std::exchange(latest, span) != span)
                 std::fill(written.begin() + span.first, written.begin() + span.second, true);
         }
@@ -264,12 +266,14 @@ bool Machine::addTouch(PendingAccesses::Batch& batch, const Address& address, ui
         if (index.isConstant() && index.offset < length) {
             added.offset += static_cast<uint32_t>(index.offset * stride);
         } else if (const auto bounds = boundsUnder(terms, index, active[lane], length)) {
-            batch.indices.push_back({index, stride, static_cast<int64_t>(bounds->first), static_cast<int64_t>(bounds->second)});
+            batch.indices.push_back(
+                {index, stride, static_cast<int64_t>(bounds->first), static_cast<int64_t>(bounds->second)});
             ++added.indexCount;
         } else {
             // Indices are taken to be in bounds. So a count from the host ends a loop before it gets this far.
             if (active[lane] == Guard::Always) throw GaveUp{"an index is out of bounds"};
-            if (isPastUnknownTurn && index.isConstant() && !conditions.isPrivate(active[lane])) pending.ruleOut(active[lane]);
+            if (isPastUnknownTurn && index.isConstant() && !conditions.isPrivate(active[lane]))
+                pending.ruleOut(active[lane]);
             if (!pending.isAnyRunLeft()) throw GaveUp{"an index is out of bounds"};
             batch.indices.resize(added.firstIndex);
             return false;

@@ -85,7 +85,9 @@ public:
     /// The same, if no loop has more than `mostTurns` turns. `reliesOnFewTurns` tells whether that was ever used.
     Arc tameArcOf(Term term);
     bool reliesOnFewTurns() const { return usedTameArc; }
-    bool isPrivate(Term term) const { return term.isBoolean() ? guards.isPrivate(term.guard()) : baseOf(term).isPrivate; }
+    bool isPrivate(Term term) const {
+        return term.isBoolean() ? guards.isPrivate(term.guard()) : baseOf(term).isPrivate;
+    }
 
     /// Each of these is a new atom or, for a width of 1, a new predicate.
     Term unknown(Arc arc, bool isPrivate);

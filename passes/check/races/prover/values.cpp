@@ -119,7 +119,8 @@ Value Machine::functionOf(uint64_t name, Id type, const std::vector<const Lanes*
 Value Machine::elementWise(Id inst) {
     const Id type = module.type(inst);
     std::vector<const Value*> operands;
-    Operation operation{.op = module.op(inst), .glsl = glslOpcode(module, inst), .givesFloat = isFloatType(module, type)};
+    Operation operation{
+        .op = module.op(inst), .glsl = glslOpcode(module, inst), .givesFloat = isFloatType(module, type)};
     module.forEachArg(inst, [&](Id operand) {
         if (module.type(operand) == Id::None) return;
         operation.takesFloat |= isFloatType(module, module.type(operand));
@@ -199,7 +200,8 @@ std::optional<Value> Machine::rearrange(Id inst) {
         value.push_back(eachLane(active, [&](size_t lane) {
             Term picked = vector[0][lane];
             for (size_t i = 1; i < vector.size(); ++i)
-                picked = terms.select(terms.equal(index[lane], Term::of(i, index[lane].width)), vector[i][lane], picked);
+                picked =
+                    terms.select(terms.equal(index[lane], Term::of(i, index[lane].width)), vector[i][lane], picked);
             return picked;
         }));
     } else if (op == OpAny || op == OpAll) {
