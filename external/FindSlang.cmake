@@ -1,7 +1,11 @@
 # Slang is loaded at run time, so this gives Slang::Headers and the paths Slang_LIBRARY and Slang_SLANGC.
 
 find_path(Slang_INCLUDE_DIR slang.h PATH_SUFFIXES slang)
-find_library(Slang_LIBRARY slang-compiler)
+if(WIN32)
+    find_file(Slang_LIBRARY slang-compiler.dll PATH_SUFFIXES bin)
+else()
+    find_library(Slang_LIBRARY slang-compiler)
+endif()
 find_program(Slang_SLANGC slangc)
 
 include(FindPackageHandleStandardArgs)

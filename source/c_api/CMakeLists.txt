@@ -6,9 +6,6 @@ muster_export_only(muster_shared muster_* muster::compile* muster::check* muster
                    muster::decodeReport* muster::reflect?std::span* muster::reflectionAsJson*)
 set_target_properties(muster_shared PROPERTIES OUTPUT_NAME muster EXPORT_NAME muster VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR} INTERFACE_LINK_LIBRARIES "")
-
-# A program loads its own C++ runtime first, so it has to be the newer one that our dependencies need.
-if(MUSTER_CXX_RUNTIME)
-    target_link_libraries(muster_shared INTERFACE "$<BUILD_INTERFACE:${MUSTER_CXX_RUNTIME}>"
-                          "$<INSTALL_INTERFACE:$<INSTALL_PREFIX>/lib/muster/libstdc++.so.6>")
+if(WIN32)
+    set_target_properties(muster_shared PROPERTIES PREFIX "" PDB_NAME muster_shared)
 endif()

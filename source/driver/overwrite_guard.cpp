@@ -3,6 +3,7 @@
 #include "diagnostics/refusal.hpp"
 #include "frontend/frontend.hpp"
 #include "support/files.hpp"
+#include "support/os.hpp"
 #include "support/text.hpp"
 
 #include <fmt/format.h>
@@ -73,7 +74,7 @@ void OverwriteGuard::check(std::span<const OutputFile> files, std::span<const st
         const bool exists = isFile(file.path);
         if (file.path == "-" || (!exists && files.size() == 1)) continue;
         const std::string target = canonicalPath(file.path);
-        if (!targets.insert(target).second && !target.starts_with("/dev/"))
+        if (!targets.insert(target).second && !os::isDevice(target))
             throw Refusal(RuleId::Usage, fmt::format("two outputs would both be written to '{}'", file.path),
                           "give each a name of its own");
         if (!exists) continue;

@@ -35,6 +35,10 @@ std::string toText(const fs::path& path) {
                    .fix = fix});
 }
 
+[[noreturn]] void refuseAccess(std::string_view action, const std::string& path, std::error_code error) {
+    refuseAccess(action, path, error.default_error_condition().value());
+}
+
 std::string readStream(std::FILE* stream, const std::string& path, size_t expectedSize) {
     std::string bytes(expectedSize + 1, '\0');
     size_t size = 0;
@@ -61,7 +65,7 @@ void refuseOversizedInput(const std::string& path) {
 }
 
 std::string readFile(const std::string& path) {
-    const std::unique_ptr<std::FILE, FileCloser> file(std::fopen(path.c_str(), "rb"));
+    const std::unique_ptr<std::FILE, FileCloser> file(os::openForReading(path));
     if (!file) refuseAccess("read this file", path, errno);
     std::error_code hasNoSize;
     const auto size = fs::file_size(toPath(path), hasNoSize);
@@ -120,19 +124,19 @@ bool isLink(const std::string& path) {
 void removeFile(const std::string& path) {
     std::error_code error;
     fs::remove(toPath(path), error);
-    if (error) refuseAccess("remove this file", path, error.value());
+    if (error) refuseAccess("remove this file", path, error);
 }
 
 void createFolders(const std::string& path) {
     std::error_code error;
     if (!path.empty()) fs::create_directories(toPath(path), error);
-    if (error) refuseAccess("create this folder", path, error.value());
+    if (error) refuseAccess("create this folder", path, error);
 }
 
 void changeFolder(const std::string& path) {
     std::error_code error;
     fs::current_path(toPath(path), error);
-    if (error) refuseAccess("enter this folder", path, error.value());
+    if (error) refuseAccess("enter this folder", path, error);
 }
 
 void linkFile(const std::string& path, const std::string& target) {
@@ -142,7 +146,7 @@ void linkFile(const std::string& path, const std::string& target) {
     std::error_code error;
     if (fs::is_symlink(toPath(path), error)) fs::remove(toPath(path), error);
     fs::create_symlink(toPath(target), toPath(path), error);
-    if (error && !leadsThere()) refuseAccess("create this link", path, error.value()); // Another run may have won.
+    if (error && !leadsThere()) refuseAccess("create this link", path, error); // Another run may have won.
 }
 
 std::vector<std::string> matchFiles(const std::string& pattern) {
@@ -160,8 +164,7 @@ std::vector<std::string> matchFiles(const std::string& pattern) {
             }
             if (anyFolders) found.push_back(folder);
             const fs::directory_iterator entries(folder.empty() ? "." : folder, absent);
-            if (absent == std::errc::permission_denied)
-                refuseAccess("list this folder", toText(folder), absent.value());
+            if (absent == std::errc::permission_denied) refuseAccess("list this folder", toText(folder), absent);
             for (const fs::directory_entry& entry : entries) {
                 const fs::path name = entry.path().filename();
                 if (!os::matchesWildcards(wanted, toText(name))) continue;
@@ -237,7 +240,7 @@ std::vector<std::string> expandFolders(std::span<const std::string> paths,
                 if (entry.is_regular_file(brokenLink) && wanted(file)) files.push_back(std::move(file));
             }
         } catch (const fs::filesystem_error& error) {
-            refuseAccess("list all of this folder", path, error.code().value());
+            refuseAccess("list all of this folder", path, error.code());
         }
         std::sort(files.begin() + first, files.end());
     }

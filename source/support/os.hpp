@@ -1,11 +1,31 @@
-// What the standard library leaves to the operating system. os.cpp is the only file to port.
+// What the standard library leaves to the operating system. os_posix.cpp and os_windows.cpp implement it.
 #pragma once
 
+#include <cstdio>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace muster::os {
+
+struct Conventions {
+    const char* programSuffix;
+    const char* libraryPrefix;
+    const char* librarySuffix;
+    const char* vulkanLoader;
+    char searchPathSeparator;
+    bool hasLinks; ///< Whether any user may make a symbolic link.
+};
+extern const Conventions conventions;
+
+inline std::string programFileName(const std::string& name) { return name + conventions.programSuffix; }
+inline std::string libraryFileName(const std::string& name) {
+    return conventions.libraryPrefix + name + conventions.librarySuffix;
+}
+
+/// The first thing for `main` to call. Sets up the streams and signals, and gives the arguments in UTF-8.
+std::vector<std::string> startProgram(int count, char** arguments);
 
 /// A shared library that stays loaded until the process ends. Throws a `Refusal` ("missing-library") with the
 /// loader's reason and `fix`. A name without a folder is searched for as the program's own libraries are.
@@ -31,8 +51,11 @@ bool matchesWildcards(const std::string& pattern, const std::string& name);
 std::string environmentVariable(const char* name); ///< Empty if it isn't set.
 void setEnvironmentVariable(const char* name, const std::string& value);
 bool errorsGoToTerminal();
-/// Makes a write past the limit on file sizes fail, rather than end the process.
-void surviveFileSizeLimit();
+std::string userCacheFolder();
+/// A new folder that is the user's alone. Empty if none can be made.
+std::string createTemporaryFolder();
+/// As it must be written in a command line to arrive as one argument.
+std::string quotedWord(const std::string& word);
 
 /// "Segmentation fault".
 std::string nameOfSignal(int signal);
@@ -83,6 +106,10 @@ private:
     int descriptor;
 };
 
+/// As `std::fopen` for bytes, with a path in UTF-8.
+std::FILE* openForReading(const std::string& path);
+/// Such as /dev/null, which several outputs may share.
+bool isDevice(const std::string& path);
 /// Gives the file its new contents in one step, and keeps its permissions. Returns the `errno` of a failure, or 0.
 int replaceFile(const std::string& path, std::string_view bytes);
 

@@ -88,6 +88,14 @@ class Archive(CommandTest):
         self.execute("cc", "-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Werror", SOURCE_DIR / "examples/check.c", "-o", "check", *shlex.split(flags))
         self.assertRegex(self.execute("./check", EXAMPLES / "difference_with_bug.comp", status=1, env={}), r"comp:15: .*\[divergent-barrier\]")
 
+    def test_it_is_stripped_and_keeps_its_runtime_to_itself(self) -> None:
+        binaries = [path for folder in ("bin", "lib") for path in (self.prefix / folder).rglob("*") if path.is_file() and not path.is_symlink() and path.read_bytes()[:4] == b"\x7fELF"]
+        self.assertGreater(len(binaries), 10)
+        self.assertNotRegex(self.execute("readelf", "--sections", "--wide", *binaries), r"\.symtab|\.debug_info")
+        self.assertNotIn("stdc++", (self.prefix / "lib/pkgconfig/muster.pc").read_text() + (self.prefix / "lib/cmake/muster/muster-targets.cmake").read_text())
+        for library in ("lib/libmuster.so", "lib/muster/libmuster_glsl.so"):
+            self.assertRegex(self.execute("/usr/bin/ldd", self.prefix / library), r"libstdc\+\+.so.6 => (/usr)?/lib")
+
     def write_project(self) -> None:
         self.write("game/CMakeLists.txt", PROJECT)
         self.write("game/shaders/blür one.comp", kernel("data[0] = SUM + RADIUS;", "#include <rädius.h>"))

@@ -1,15 +1,12 @@
 if(NOT MUSTER_WITH_LAYER)
     return()
 endif()
-# As the plugin does, the layer lives in someone else's process: it depends on the C library alone.
-set(source "${PROJECT_SOURCE_DIR}/source")
-muster_module(muster_layer SOURCES "${source}/live/protocol.cpp" "${source}/support/files.cpp" "${source}/support/os.cpp"
-              "${source}/support/text.cpp")
-set_target_properties(muster_layer PROPERTIES OUTPUT_NAME VkLayer_muster_check LINK_LIBRARIES
-                      "fmt::fmt-header-only;muster_utfcpp;nlohmann_json::nlohmann_json;Vulkan::Headers;${CMAKE_DL_LIBS}")
-target_include_directories(muster_layer SYSTEM PRIVATE "${MUSTER_XXHASH_INCLUDE_DIR}")
-# The loader unloads a layer with each instance, and this one has a muster process to remember.
-target_link_options(muster_layer PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections LINKER:-z,nodelete)
+muster_guest_module(muster_layer SOURCES "${PROJECT_SOURCE_DIR}/source/live/protocol.cpp" PRIVATE Vulkan::Headers)
+set_target_properties(muster_layer PROPERTIES OUTPUT_NAME VkLayer_muster_check)
+if(NOT WIN32)
+    # The loader unloads a layer with each instance, and this one has a muster process to remember.
+    target_link_options(muster_layer PRIVATE LINKER:-z,nodelete)
+endif()
 muster_export_only(muster_layer vkNegotiateLoaderLayerInterfaceVersion)
 # So that the loader in an application of the other width passes the layer over.
 set_target_properties(muster_layer PROPERTIES MUSTER_POINTER_SIZE ${CMAKE_SIZEOF_VOID_P})

@@ -19,12 +19,13 @@ using namespace std::chrono_literals;
 constexpr auto longestSilence = 10s;
 
 live::SharedFolder startOwnMuster() {
-    const std::string prefix = folderOf(folderOf(folderOf(os::ownPath())));
+    const std::string program =
+        joinPath(folderOf(folderOf(folderOf(os::ownPath()))), os::programFileName("bin/muster"));
     const live::SharedFolder folder = live::SharedFolder::create();
-    startCompanion(joinPath(prefix, "bin/muster"), {live::startFlag, folder.path});
+    startCompanion(program, {live::startFlag, folder.path});
     if (isFile(folder.settings())) return folder;
     folder.remove();
-    throw std::runtime_error("'" + joinPath(prefix, "bin/muster") + "' did not start");
+    throw std::runtime_error("'" + program + "' did not start");
 }
 
 live::SharedFolder findMuster() {

@@ -102,8 +102,9 @@ int runProgram(std::vector<std::string> words) {
         words.erase(words.begin() + 1, words.begin() + 3);
     }
     constexpr std::string_view prefix = "muster-";
-    if (const std::string name = fileName(words[0]);
-        name.starts_with(prefix) && driver::isDialect(name.substr(prefix.size())))
+    std::string name = fileName(words[0]);
+    if (extension(name) == os::conventions.programSuffix) name.resize(name.size() - extension(name).size());
+    if (name.starts_with(prefix) && driver::isDialect(name.substr(prefix.size())))
         words.insert(words.begin() + 1, name.substr(prefix.size()));
     if (words.size() == 3 && words[1] == "help") words = {words[0], words[2], "--help"};
     if (words.size() > 1 && driver::isDialect(words[1])) return runAsTool(words[1], {words.begin() + 2, words.end()});
@@ -115,10 +116,9 @@ int runProgram(std::vector<std::string> words) {
 
 int main(int count, char** arguments) {
     using namespace muster;
-    os::surviveFileSizeLimit();
     int exitCode = 0;
     const Result failure = driver::resultOf([&] {
-        exitCode = cli::runProgram({arguments, arguments + count});
+        exitCode = cli::runProgram(os::startProgram(count, arguments));
         writeFile("-", ""); // Flushes, and refuses if that fails.
         return Result{};
     });

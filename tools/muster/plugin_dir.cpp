@@ -7,6 +7,7 @@
 #include "support/text.hpp"
 #include "tools/muster/command.hpp"
 #include "tools/muster/console.hpp"
+#include "tools/plugin/protocol.hpp"
 
 #include <fmt/format.h>
 
@@ -53,28 +54,29 @@ std::string versionToServe(const PluginSettings& settings) {
     if (!settings.version.empty()) return numericVersion(settings.version);
     if (!settings.slangc.empty()) return numericVersion(versionOfSlangc(settings.slangc));
     const std::string path = os::environmentVariable("PATH");
-    for (const std::string_view folder : split(path, ':'))
-        if (const std::string slangc = joinPath(std::string(folder), "slangc"); isFile(slangc))
+    for (const std::string_view folder : split(path, os::conventions.searchPathSeparator))
+        if (const std::string slangc = joinPath(std::string(folder), os::programFileName("slangc")); isFile(slangc))
             return numericVersion(versionOfSlangc(slangc));
     return numericVersion(frontend::slangVersion());
 }
 
 void fillFolder(const std::string& folder, const std::string& version, const std::string& plugin) {
-    // The second is the name until late in 2025.
-    for (const std::string& name :
-         {fmt::format("libslang-glslang-{}.so", version), std::string("libslang-glslang.so")}) {
-        const std::string path = joinPath(folder, name);
-        if (isFile(path) && !isLink(path)) { // The folder is Slang's own, and this is the library to stand in for.
+    // The second is the name on Windows, and elsewhere until late in 2025.
+    for (const std::string& name : {"slang-glslang-" + version, std::string("slang-glslang")}) {
+        const std::string path = joinPath(folder, os::libraryFileName(name));
+        const std::string origin = path + muster::plugin::originSuffix;
+        // If the folder is Slang's own, this is the library to stand in for.
+        if (isFile(path) && !isLink(path) && !isFile(origin)) {
             writeFile(path + ".original", readFile(path));
             removeFile(path);
         }
-        linkFile(path, plugin);
+        if (os::conventions.hasLinks) {
+            linkFile(path, plugin);
+        } else {
+            writeFileIfChanged(origin, canonicalPath(joinPath(folder, plugin)));
+            writeFileIfChanged(path, readFile(readFile(origin)));
+        }
     }
-}
-
-std::string userCacheFolder() {
-    const std::string cache = os::environmentVariable("XDG_CACHE_HOME");
-    return cache.empty() ? joinPath(os::environmentVariable("HOME"), ".cache") : cache;
 }
 
 /// Each module follows its length in words.
@@ -116,7 +118,7 @@ Status servePlugin(const std::string& service) {
 Status runPluginDir(const PluginSettings& settings) {
     if (!settings.service.empty()) return servePlugin(settings.service);
     const std::string version = versionToServe(settings);
-    const std::string name = "libmuster_slang_plugin.so";
+    const std::string name = os::libraryFileName("muster_slang_plugin");
     const std::string plugin = joinPath(privateLibraryFolder(), name);
     if (!isFile(plugin))
         throw Refusal(RuleId::MissingLibrary, "the plugin is missing", "install muster again", {.file = plugin});
@@ -127,7 +129,8 @@ Status runPluginDir(const PluginSettings& settings) {
         fillFolder(folder, version, settings.folder.empty() ? "../" + name : plugin);
     } catch (const Refusal&) { // An installation is often read-only.
         if (!settings.folder.empty()) throw;
-        folder = canonicalPath(joinPath(userCacheFolder(), "muster/slang-plugin-" + contentHash(plugin).substr(0, 8)));
+        folder =
+            canonicalPath(joinPath(os::userCacheFolder(), "muster/slang-plugin-" + contentHash(plugin).substr(0, 8)));
         fillFolder(folder, version, plugin);
     }
     writeFile("-", folder + "\n");

@@ -18,7 +18,6 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
-#include <filesystem>
 #include <functional>
 #include <memory>
 #include <string_view>
@@ -134,9 +133,8 @@ private:
 };
 
 void prependToVariable(const char* name, const std::string& item) {
-    constexpr char separator = std::filesystem::path::preferred_separator == '/' ? ':' : ';';
     const std::string list = os::environmentVariable(name);
-    os::setEnvironmentVariable(name, list.empty() ? item : item + separator + list);
+    os::setEnvironmentVariable(name, list.empty() ? item : item + os::conventions.searchPathSeparator + list);
 }
 
 void turnLayerOn(const live::SharedFolder& folder) {

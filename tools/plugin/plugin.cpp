@@ -25,19 +25,20 @@ using Json = nlohmann::json;
 
 /// The installation's, which a link to the plugin leads back to. For a copy of the plugin, the one on PATH.
 std::string musterCommand() {
-    const std::string installed = joinPath(folderOf(folderOf(folderOf(os::ownPath()))), "bin/muster");
+    const std::string plugin = readFileIfPresent(os::ownPath() + originSuffix).value_or(os::ownPath());
+    const std::string installed = joinPath(folderOf(folderOf(folderOf(plugin))), os::programFileName("bin/muster"));
     return isFile(installed) ? installed : "muster";
 }
 
 /// For the module, since the findings take standard output.
 class TemporaryFolder {
 public:
-    TemporaryFolder() : path(std::filesystem::temp_directory_path() / "muster-XXXXXX") {
-        if (mkdtemp(path.data()) == nullptr) throw std::runtime_error("cannot create " + path + "; set TMPDIR");
+    TemporaryFolder() : path(os::createTemporaryFolder()) {
+        if (path.empty()) throw std::runtime_error("cannot create a temporary folder; set TMPDIR, or TEMP on Windows");
     }
     ~TemporaryFolder() {
         std::error_code ignored;
-        std::filesystem::remove_all(path, ignored);
+        std::filesystem::remove_all(std::u8string(path.begin(), path.end()), ignored);
     }
     TemporaryFolder(const TemporaryFolder&) = delete;
     TemporaryFolder& operator=(const TemporaryFolder&) = delete;

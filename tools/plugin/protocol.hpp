@@ -39,4 +39,8 @@ struct LinkRequest {
     size_t resultSize;
 };
 
+/// Where there are no links, Slang loads a copy of the plugin. The file of its name and this suffix has the original's
+/// path.
+constexpr const char* originSuffix = ".origin";
+
 } // namespace muster::plugin

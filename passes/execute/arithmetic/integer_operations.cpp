@@ -9,8 +9,13 @@
 namespace muster::execute {
 namespace {
 
-__extension__ using WideSigned = __int128;
-__extension__ using WideUnsigned = unsigned __int128;
+/// The upper 64 bits of a product, from the products of the halves. Standard C++ has no wider integer.
+uint64_t upperHalfOfProduct(uint64_t a, uint64_t b) {
+    constexpr uint64_t low = UINT32_MAX;
+    const uint64_t first = (a >> 32) * (b & low) + ((a & low) * (b & low) >> 32);
+    const uint64_t second = (a & low) * (b >> 32) + (first & low);
+    return (a >> 32) * (b >> 32) + (first >> 32) + (second >> 32);
+}
 
 struct Integers {
     uint64_t a, b, c, d;
@@ -29,13 +34,16 @@ struct Integers {
     bool hasField(uint64_t offset, uint64_t count) {
         return require(offset <= width && count <= width - offset) && count != 0;
     }
-    uint64_t withoutSignedWrap(WideSigned exact) {
-        require(exact == signExtend(static_cast<uint64_t>(exact), width));
-        return static_cast<uint64_t>(exact);
+    uint64_t highProduct() const { return width > 32 ? upperHalfOfProduct(a, b) : a * b >> width; }
+    uint64_t signedHighProduct() const {
+        return (highProduct() - (signedA() < 0 ? b : 0) - (signedB() < 0 ? a : 0)) & widthMask(width);
     }
-    uint64_t withoutUnsignedWrap(WideUnsigned exact) {
-        require(exact >> width == 0);
-        return static_cast<uint64_t>(exact);
+    bool signedSumFits() const { return ((a ^ (a + b)) & (b ^ (a + b)) & signBit()) == 0; }
+    bool signedDifferenceFits() const { return ((a ^ b) & (a ^ (a - b)) & signBit()) == 0; }
+    bool signedProductFits() const { return signedHighProduct() == ((a * b & signBit()) != 0 ? widthMask(width) : 0); }
+    uint64_t withoutWrap(uint64_t result, bool fits) {
+        require(fits);
+        return result;
     }
     /// The first `c` bits of the ballot in `a` and `b`.
     uint64_t lowBallot() const { return a & widthMask(static_cast<uint32_t>(c)); }
@@ -175,24 +183,20 @@ Operation integerOperation(Helper helper) {
     using enum Helper;
     constexpr FaultKind wraps = FaultKind::Overflow;
     switch (helper) {
-    case UnsignedHighProduct: return onIntegers([](X x) { return WideUnsigned{x.a} * x.b >> x.width; });
-    case SignedHighProduct: return onIntegers([](X x) { return WideSigned{x.signedA()} * x.signedB() >> x.width; });
+    case UnsignedHighProduct: return onIntegers([](X x) { return x.highProduct(); });
+    case SignedHighProduct: return onIntegers([](X x) { return x.signedHighProduct(); });
     case UnsignedSaturatingAdd:
         return onIntegers([](X x) { return x.b > widthMask(x.width) - x.a ? UINT64_MAX : x.a + x.b; });
     case SignedSaturatingAdd:
-        return onIntegers([](X x) {
-            const WideSigned limit = x.signBit();
-            return std::clamp(WideSigned{x.signedA()} + x.signedB(), -limit, limit - 1);
-        });
-    case SignedAdd:
-        return onIntegers([](X x) { return x.withoutSignedWrap(WideSigned{x.signedA()} + x.signedB()); }, wraps);
+        return onIntegers([](X x) { return x.signedSumFits() ? x.a + x.b : x.signBit() - (x.signedA() < 0 ? 0 : 1); });
+    case SignedAdd: return onIntegers([](X x) { return x.withoutWrap(x.a + x.b, x.signedSumFits()); }, wraps);
     case SignedSubtract:
-        return onIntegers([](X x) { return x.withoutSignedWrap(WideSigned{x.signedA()} - x.signedB()); }, wraps);
-    case SignedMultiply:
-        return onIntegers([](X x) { return x.withoutSignedWrap(WideSigned{x.signedA()} * x.signedB()); }, wraps);
-    case UnsignedAdd: return onIntegers([](X x) { return x.withoutUnsignedWrap(WideUnsigned{x.a} + x.b); }, wraps);
-    case UnsignedSubtract: return onIntegers([](X x) { return x.withoutUnsignedWrap(WideUnsigned{x.a} - x.b); }, wraps);
-    case UnsignedMultiply: return onIntegers([](X x) { return x.withoutUnsignedWrap(WideUnsigned{x.a} * x.b); }, wraps);
+        return onIntegers([](X x) { return x.withoutWrap(x.a - x.b, x.signedDifferenceFits()); }, wraps);
+    case SignedMultiply: return onIntegers([](X x) { return x.withoutWrap(x.a * x.b, x.signedProductFits()); }, wraps);
+    case UnsignedAdd:
+        return onIntegers([](X x) { return x.withoutWrap(x.a + x.b, x.b <= widthMask(x.width) - x.a); }, wraps);
+    case UnsignedSubtract: return onIntegers([](X x) { return x.withoutWrap(x.a - x.b, x.b <= x.a); }, wraps);
+    case UnsignedMultiply: return onIntegers([](X x) { return x.withoutWrap(x.a * x.b, x.highProduct() == 0); }, wraps);
     case ShiftAndOr: return onIntegers([](X x) { return x.a | x.b << (x.c & 63); });
     case BallotBit:
         return onIntegers([](X x) { return x.require(x.c < x.d) ? (x.c < 64 ? x.a : x.b) >> (x.c & 63) : 0; });

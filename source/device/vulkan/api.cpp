@@ -10,7 +10,7 @@ namespace muster::device {
 
 const Api& vk() {
     static const Api api = [] {
-        const os::SharedLibrary loader("libvulkan.so.1", "install the Vulkan loader, or run tools/setup");
+        const os::SharedLibrary loader(os::conventions.vulkanLoader, "install the Vulkan loader, or run tools/setup");
 #define MUSTER_LOAD(name) loader.function<std::remove_pointer_t<PFN_vk##name>>("vk" #name),
         return Api{MUSTER_VULKAN_FUNCTIONS(MUSTER_LOAD)};
 #undef MUSTER_LOAD

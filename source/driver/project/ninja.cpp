@@ -23,13 +23,7 @@ std::string escapedForNinja(const std::string& text, std::string_view special) {
 
 std::string ninjaPath(const std::string& path) { return escapedForNinja(path, "$ :"); }
 
-std::string shellWord(const std::string& word) {
-    constexpr std::string_view harmless = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+=.,/:";
-    if (!word.empty() && word.find_first_not_of(harmless) == std::string::npos) return word;
-    std::string quoted = "'";
-    for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);
-    return escapedForNinja(quoted + "'", "$");
-}
+std::string shellWord(const std::string& word) { return escapedForNinja(os::quotedWord(word), "$"); }
 
 std::string buildStatement(const Step& step, const ShaderGroup& group, const driver::Recipe& recipe,
                            const std::string& tool) {

@@ -5,7 +5,11 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
+
+struct uv_pipe_s;
+struct uv_stream_s;
 
 namespace muster::os {
 
@@ -17,8 +21,13 @@ class Connection {
 public:
     /// Nothing if nobody listens at that path, or if another user does.
     static std::optional<Connection> open(const std::string& path, double secondsOfSilence);
-    Connection(Connection&& other) noexcept;
-    Connection& operator=(Connection&& other) noexcept;
+    Connection(Connection&& other) noexcept
+        : descriptor(std::exchange(other.descriptor, -1)), patience(other.patience) {}
+    Connection& operator=(Connection&& other) noexcept {
+        std::swap(descriptor, other.descriptor);
+        patience = other.patience;
+        return *this;
+    }
     ~Connection();
 
     bool send(std::string_view bytes) const;
@@ -26,12 +35,13 @@ public:
     bool receive(std::span<char> bytes) const;
 
 private:
-    explicit Connection(int opened) : descriptor(opened) {}
+    Connection(int opened, double secondsOfSilence) : descriptor(opened), patience(secondsOfSilence) {}
     int descriptor;
+    double patience;
 };
 
-/// Where a server finds the socket that `startServer` has made for it.
-constexpr int listenerDescriptor = 3;
+/// For a server that `startServer` has started. Returns libuv's error code, or 0.
+int openListener(uv_pipe_s& listener, const std::string& path);
 
 /// Does nothing if somebody listens at `path`. Otherwise it listens there, and hands that socket to a new process, so
 /// clients can connect as soon as it returns. The process has exactly that environment, and a session of its own.
@@ -44,7 +54,7 @@ void removeIfAbandoned(const std::string& path);
 /// For a new server: gives up the starter's folder, and every descriptor above the listener's.
 void detachFromStarter();
 
-bool isFromThisUser(int connection);
+bool isFromThisUser(uv_stream_s& connection);
 
 /// Differs once another file is at the path, or this one is written to. Empty if there is none.
 std::string identityOfFile(const std::string& path);

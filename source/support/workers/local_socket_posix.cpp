@@ -3,6 +3,7 @@
 #include "support/workers/local_socket.hpp"
 
 #include <fmt/format.h>
+#include <uv.h>
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -22,6 +23,15 @@
 
 namespace muster::os {
 namespace {
+
+/// Where a server finds the socket that `startServer` has made for it.
+constexpr int listenerDescriptor = 3;
+
+bool isPeerThisUser(int connection) {
+    ucred peer{};
+    socklen_t size = sizeof peer;
+    return getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid();
+}
 
 class LocalSocket {
 public:
@@ -131,15 +141,8 @@ std::optional<Connection> Connection::open(const std::string& path, double secon
     const timeval limit{microseconds / 1'000'000, microseconds % 1'000'000};
     for (const int direction : {SO_RCVTIMEO, SO_SNDTIMEO})
         setsockopt(opened.descriptor, SOL_SOCKET, direction, &limit, sizeof limit);
-    if (!opened.connect() || !isFromThisUser(opened.descriptor)) return std::nullopt;
-    return Connection(std::exchange(opened.descriptor, -1));
-}
-
-Connection::Connection(Connection&& other) noexcept : descriptor(std::exchange(other.descriptor, -1)) {}
-
-Connection& Connection::operator=(Connection&& other) noexcept {
-    std::swap(descriptor, other.descriptor);
-    return *this;
+    if (!opened.connect() || !isPeerThisUser(opened.descriptor)) return std::nullopt;
+    return Connection(std::exchange(opened.descriptor, -1), secondsOfSilence);
 }
 
 Connection::~Connection() {
@@ -196,10 +199,13 @@ void detachFromStarter() {
     fcntl(listenerDescriptor, F_SETFD, FD_CLOEXEC);
 }
 
-bool isFromThisUser(int connection) {
-    ucred peer{};
-    socklen_t size = sizeof peer;
-    return getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid();
+int openListener(uv_pipe_s& listener, const std::string& /*path*/) {
+    return uv_pipe_open(&listener, listenerDescriptor);
+}
+
+bool isFromThisUser(uv_stream_s& connection) {
+    int descriptor = -1;
+    return uv_fileno(reinterpret_cast<uv_handle_t*>(&connection), &descriptor) == 0 && isPeerThisUser(descriptor);
 }
 
 std::string identityOfFile(const std::string& path) {

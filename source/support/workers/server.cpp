@@ -48,7 +48,7 @@ public:
         requireStarted(uv_loop_init(&loop));
         loop.data = this;
         Pipe& own = listener.emplace(loop);
-        requireStarted(own.open(os::listenerDescriptor));
+        requireStarted(os::openListener(*reinterpret_cast<uv_pipe_t*>(own.stream()), path));
         requireStarted(uv_listen(own.stream(), SOMAXCONN, [](uv_stream_t* stream, int status) {
             if (status == 0) static_cast<Server*>(stream->loop->data)->accept();
         }));
@@ -83,10 +83,7 @@ private:
 
     void accept() {
         Client& client = clients.emplace_back(loop, now());
-        uv_os_fd_t connection{};
-        if (uv_accept(listener->stream(), client.pipe.stream()) == 0 &&
-            uv_fileno(reinterpret_cast<uv_handle_t*>(client.pipe.stream()), &connection) == 0 &&
-            os::isFromThisUser(connection))
+        if (uv_accept(listener->stream(), client.pipe.stream()) == 0 && os::isFromThisUser(*client.pipe.stream()))
             client.pipe.startReading();
         else
             drop(client);

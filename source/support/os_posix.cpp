@@ -25,6 +25,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
 #include <memory>
 #include <system_error>
 #include <utility>
@@ -74,6 +75,18 @@ std::string descriptorPath(int file) { return fmt::format("/proc/self/fd/{}", fi
 
 } // namespace
 
+const Conventions conventions{.programSuffix = "",
+                              .libraryPrefix = "lib",
+                              .librarySuffix = ".so",
+                              .vulkanLoader = "libvulkan.so.1",
+                              .searchPathSeparator = ':',
+                              .hasLinks = true};
+
+std::vector<std::string> startProgram(int count, char** arguments) {
+    std::signal(SIGXFSZ, SIG_IGN); // A write past the limit on file sizes then fails, and doesn't end the process.
+    return {arguments, arguments + count};
+}
+
 SharedLibrary::SharedLibrary(const std::string& name, const std::string& fix)
     : handle(dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL)) {
     if (!handle)
@@ -104,7 +117,23 @@ void setEnvironmentVariable(const char* name, const std::string& value) { setenv
 
 bool errorsGoToTerminal() { return isatty(STDERR_FILENO) != 0; }
 
-void surviveFileSizeLimit() { std::signal(SIGXFSZ, SIG_IGN); }
+std::string userCacheFolder() {
+    const std::string cache = environmentVariable("XDG_CACHE_HOME");
+    return cache.empty() ? joinPath(environmentVariable("HOME"), ".cache") : cache;
+}
+
+std::string createTemporaryFolder() {
+    std::string path = std::filesystem::temp_directory_path() / "muster-XXXXXX";
+    return mkdtemp(path.data()) != nullptr ? path : "";
+}
+
+std::string quotedWord(const std::string& word) {
+    constexpr std::string_view harmless = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+=.,/:";
+    if (!word.empty() && word.find_first_not_of(harmless) == std::string::npos) return word;
+    std::string quoted = "'";
+    for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);
+    return quoted + "'";
+}
 
 std::string nameOfSignal(int signal) { return strsignal(signal); }
 
@@ -146,6 +175,10 @@ FolderLock::FolderLock(const std::string& folder)
 }
 
 FolderLock::~FolderLock() { close(descriptor); }
+
+std::FILE* openForReading(const std::string& path) { return std::fopen(path.c_str(), "rb"); }
+
+bool isDevice(const std::string& path) { return path.starts_with("/dev/"); }
 
 int replaceFile(const std::string& path, std::string_view bytes) {
     struct stat existing{};
