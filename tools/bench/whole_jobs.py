@@ -111,7 +111,10 @@ class WholeJobs:
         ]
         start = time.perf_counter()
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-            list(pool.map(lambda command: seconds_of(command, {**os.environ, "MUSTER_FLAGS": flags}), commands))
+            times = list(pool.map(lambda command: timed(command, {**os.environ, "MUSTER_FLAGS": flags}), commands))
+        for command, seconds in zip(commands, times):
+            if seconds is None:  # The generator has still tried every permutation.
+                print(f"{compiler.name} fails on a permutation of {Path(command[4]).name}", file=sys.stderr)
         return time.perf_counter() - start
 
     def ggml(self) -> None:
