@@ -107,7 +107,7 @@ Memory::Memory(const Module& source, const Cfg& cfg, Parts& valueParts) : module
     starts.push_back(static_cast<uint32_t>(list.size()));
 }
 
-/// The writes of the functions that an instruction names, directly or not, count as its own.
+/// The accesses of the functions that an instruction names, directly or not, count as its own.
 void Memory::addCalleeEvents(Id inst, uint32_t block) {
     std::vector<Id> functions;
     const auto noteFunctions = [&](Id user) {
@@ -120,7 +120,7 @@ void Memory::addCalleeEvents(Id inst, uint32_t block) {
     for (size_t next = 0; next < functions.size(); ++next) {
         module.forEachInstruction(functions[next], [&](Id inner) {
             const Fact facts = factsOf(module, inner);
-            if (has(facts, Fact::Writes)) addEvents(inst, inner, block);
+            if (has(facts, Fact::Writes) || has(facts, Fact::Reads)) addEvents(inst, inner, block);
             if (has(facts, Fact::Unknown)) noteFunctions(inner);
         });
     }

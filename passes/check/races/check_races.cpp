@@ -83,6 +83,8 @@ private:
         Proof proof = prove(kernel, *slice, setting, isUniform, proofSteps);
         reliesOnFewTurns |= proof.reliesOnFewTurns;
         reliesOnSeparateBindings |= proof.reliesOnSeparateBindings;
+        reliesOnTickets |= proof.reliesOnTickets;
+        reliesOnReconvergence |= proof.reliesOnReconvergence && slice->usesSubgroups();
         std::string where;
         if (settings.replacesPlaceholders) where += fmt::format(" in workgroups of {}", fmt::join(setting.size, " x "));
         if (slice->usesSubgroups()) where += fmt::format(" with subgroups of {}", setting.subgroupSize);
@@ -128,6 +130,8 @@ private:
             for (execute::Fault fault : trial.outcome.faults) {
                 // Past a barrier at which invocations part, every access would seem to race.
                 if (fault.kind == execute::FaultKind::DivergentBarrier) break;
+                // An undefined index counts as 0, so all invocations would seem to meet there.
+                if (fault.use == execute::Use::Address && fault.kind >= execute::FaultKind::ShiftOutOfRange) break;
                 if (fault.kind == execute::FaultKind::Race && fault.harmless == execute::Harmless::No)
                     seenRacing.insert(std::minmax(fault.first.inst, fault.second->inst));
                 const auto isSame = [&](const Shown& each) { return each.isSameAs(fault); };
@@ -229,6 +233,10 @@ private:
         }
         if (settings.replacesPlaceholders)
             lines.emplace_back("the workgroup has one of the usual sizes, where its default is a placeholder");
+        if (reliesOnReconvergence)
+            lines.emplace_back("a subgroup's invocations come together again where their paths join");
+        if (reliesOnTickets)
+            lines.emplace_back("no atomic counter wraps round, nor does an index that is made from one");
         if (reliesOnFewTurns) lines.emplace_back("no loop goes round more than a million times");
         analysis::Reliance reliance = reliesOnUniformity ? uniformity().reliance() : analysis::Reliance{};
         reliance.separateBindings |= reliesOnSeparateBindings;
@@ -294,6 +302,7 @@ private:
     std::map<std::pair<Id, Id>, OpenPair> openPairs;
     std::string obstacle; ///< What else stands in the way of a proof.
     bool reliesOnFewTurns = false, reliesOnSeparateBindings = false, reliesOnUniformity = false;
+    bool reliesOnTickets = false, reliesOnReconvergence = false;
 };
 
 /// The barrier check reports a race that decides a barrier by itself. That finding gets the witness.

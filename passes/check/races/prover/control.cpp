@@ -23,6 +23,7 @@ void Machine::run(Proof& result) {
     runBlocks(0, slice.end());
     result.openPairs = pending.finish();
     result.reliesOnFewTurns = terms.reliesOnFewTurns();
+    result.reliesOnReconvergence |= pending.reliesOnReconvergence;
 }
 
 void Machine::runBlocks(uint32_t first, uint32_t end) {

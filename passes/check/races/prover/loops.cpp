@@ -33,6 +33,7 @@ public:
 
     void run() {
         history.push_back(std::exchange(machine.arrivals[header], {}));
+        const Mask entered = latest().guards;
         for (uint32_t turn = 1;; ++turn) {
             machine.hasDecidedExit[header] = false;
             history.push_back(runTurn(history.back()));
@@ -41,7 +42,14 @@ public:
             if (!isExitUnknown && turn < mostKnownTurns) continue;
             machine.isPastUnknownTurn |= isExitUnknown;
             if (turn < mostUncertainTurns && (machine.hasDecidedExit[header] || hasUnsettledVariable())) continue;
-            return summarize();
+            const uint32_t since = machine.pending.now();
+            const bool wereAbsent = machine.mayLanesBeAbsent;
+            summarize();
+            if (doLanesPart || machine.areTurnsPrivate) machine.pending.leaveLoop(since, entered);
+            // All are back at the loop's end unless some have returned. But what they bring is of one or two turns.
+            const bool areAllBack = machine.arrivals[cfg[header].merge].guards == entered;
+            machine.mayLanesBeAbsent = wereAbsent || (doLanesPart && !(areAllBack && machine.areTurnsPrivate));
+            return;
         }
     }
 
@@ -301,14 +309,18 @@ private:
     /// Gives the guessed state too.
     std::pair<Arrival, Arrival> runAfterSkipping(const Arrival& from) {
         const uint32_t since = machine.pending.now();
+        machine.mayLanesBeAbsent |= doSubgroupsPart;
+        const uint32_t outside = machine.pending.isolateSince(doSubgroupsPart ? since : 0);
         Arrival start = skipTurns(from);
         Arrival next = runPeriod(start);
         if (doSubgroupsPart) machine.pending.isolateSince(since);
+        machine.pending.endIsolation(outside);
         return {std::move(start), std::move(next)};
     }
 
     void summarize() {
         surveyBody();
+        machine.isSkipping = true;
         machine.areTurnsPrivate |= !hasBarrier && !hasSubgroupOperation && (hasAccess || doLanesPart);
         doLanesPart = doSubgroupsPart = false;
         chooseSteps();
@@ -318,9 +330,11 @@ private:
         uint32_t runStart = 0;
         for (bool isConfirmed = false; !isConfirmed;) {
             runStart = machine.pending.now();
+            // That each subgroup stays together is a guess too.
+            const bool needsSubgroups = !doSubgroupsPart && (hasBarrier || hasSubgroupOperation);
             auto [start, next] = runAfterSkipping(state);
             if (next.guards.empty()) return;
-            isConfirmed = confirm(start, next);
+            isConfirmed = confirm(start, next) && !(needsSubgroups && doSubgroupsPart);
             state = std::move(next);
         }
         const uint32_t runEnd = machine.pending.now();
@@ -363,9 +377,9 @@ private:
 void Machine::runLoop(uint32_t header) {
     constexpr uint32_t deepestNest = 24;
     if (++loopDepth > deepestNest) throw GaveUp{"its loops are nested too deeply"};
-    const std::pair outside(areTurnsPrivate, isPastUnknownTurn);
+    const std::tuple outside(areTurnsPrivate, isPastUnknownTurn, isSkipping);
     Loop(*this, header).run();
-    std::tie(areTurnsPrivate, isPastUnknownTurn) = outside;
+    std::tie(areTurnsPrivate, isPastUnknownTurn, isSkipping) = outside;
     --loopDepth;
 }
 

@@ -155,6 +155,10 @@ private:
     bool areTurnsPrivate = false;
     /// Some loop around the block has gone round on a condition that isn't known.
     bool isPastUnknownTurn = false;
+    bool isSkipping = false; ///< The block runs in a turn that stands for many.
+    /// Some lanes may have left in a skipped turn, though their guards say that they are here. An access of theirs too
+    /// many does no harm, but nothing may rest on their presence.
+    bool mayLanesBeAbsent = false;
     std::vector<bool> hasDecidedExit; ///< By header: whether a test for leaving was decided in this turn.
     uint32_t loopDepth = 0;
     /// What has failed to hold for a loop's variable before, by phi and scalar. See loops.cpp.

@@ -202,6 +202,7 @@ Value Machine::atomic(Id inst) {
         counter.push_back(scalarOf(index)[0]);
     }
     const Term name = terms.opaque(uint64_t{indexOf(access.path.base)} << 32 | UINT32_MAX, counter, Arc::all(32));
+    proof->reliesOnTickets = true;
     return {{{terms.ticket({name, amountOf(inst)}, bitWidth(module, type))}}};
 }
 
@@ -249,8 +250,9 @@ void Machine::touch(const Access& access) {
         for (const PendingAccesses::Touch& each : batch.touches) {
             const std::pair span(batch.footprintOf(each).begin(),
                                  std::min<int64_t>(batch.footprintOf(each).end(), bytes));
-            if (span.first < span.second && std::exchange(latest, span) != span)
-                std::fill(written.begin() + span.first, written.begin() + span.second, true);
+            if (span.first >= span.second || std::exchange(latest, span) == span) continue;
+            budget.spend(static_cast<uint64_t>(span.second - span.first) / 128);
+            std::fill(written.begin() + span.first, written.begin() + span.second, true);
         }
     }
     pending.add(std::move(batch));
@@ -272,7 +274,8 @@ bool Machine::addTouch(PendingAccesses::Batch& batch, const Address& address, ui
         } else {
             // Indices are taken to be in bounds. So a count from the host ends a loop before it gets this far.
             if (active[lane] == Guard::Always) throw GaveUp{"an index is out of bounds"};
-            if (isPastUnknownTurn && index.isConstant() && !conditions.isPrivate(active[lane]))
+            if (isPastUnknownTurn && !isSkipping && !mayLanesBeAbsent && index.isConstant() &&
+                !conditions.isPrivate(active[lane]))
                 pending.ruleOut(active[lane]);
             if (!pending.isAnyRunLeft()) throw GaveUp{"an index is out of bounds"};
             batch.indices.resize(added.firstIndex);
@@ -298,10 +301,13 @@ void Machine::touchMatrix(PendingAccesses::Batch& batch, const Access& access, c
     batch.size = static_cast<uint32_t>((order == 0 ? columns : rows) * bitWidth(module, type.component()) / 8);
     const bool isOfSubgroup = constants(type.scope()) == static_cast<uint64_t>(spv::Scope::Subgroup);
     const uint32_t scope = isOfSubgroup ? setting.subgroupSize : laneCount;
+    batch.lanesOfTouch = scope;
     for (uint32_t lane = 0; lane < laneCount; ++lane) {
         if (active[lane] == Guard::Never) continue;
         const Term stride = scalarOf(matrix.stride())[lane];
         if (!stride.isConstant()) throw GaveUp{"a cooperative matrix's stride depends on an input"};
+        if (batch.writes && lines > 1 && stride.offset * elementBytes < batch.size)
+            throw GaveUp{"the rows of a cooperative matrix overlap"};
         if (addTouch(batch, address, lane)) {
             if (stride.offset > bytes) throw GaveUp{"an index is out of bounds"};
             for (uint64_t line = 1; line < lines; ++line) {

@@ -194,7 +194,9 @@ private:
             return opaque(op, a, a, Arc::all(width));
         }
         // How far the value is along its arc is the same at either width, and in every lane with this base.
-        return terms.add(opaque(OpUConvert, a.bare(), a.bare(), {0, arc.span, arc.step, width}), number(arc.start));
+        constexpr Op distanceAlongArc = OpNop;
+        return terms.add(opaque(distanceAlongArc, a.bare(), a.bare(), {0, arc.span, arc.step, width}),
+                         number(arc.start));
     }
 
     Term extreme(Term a, Term b, bool isSigned, bool isLeast) {

@@ -25,18 +25,24 @@ PendingAccesses::Step PendingAccesses::follow(const Step& earlier, const Mask& a
     return step;
 }
 
-// It takes a release, then an arrival and then a wait to order an access. `barrier()` is all three.
+// It takes a release, then an arrival and then a wait to order an access. `barrier()` is all three. If the release
+// doesn't acquire too, an acquire must follow the wait.
 void PendingAccesses::pass(const analysis::BarrierEffects& barrier, const Mask& active) {
-    if (barrier.releases && barrier.orders(analysis::Space::Shared)) {
-        if (barrier.memory >= Reach::Subgroup) narrowRelease = {clock, active};
+    budget.spend(4 * active.size());
+    const bool ordersShared = barrier.orders(analysis::Space::Shared) && barrier.memory >= Reach::Subgroup;
+    const bool acquires = ordersShared && barrier.acquires;
+    if (barrier.releases && ordersShared) {
+        narrowRelease = {clock, active, !acquires};
         if (barrier.memory == Reach::Workgroup) wideRelease = narrowRelease;
     }
-    if (barrier.execution == Reach::Workgroup) {
-        if (barrier.arrives) wideArrival = follow(wideRelease, active);
-        if (barrier.waits) retire(follow(wideArrival, active));
-    }
-    if (barrier.execution >= Reach::Subgroup && barrier.arrives && barrier.waits && !batches.empty())
-        subgroupBarriers.push_back({follow(narrowRelease, active), clock++, 0});
+    if (barrier.execution == Reach::Workgroup && barrier.arrives) wideArrival = follow(wideRelease, active);
+    const bool waits = barrier.execution == Reach::Workgroup && barrier.waits;
+    if (waits) wideWait = follow(wideArrival, active);
+    if (wideWait.needsAcquire ? acquires && barrier.memory == Reach::Workgroup : waits)
+        retire(follow(wideWait, active));
+    if (barrier.execution >= Reach::Subgroup && barrier.arrives && barrier.waits && !batches.empty() &&
+        (acquires || !narrowRelease.needsAcquire))
+        subgroupBarriers.push_back({follow(narrowRelease, active), clock++, oldestOrdered});
 }
 
 void PendingAccesses::forget(const Mask& stopped) { retire({clock, stopped}); }
@@ -71,9 +77,19 @@ bool PendingAccesses::hasSurvivors(uint32_t from, uint32_t to, const Mask& activ
            });
 }
 
-void PendingAccesses::isolateSince(uint32_t time) {
+void PendingAccesses::leaveLoop(uint32_t since, const Mask& guardsBeforeLoop) {
+    for (Batch& batch : batches) {
+        if (batch.time < since) continue;
+        budget.spend(guardsBeforeLoop.size());
+        if (batch.guardsBeforeLoop.empty()) batch.endOfLoop = clock;
+        batch.guardsBeforeLoop = guardsBeforeLoop;
+    }
+}
+
+uint32_t PendingAccesses::isolateSince(uint32_t time) {
     for (SubgroupBarrier& barrier : subgroupBarriers)
         if (barrier.time >= time) barrier.oldest = std::max(barrier.oldest, time);
+    return std::exchange(oldestOrdered, std::max(oldestOrdered, time));
 }
 
 const OpenPairs& PendingAccesses::finish() {
@@ -214,16 +230,26 @@ bool PendingAccesses::comparePair(const Batch& first, const Touch& a, const Batc
 
 // A subgroup barrier orders two accesses if it lies between them, and both lanes are certain to pass it.
 bool PendingAccesses::areOrderedInSubgroup(const Batch& first, const Touch& a, const Batch& second, const Touch& b) {
-    if (a.lane / subgroupSize != b.lane / subgroupSize) return false;
+    if (a.lane / subgroupSize != b.lane / subgroupSize ||
+        std::max(first.lanesOfTouch, second.lanesOfTouch) > subgroupSize)
+        return false;
     Guards& guards = terms.guards;
     for (auto barrier = std::ranges::lower_bound(subgroupBarriers, first.time, {}, &SubgroupBarrier::time);
          barrier != subgroupBarriers.end() && barrier->time < second.time; ++barrier) {
         budget.spend(2);
         if (first.time >= barrier->step.time || first.time < barrier->oldest) continue;
-        const Mask& passed = barrier->step.guards;
-        if (guards.implies(guards.both(a.guard, guards.publicPart(b.guard)), passed[a.lane]) &&
-            guards.implies(guards.both(b.guard, guards.publicPart(a.guard)), passed[b.lane]))
+        const auto passes = [&](const Batch& batch, const Touch& touch, const Touch& other) {
+            const bool isPastLoop = !batch.guardsBeforeLoop.empty() && barrier->time >= batch.endOfLoop;
+            const Guard own = isPastLoop ? batch.guardsBeforeLoop[touch.lane] : touch.guard;
+            const Guard given = guards.both(own, guards.publicPart(other.guard));
+            const auto lane = barrier->step.guards.begin() + touch.lane;
+            const auto lanes = std::min<ptrdiff_t>(batch.lanesOfTouch, barrier->step.guards.end() - lane);
+            return std::all_of(lane, lane + lanes, [&](Guard passed) { return guards.implies(given, passed); });
+        };
+        if (passes(first, a, b) && passes(second, b, a)) {
+            reliesOnReconvergence = true;
             return true;
+        }
     }
     return false;
 }

@@ -43,6 +43,9 @@ public:
         std::vector<Touch> touches{};
         std::vector<OpenIndex> indices{};
         uint32_t time = 0;
+        uint32_t lanesOfTouch = 1; ///< For a cooperative matrix: how many lanes each touch stands for.
+        Mask guardsBeforeLoop{};   ///< See `leaveLoop`.
+        uint32_t endOfLoop = 0;
 
         Footprint footprintOf(const Touch& touch) const {
             return {touch.offset, size, std::span(indices).subspan(touch.firstIndex, touch.indexCount)};
@@ -62,16 +65,24 @@ public:
     uint32_t now() const { return clock; }
     /// Whether an access from that span of time is still unordered, for lanes that go on under `active`.
     bool hasSurvivors(uint32_t from, uint32_t to, const Mask& active);
-    /// Subgroup barriers since then don't order what came before then, since some lanes may have left in between.
-    void isolateSince(uint32_t time);
+    /// Subgroup barriers since then, and until `endIsolation`, don't order what came before then, since some lanes may
+    /// have left in between. Gives what `endIsolation` needs.
+    uint32_t isolateSince(uint32_t time);
+    void endIsolation(uint32_t earlier) { oldestOrdered = earlier; }
+    /// A lane that made an access in one skipped turn leaves in another, of which its guard knows nothing. So a later
+    /// subgroup barrier orders the access only if the lane passes it whichever way it leaves.
+    void leaveLoop(uint32_t since, const Mask& guardsBeforeLoop);
 
     const OpenPairs& finish();
+
+    bool reliesOnReconvergence = false;
 
 private:
     /// Under these guards, a lane has taken a step of a barrier for all its accesses before `time`.
     struct Step {
         uint32_t time = 0;
         Mask guards{};
+        bool needsAcquire = false;
     };
     struct SubgroupBarrier {
         Step step;
@@ -102,7 +113,8 @@ private:
     uint32_t compared = 0; ///< Batches before this time have been compared with each other.
     Guard possible = Guard::Always;
     /// The latest of each, for the workgroup and for the subgroup.
-    Step wideRelease, narrowRelease, wideArrival;
+    Step wideRelease, narrowRelease, wideArrival, wideWait;
+    uint32_t oldestOrdered = 0;
     std::vector<SubgroupBarrier> subgroupBarriers;
     OpenPairs open;
 };

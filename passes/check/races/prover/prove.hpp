@@ -20,6 +20,8 @@ struct Proof {
     std::map<Id, std::vector<bool>> mayWrite{};
     bool reliesOnFewTurns = false;
     bool reliesOnSeparateBindings = false;
+    bool reliesOnTickets = false;
+    bool reliesOnReconvergence = false;
 
     bool holds() const { return gaveUp == nullptr && openPairs.empty(); }
     bool mayWriteAt(Id store, uint64_t offset) const {

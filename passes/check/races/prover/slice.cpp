@@ -11,7 +11,7 @@ namespace {
 
 bool separatesPhases(const Module& module, Id inst) {
     const analysis::BarrierEffects barrier(module, inst);
-    return barrier.arrives && barrier.waits && barrier.releases && barrier.orders(Space::Shared) &&
+    return barrier.arrives && barrier.waits && barrier.releases && barrier.acquires && barrier.orders(Space::Shared) &&
            barrier.execution == analysis::Reach::Workgroup && barrier.memory == analysis::Reach::Workgroup;
 }
 
@@ -25,7 +25,7 @@ bool isAboutSubgroups(spv::BuiltIn builtIn) {
 
 Slice::Slice(const Kernel& source)
     : kernel(source), module(source.module), cfg(source.cfg), blocks(cfg.size()), racers(source.accesses.size()),
-      neededRegions(source.regionCount()), branches(cfg.size()), escapes(cfg.size()) {
+      branches(cfg.size()), escapes(cfg.size()) {
     findRacers();
     for (const Access& access : kernel.accesses) {
         if (!mayRace(access)) continue;
@@ -40,7 +40,8 @@ Slice::Slice(const Kernel& source)
     for (const Id barrier : kernel.barriers) {
         if (cfg.blockOf(barrier) >= lastBlock) continue;
         needInstruction(barrier);
-        hasSubgroupUse |= analysis::BarrierEffects(module, barrier).execution == analysis::Reach::Subgroup;
+        const analysis::BarrierEffects effects(module, barrier);
+        hasSubgroupUse |= effects.execution == analysis::Reach::Subgroup || effects.memory == analysis::Reach::Subgroup;
     }
     while (!openValues.empty() || !openConstructs.empty()) {
         if (!openValues.empty()) {
@@ -166,6 +167,7 @@ void Slice::needOperands(Id inst) {
         const analysis::AccessPath path(module, load.pointer());
         for (const Id index : path.indices) needValue(index, block);
         needValue(path.base, block);
+        if (analysis::spaceOf(module, load.pointer()) == Space::Local) needStoresTo(path.base);
         if (const auto builtIn = analysis::builtInOf(module, path.base)) hasSubgroupUse |= isAboutSubgroups(*builtIn);
     } else if (const view::Atomic atomic{module, inst}) {
         for (const Access& access : kernel.accessesOf(inst)) needAddress(access);
@@ -174,16 +176,17 @@ void Slice::needOperands(Id inst) {
         hasSubgroupUse |= static_cast<bool>(view::SubgroupOp{module, inst});
         module.forEachArg(inst, [&](Id operand) { needValue(operand, block); });
     }
-    // What a local variable holds depends on every store to it.
-    for (const Access& read : kernel.accessesOf(inst)) {
-        if (read.space != Space::Local || neededRegions[read.region]) continue;
-        neededRegions[read.region] = true;
-        for (const Access& write : kernel.accesses) {
-            if (write.region != read.region || !write.writes || write.block >= lastBlock) continue;
-            needInstruction(write.inst);
-            needAddress(write);
-            if (const view::Store store{module, write.inst}) needValue(store.value(), write.block);
-        }
+}
+
+/// What a local variable holds depends on every store that may reach it.
+void Slice::needStoresTo(Id variable) {
+    if (!storedVariables.insert(variable)) return;
+    for (const Access& write : kernel.accesses) {
+        const bool mayReachIt = write.path.base == variable || !isVariable(module.op(write.path.base));
+        if (write.space != Space::Local || !mayReachIt || write.block >= lastBlock) continue;
+        needInstruction(write.inst);
+        needAddress(write);
+        if (const view::Store store{module, write.inst}) needValue(store.value(), write.block);
     }
 }
 

@@ -34,6 +34,7 @@ private:
     void needValue(Id value, uint32_t user);
     void needAddress(const Access& access);
     void needOperands(Id inst);
+    void needStoresTo(Id variable);
     void needBlock(uint32_t block);
     void needConstruct(uint32_t header);
 
@@ -42,8 +43,7 @@ private:
     const Cfg& cfg;
     std::vector<Block> blocks;
     std::vector<bool> racers;
-    IdSet instructions, values;
-    std::vector<bool> neededRegions;
+    IdSet instructions, values, storedVariables;
     /// By header: the branches directly in its construct, and the constructs from which an edge escapes to it.
     std::vector<std::vector<uint32_t>> branches, escapes;
     std::vector<Id> openValues;

@@ -223,6 +223,8 @@ std::optional<Value> Machine::rearrange(Id inst) {
 /// A lane is elected if none before it in its subgroup is here. Private guards can't say that of another lane.
 Lanes Machine::elect() {
     const Term unknownChoice = terms.unknown(Arc::all(1), true);
+    if (mayLanesBeAbsent) return {{unknownChoice}};
+    proof->reliesOnReconvergence = true;
     Guard before = Guard::Never;
     size_t subgroup = SIZE_MAX;
     bool isKnown = true;
