@@ -79,6 +79,7 @@ enum class Harmless : uint8_t {
     ValueUnused,      ///< What was read never reached a buffer, an image, an output, a branch or an address.
     BarrierAfterLoad, ///< A load from a buffer, a barrier that releases no buffers, and then a store.
     PolledFlag,       ///< A volatile or coherent integer that another workgroup tests in a loop.
+    GuessForAtomic,   ///< An atomic has the last word on what was loaded. Only the race check says so.
 };
 
 /// How a suspect value mattered.

@@ -46,6 +46,13 @@ class Fix(CommandTest):
                 self.assertEqual(path.read_bytes(), MENDED.replace("\n", end).encode(encoding))
                 self.assertEqual((path.stat().st_mode & 0o777, self.files()), (0o640, ["my é.comp"]))
 
+    def test_a_race_that_decides_a_barrier_is_mended_too(self) -> None:
+        turn = "if (lane == 0) tile[0] = data[i];\nbarrier();\nif (tile[0] == 0) break;\n"
+        self.write("a.comp", MIRROR.split("\ttile[lane]")[0] + f"for (uint i = 0; i < 9; ++i) {{\n{turn}}}\n}}\n")
+        self.assertIn("[racy-exit]", self.muster("check", "a.comp", status=1))
+        self.muster("check", "--fix", "--strict", "a.comp")
+        self.assertEqual(self.read("a.comp").count(b"barrier();"), 2)
+
     def test_a_loop_without_braces_gets_them(self) -> None:
         loop = "for (uint s = 32; s > 0; s /= 2) if (lane < s) tile[lane] += tile[lane + s];"
         self.write("a.comp", MENDED.replace("\tdata[gl_GlobalInvocationID.x] = tile[63 - lane];", f"\t{loop}\n\tif (lane == 0) data[gl_GlobalInvocationID.x] = tile[0];"))

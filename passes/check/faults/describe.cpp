@@ -156,7 +156,9 @@ private:
     const char* whyHarmless() const {
         switch (fault.harmless) {
         case Harmless::EqualValues: return "it does no harm here, since all of them store the same value";
-        case Harmless::ValueUnused: return "it does no harm here, since the value is never used";
+        case Harmless::ValueUnused: return "it does no harm here, since what may differ is never used";
+        case Harmless::GuessForAtomic:
+            return "it does no harm in practice, since the atomic makes up for a stale value";
         case Harmless::BarrierAfterLoad:
             return "it does no harm, since a barrier makes the write wait, though it doesn't release this memory";
         default: return "it does no harm in practice, since this is a coherent flag that workgroups poll";
@@ -165,9 +167,11 @@ private:
 
     std::string raceFix() const {
         if (fault.harmless == Harmless::PolledFlag) return "read and write the flag with atomics";
+        if (fault.harmless == Harmless::GuessForAtomic) return "load it with an atomic too";
         if (fault.first.invocation.workgroup != fault.second->invocation.workgroup)
             return "no barrier orders two workgroups: give each its own elements, use atomics, or split the work into "
-                   "two dispatches";
+                   "two dispatches; if a flag or a counter is to order them, put a memory barrier before it is written "
+                   "and after it is read";
         const auto turnsOf = [](const Event& event) { return event.turns.empty() ? 0 : event.turns.back().turn; };
         if (fault.first.inst == fault.second->inst && turnsOf(fault.first) == turnsOf(*fault.second) &&
             fault.first.calls == fault.second->calls)

@@ -5,6 +5,7 @@
 #include "diagnostics/refusal.hpp"
 #include "diagnostics/rules.hpp"
 #include "ir/location.hpp"
+#include "ir/views.hpp"
 #include "passes/analysis/uniformity/uniformity.hpp"
 #include "passes/check/barriers/check_barriers.hpp"
 #include "passes/check/faults/describe.hpp"
@@ -39,7 +40,7 @@ public:
     RaceCheck(const Module& source, Id entryPoint, const analysis::Workgroup& workgroup, const Assumptions& stated)
         : module(source), kernel(source, entryPoint, workgroup), provenance(kernel), settings(kernel, stated) {}
 
-    std::vector<Diagnostic> run(Verdict& verdict) {
+    std::vector<Diagnostic> run(Verdict& verdict, bool onlyRacesPart) {
         if (kernel.hasSharedMemory()) slice.emplace(kernel);
         if (settings.choices.empty()) obstacle = "the workgroup's size is unknown, or over 1,024";
         if (verdict.kind == Verdict::Kind::Findings) obstacle = "a barrier may not be reached by every invocation";
@@ -55,7 +56,8 @@ public:
             if (isFirst) shown = std::move(here);
         }
         if (!shown.empty()) {
-            const BarrierPlaces places(kernel, [&](uint32_t block) { return runsTogether(block); });
+            // Where only a race parts the invocations, they stay together once it is mended.
+            const BarrierPlaces places(kernel, [&](uint32_t block) { return onlyRacesPart || runsTogether(block); });
             shown = mergeByCause(kernel, places, std::move(shown), triedSizes, verdict.kind == Verdict::Kind::Findings);
         }
         conclude(verdict, shown);
@@ -135,6 +137,11 @@ private:
                 if (fault.kind == execute::FaultKind::Race && fault.harmless == execute::Harmless::No)
                     seenRacing.insert(std::minmax(fault.first.inst, fault.second->inst));
                 const auto isSame = [&](const Shown& each) { return each.isSameAs(fault); };
+                // Wild data isn't ordinary. It only tells whether stores that were equal always are.
+                const auto isInDoubt = [&](const Shown& each) {
+                    return each.hasEqualStores() && each.isAtSamePlace(fault);
+                };
+                if (trial.inputs.style == Inputs::Style::Wild && std::ranges::none_of(shown, isInDoubt)) continue;
                 auto known = std::ranges::find_if(shown, isSame);
                 if (known != shown.end() && known->subgroupSizes.contains(trials.setting.subgroupSize)) {
                     // Two turns of a loop are easier to follow than three hundred.
@@ -144,9 +151,8 @@ private:
                     continue;
                 }
                 if (shown.size() >= mostFaults || !judge.admits(trial, fault)) continue;
-                if (known == shown.end() && fault.kind == execute::FaultKind::Race &&
-                    fault.use == execute::Use::Branch && judge.isBranchIdle(trial, fault)) {
-                    fault.harmless = execute::Harmless::ValueUnused;
+                if (known == shown.end()) {
+                    fault.harmless = judge.excuseFor(trial, fault);
                     known = std::ranges::find_if(shown, isSame);
                 }
                 if (known == shown.end())
@@ -168,6 +174,7 @@ private:
                 return Trials::Wish{.wantsMoreStyles = runs < 2 && trial.outcome.ending != execute::Ending::Finished};
             return wish(trials, proof, seenRacing, shown, runs);
         });
+        if (std::ranges::any_of(shown, &Shown::hasEqualStores)) hear(trials.run({Inputs::Style::Wild}));
     }
 
     /// The search goes on while an open pair hasn't been seen to race, or an access hasn't been reached.
@@ -181,17 +188,26 @@ private:
         if (hasOpenPair)
             for (const Id barrier : kernel.barriers) blocks.insert(kernel.cfg.blockOf(barrier));
         constexpr uint32_t runsForCoverage = 16;
+        // What only the last workgroup does is worth reaching in more than one way.
+        const auto isOfTicket = [&](const Access& access) {
+            return access.space != Space::Shared &&
+                   (provenance.ofControl(access.block) & (FromCounting | FromData)) == FromCounting;
+        };
         for (const Access& access : kernel.accesses)
-            if (runs < runsForCoverage && !trials.hasReached(access.block) && analysis::isCommon(access.space) &&
-                kernel.isWritten(access.region))
+            if (runs < runsForCoverage && (!trials.hasReached(access.block) || isOfTicket(access)) &&
+                analysis::isCommon(access.space) && kernel.isWritten(access.region))
                 blocks.insert(access.block);
         std::set<Id> conditions;
         for (const uint32_t block : blocks)
             for (const Id condition : conditionsBefore(provenance, block))
                 if ((provenance.of(condition) & FromHost) != 0) conditions.insert(condition);
         // Stores that were equal on one input may differ on the next.
+        for (const Shown& each : shown)
+            for (const Id inst : {each.fault.first.inst, each.fault.second->inst})
+                if (const view::Store store{module, inst}; store && each.hasEqualStores() && runs < runsForCoverage)
+                    conditions.insert(store.value());
         const bool isInDoubt = runs < 2 || std::ranges::any_of(shown, &Shown::isHarmless);
-        return {isInDoubt || hasOpenPair || !blocks.empty(), {conditions.begin(), conditions.end()}};
+        return {isInDoubt || hasOpenPair || !blocks.empty(), {conditions.begin(), conditions.end()}, true};
     }
 
     Diagnostic describe(const Trials& trials, const Trial& trial, const execute::Fault& fault) const {
@@ -270,7 +286,7 @@ private:
                 fmt::format("this access to {} may race{}: that depends on {}",
                             name.empty() ? "shared memory" : "'" + name + "'", open.where,
                             open.hasOpenAddress ? "indices that come from inputs"
-                                                : "which invocations the inputs let through"),
+                                                : "which invocations get here, and in what order"),
                 "put a barrier between the two, if no rule of the inputs keeps them apart",
                 name + stableNameOf(module, pair.first) + stableNameOf(module, pair.second));
             list.back().notes.push_back({locate(module, pair.first), pair.first == pair.second
@@ -312,11 +328,11 @@ bool addToRacyExit(const Diagnostic& race, Result& result) {
     };
     for (Diagnostic& known : result.diagnostics) {
         if (!hasRule(known, RuleId::RacyExit) || std::ranges::none_of(known.notes, isAtRace)) continue;
+        if (known.proposals.empty()) known.proposals = race.proposals;
         if (known.witness) return true;
         std::erase_if(known.notes, [](const Note& note) { return note.message == noWitnessNote; });
         known.notes.push_back({race.location, race.message});
         known.witness = race.witness;
-        known.proposals = race.proposals;
         return true;
     }
     return false;
@@ -327,13 +343,16 @@ bool addToRacyExit(const Diagnostic& race, Result& result) {
 
 void checkRaces(const Module& module, const Assumptions& stated, Result& result) {
     const analysis::SizeDeclarations sizes(module);
+    const bool onlyRacesPart = std::ranges::none_of(
+        result.diagnostics, [](const Diagnostic& each) { return hasRule(each, RuleId::DivergentBarrier); });
     uint32_t index = 0;
     for (const Id entryPoint : module.children(Id::EntryPoints)) {
         Verdict& verdict = result.verdicts[index++];
         verdict.sharedMemory = Verdict::SharedMemory::None;
         const analysis::Workgroup workgroup = races::workgroupOf(module, entryPoint, sizes, stated);
         if (!workgroup.exists) continue;
-        for (Diagnostic& finding : races::RaceCheck(module, entryPoint, workgroup, stated).run(verdict)) {
+        for (Diagnostic& finding : races::RaceCheck(module, entryPoint, workgroup, stated)
+                                       .run(verdict, onlyRacesPart && verdict.kind == Verdict::Kind::Findings)) {
             if (races::addToRacyExit(finding, result)) continue;
             // Entry points that share code share its findings.
             auto known = std::ranges::find_if(result.diagnostics, [&](const Diagnostic& each) {

@@ -3,7 +3,7 @@
 #include "diagnostics/rules.hpp"
 #include "ir/location.hpp"
 #include "ir/views.hpp"
-#include "passes/check/races/judge.hpp"
+#include "passes/check/races/reliance.hpp"
 #include "passes/check/witness/wording.hpp"
 
 #include <fmt/format.h>
@@ -139,6 +139,7 @@ private:
         Diagnostic& finding = cause.lead.diagnostic;
         // The executor's own advice is right for two workgroups, and for one store that several invocations make.
         const bool isOneGroup = race.first.invocation.workgroup == race.second->invocation.workgroup;
+        if (race.harmless == execute::Harmless::GuessForAtomic) return;
         if (cause.mends.empty() && (!isOneGroup || race.first.inst == race.second->inst)) return;
         for (const BarrierPlaces::Place& place : cause.mends) finding.proposals.push_back(place.proposal);
         if (places.isInOneStatement(race)) {
@@ -185,7 +186,11 @@ private:
 } // namespace
 
 bool Shown::isSameAs(const Fault& other) const {
-    if (other.kind != fault.kind || isHarmless() != (other.harmless != execute::Harmless::No)) return false;
+    return isHarmless() == (other.harmless != execute::Harmless::No) && isAtSamePlace(other);
+}
+
+bool Shown::isAtSamePlace(const Fault& other) const {
+    if (other.kind != fault.kind) return false;
     if (fault.kind != FaultKind::Race) return other.first.inst == fault.first.inst;
     return std::minmax(other.first.inst, other.second->inst) == std::minmax(fault.first.inst, fault.second->inst);
 }

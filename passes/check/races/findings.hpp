@@ -22,6 +22,8 @@ struct Shown {
 
     /// Whether the same instructions are at fault in the same way.
     bool isSameAs(const execute::Fault& other) const;
+    bool isAtSamePlace(const execute::Fault& other) const;
+    bool hasEqualStores() const { return fault.harmless == execute::Harmless::EqualValues; }
     bool isInSharedMemory() const;
     bool isHarmless() const { return fault.harmless != execute::Harmless::No; }
 };

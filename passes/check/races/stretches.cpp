@@ -147,7 +147,7 @@ std::pair<TracedRun, bool> traceAt(const Kernel& kernel, const Provenance& prove
                 judge.admits(trial, fault))
                 racing.insert(std::minmax(fault.first.inst, fault.second->inst));
         if (!chosen || !racing.empty()) chosen = trial.inputs;
-        return racing.empty() ? Trials::Wish{true, conditions} : Trials::Wish{};
+        return racing.empty() ? Trials::Wish{true, conditions, true} : Trials::Wish{};
     });
 
     steps.left = stepsOfRun;

@@ -16,6 +16,19 @@ bool asksForSize(const Module& module, Id inst) {
     return view::ArrayLength{module, inst} || view::ImageQuery{module, inst};
 }
 
+uint8_t asCounting(uint8_t sources) {
+    return (sources & FromData) != 0 ? static_cast<uint8_t>((sources & ~FromData) | FromCounting) : sources;
+}
+
+bool onlyDrawsTicket(const Module& module, const view::Phi& phi) {
+    bool draws = false;
+    for (uint32_t i = 0; i < phi.size(); ++i) {
+        draws |= module.op(phi.value(i)) == OpAtomicIAdd;
+        if (module.op(phi.value(i)) != OpAtomicIAdd && !module.isGlobal(phi.value(i))) return false;
+    }
+    return draws;
+}
+
 } // namespace
 
 Provenance::Provenance(const Kernel& source)
@@ -134,10 +147,13 @@ bool Provenance::update(Id inst, uint32_t block) {
     uint8_t found = 0;
     if (const view::Phi phi{module, inst}) {
         for (uint32_t i = 0; i < phi.size(); ++i) found |= ofUse(phi.value(i), block);
-        if (cfg[block].isLoopHeader())
-            found |= FromTurn;
-        else
-            for (const uint32_t branch : choosersOf(block)) found |= of(conditionOf(branch)) & ~FromTurn;
+        uint8_t choice = 0;
+        if (!cfg[block].isLoopHeader())
+            for (const uint32_t branch : choosersOf(block)) choice |= of(conditionOf(branch)) & ~FromTurn;
+        // In `slot = 0; if (keeps) slot = atomicAdd(…)`, the data only says who counts.
+        found |= cfg[block].isLoopHeader()      ? uint8_t{FromTurn}
+                 : onlyDrawsTicket(module, phi) ? asCounting(choice)
+                                                : choice;
     } else if (asksForSize(module, inst)) {
         found = FromHost;
     } else if (has(facts, Fact::Unknown)) {
@@ -149,6 +165,7 @@ bool Provenance::update(Id inst, uint32_t block) {
         if (has(facts, Fact::Subgroup))
             found |= FromLocalId | ((controlSources[block] & fromInput) != 0 ? FromCounting : 0);
     }
+    if (module.op(inst) == OpGroupNonUniformBallot) found = asCounting(found);
     bool changed = (found & ~of(inst)) != 0;
     sources[inst] |= found;
     for (const Access& access : kernel.accessesOf(inst)) {

@@ -11,12 +11,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <deque>
 #include <set>
 #include <utility>
 
 namespace muster::races {
 namespace {
+
+constexpr uint64_t largestOrdinary = 4096;
 
 using execute::Question;
 using Style = Inputs::Style;
@@ -66,7 +70,8 @@ uint64_t bitsOf(const Module& module, Id type, double number) {
 double countIn(Style style, uint64_t random, uint32_t unit) {
     switch (style) {
     case Style::Whole: return static_cast<double>(unit * (2 + random % 4));
-    case Style::Small: return static_cast<double>(2 + random % 3);
+    case Style::Small:
+    case Style::Wild: return static_cast<double>(2 + random % 3);
     case Style::Ragged: return static_cast<double>(unit / 2 + 5 + 2 * (random % 2));
     case Style::Ones: return 1;
     default: return 0;
@@ -82,6 +87,12 @@ double datumIn(Style style, uint64_t random, bool isFloat) {
     case Style::Ones: return isFloat ? 4 * fraction : static_cast<double>(random % 2);
     default: return random % 3 == 0 ? 1 : 0;
     }
+}
+
+uint64_t wildBits(const Module& module, Id type, uint64_t random) {
+    const uint64_t ones = widthMask(bitWidth(module, type));
+    // As floats, these are two NaNs, a huge number of either sign, and 0.
+    return std::array<uint64_t, 6>{ones, ones >> 1, ones / 16 * 7, ones / 16 * 15, 0, 1}[random % 6];
 }
 
 /// Whether two instructions may read the same input. The executor asks only for the one that comes first.
@@ -116,7 +127,9 @@ uint64_t Trials::makeUp(const Question& question, Trial& trial) const {
     // The host clears the counters and flags that a dispatch works on.
     const bool isCounter = question.kind == Question::Kind::Scalar && view::Atomic{module, question.inst};
     if (!isSize && (question.kind != Question::Kind::Scalar || !provenance.readsFromHost(question.inst))) {
-        const uint64_t datum = isCounter ? 0 : bitsOf(module, question.type, datumIn(style, random, isFloat));
+        const uint64_t datum = isCounter              ? 0
+                               : style == Style::Wild ? wildBits(module, question.type, random)
+                                                      : bitsOf(module, question.type, datumIn(style, random, isFloat));
         if (trial.inputs.listsData && question.kind == Question::Kind::Scalar)
             trial.reads.try_emplace(keyOf(question),
                                     Trial::Read{question, datum & widthMask(bitWidth(module, question.type))});
@@ -187,11 +200,14 @@ bool Trials::noteReached(const Trial& trial) {
 std::vector<uint64_t> Trials::valuesToTry(const std::vector<Id>& conditions) const {
     const Module& module = kernel.module;
     const uint64_t unit = std::max(std::ranges::max(setting.size), 16U);
-    std::vector<uint64_t> numbers{0, 1, 2 * unit, 3, unit / 2 + 5};
+    // The count of the workgroups that run comes early, since a last one may have work of its own.
+    const uint64_t workgroups = 1 + std::popcount(kernel.dispatchAxes);
+    std::vector<uint64_t> numbers{0};
     const auto add = [&](uint64_t number) {
-        if (number <= 4096 && numbers.size() < 16 && std::ranges::count(numbers, number) == 0)
+        if (number <= largestOrdinary && numbers.size() < 16 && std::ranges::count(numbers, number) == 0)
             numbers.push_back(number);
     };
+    for (const uint64_t number : {workgroups, uint64_t{1}, 2 * unit, uint64_t{3}, unit / 2 + 5}) add(number);
     std::deque<Id> open(conditions.begin(), conditions.end());
     for (size_t visits = 0; !open.empty() && visits < 8 * conditions.size(); ++visits, open.pop_front()) {
         const Id value = open.front();
@@ -210,6 +226,22 @@ std::vector<uint64_t> Trials::valuesToTry(const std::vector<Id>& conditions) con
     return numbers;
 }
 
+/// A test such as `mode == 5 && pass == 2` needs all its inputs changed at once.
+Inputs Trials::meetEqualities(const Trial& seed, Id condition) const {
+    const Module& module = kernel.module;
+    constexpr size_t mostTests = 16;
+    Inputs inputs = seed.inputs;
+    std::vector<Id> tests{condition};
+    for (size_t i = 0; i < std::min(tests.size(), mostTests); ++i) {
+        const view::Binary test{module, tests[i]};
+        if (test.op() == OpLogicalAnd) tests.insert(tests.end(), {test.left(), test.right()});
+        if (test.op() != OpIEqual || module.op(test.left()) != OpLoad) continue;
+        if (const auto wanted = constantBits(module, test.right()); wanted && *wanted <= largestOrdinary)
+            for (const InputKey& key : inputsBehind(seed, {test.left()})) inputs.chosen[key] = *wanted;
+    }
+    return inputs;
+}
+
 void Trials::explore(const std::function<Wish(const Trial&)>& judge) {
     std::deque<Trial> seeds;
     Wish wish{.wantsMoreStyles = true};
@@ -220,12 +252,23 @@ void Trials::explore(const std::function<Wish(const Trial&)>& judge) {
         wish = judge(trial);
         if (isNew || style == Style::Small) seeds.push_back(std::move(trial));
     }
+    for (const Id condition : std::vector(wish.conditions)) {
+        if (seeds.empty() || !hasSteps()) break;
+        const Inputs inputs = meetEqualities(seeds.front(), condition);
+        if (inputs.chosen.size() < 2) continue;
+        const Trial trial = run(inputs);
+        noteReached(trial);
+        wish = judge(trial);
+    }
     // Each value is tried for every input before the next is. A run that gets further is varied before its siblings.
     constexpr size_t mostVariations = 120;
     for (size_t runs = 0; !seeds.empty() && !wish.conditions.empty();) {
         const Trial seed = std::move(seeds.front());
         seeds.pop_front();
-        const std::vector<InputKey> keys = inputsBehind(seed, wish.conditions);
+        std::vector<InputKey> keys = inputsBehind(seed, wish.conditions);
+        std::erase_if(keys, [&](const InputKey& key) {
+            return wish.keepsCountersCleared && view::Atomic{kernel.module, seed.reads.at(key).question.inst};
+        });
         const std::vector<uint64_t> numbers = valuesToTry(wish.conditions);
         const size_t last = seeds.empty() ? mostVariations : runs + (mostVariations - runs) / 2;
         for (size_t i = 0; i < numbers.size() * keys.size() && runs < last; ++i) {

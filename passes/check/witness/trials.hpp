@@ -26,6 +26,7 @@ struct Inputs {
         Ragged, ///< The last workgroup is partly filled.
         Ones,
         Zeros,
+        Wild, ///< Small counts, with data at the extremes of its type, NaN included. `explore` leaves it out.
     };
     Style style = Style::Whole;
     std::map<InputKey, uint64_t> chosen{};
@@ -73,6 +74,7 @@ public:
     struct Wish {
         bool wantsMoreStyles = false;
         std::vector<Id> conditions{}; ///< It changes the inputs behind these, one at a time.
+        bool keepsCountersCleared = false;
     };
     /// Runs each style, and then variations of the runs that reached new blocks, until `judge` wishes for no more.
     void explore(const std::function<Wish(const Trial&)>& judge);
@@ -93,6 +95,7 @@ public:
 private:
     Trial runDispatch(const Inputs& inputs, execute::Dispatch dispatch, uint64_t& steps);
     uint64_t makeUp(const execute::Question& question, Trial& trial) const;
+    Inputs meetEqualities(const Trial& seed, Id condition) const;
     bool noteReached(const Trial& trial);
     std::vector<uint64_t> valuesToTry(const std::vector<Id>& conditions) const;
 
