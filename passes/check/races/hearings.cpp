@@ -92,8 +92,10 @@ bool Hearings::collidesWhateverTheHostSets(const Trial& trial, const Fault& faul
         // A scan that doesn't start at ticket 0 waits for ever, and shows nothing either way.
         const bool isCounter = static_cast<bool>(view::Atomic{kernel.module, trial.reads.at(key).question.inst});
         bool isTested = isCounter;
-        for (const uint64_t number :
-             {std::max<uint64_t>(old, uint64_t{2} * trials.setting.invocations()) + 37, uint64_t{1}, uint64_t{0}}) {
+        const uint64_t larger = std::max<uint64_t>(old, uint64_t{2} * trials.setting.invocations()) + 37;
+        // A stride through a buffer may count bytes, and have a long row to get past.
+        const uint64_t huge = fault.place->memory == execute::MemoryKind::Buffer ? larger + 8192 : old;
+        for (const uint64_t number : {larger, uint64_t{1}, uint64_t{0}, huge}) {
             if (number == old) continue;
             if (!trials.hasSteps()) return false;
             Inputs varied = trial.inputs;
@@ -109,7 +111,7 @@ bool Hearings::collidesWhateverTheHostSets(const Trial& trial, const Fault& faul
                 std::ranges::count(other.outcome.faults, FaultKind::ZeroDivisor, &Fault::kind) != 0;
             if (touched[0].empty() || touched[1].empty() || dividesByZero) {
                 // Small numbers can't move two workgroups apart.
-                if (groups.size() == 2 && number > 1 && !isCounter) return false;
+                if (groups.size() == 2 && number == larger && !isCounter) return false;
                 continue;
             }
             if (std::ranges::none_of(touched[0], [&](const auto& byte) { return touched[1].contains(byte); }))

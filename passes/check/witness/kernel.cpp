@@ -55,7 +55,13 @@ Kernel::Kernel(const Module& source, Id entry, const analysis::Workgroup& shape)
     const analysis::Memory memory(module, cfg, parts);
     std::map<uint64_t, uint32_t> regions;
     bool drawsTickets = false;
-    for (const analysis::Memory::Event& event : memory.events()) {
+    std::vector<analysis::Memory::Event> events(memory.events().begin(), memory.events().end());
+    // Nobody else can see a local array, but an index may pass through one.
+    for (uint32_t block = 0; block < cfg.size(); ++block)
+        for (const Id inst : module.children(cfg[block].label))
+            if (const view::Load load{module, inst}; load && analysis::spaceOf(module, load.pointer()) == Space::Local)
+                events.push_back({analysis::Memory::Event::Read, Space::Local, block, inst, inst, load.pointer()});
+    for (const analysis::Memory::Event& event : events) {
         if (event.kind == analysis::Memory::Event::Barrier) {
             barriers.push_back(event.inst);
             continue;

@@ -65,7 +65,7 @@ public:
     Id function;
     Cfg cfg;
     analysis::Workgroup workgroup;
-    std::vector<Access> accesses; ///< In the order of the blocks.
+    std::vector<Access> accesses; ///< In the order of the blocks, and then the loads of local variables.
     std::vector<Id> barriers;     ///< Control and memory barriers.
     /// The axes along which a dispatch has several workgroups, as bits 0 to 2.
     uint32_t dispatchAxes = 0;

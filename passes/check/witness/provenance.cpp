@@ -130,7 +130,8 @@ uint8_t Provenance::ofRead(Id inst, uint32_t block) const {
         if (isHandleType(module, module.type(inst))) return operands;
     }
     const std::span<const Access> accesses = kernel.accessesOf(inst);
-    const bool isPayload = !accesses.empty() && !kernel.isWritten(accesses[0].region);
+    const bool isPayload =
+        !accesses.empty() && accesses[0].space != Space::Local && !kernel.isWritten(accesses[0].region);
     if (!accesses.empty() && isOwnMemory(accesses[0].space) && !isPayload) return operands | stored[accesses[0].region];
     // A pointer has the sources of its indices, and a device address those of the load that gave it.
     const view::Atomic atomic{module, inst};

@@ -183,7 +183,7 @@ void Slice::needStoresTo(Id variable) {
     if (!storedVariables.insert(variable)) return;
     for (const Access& write : kernel.accesses) {
         const bool mayReachIt = write.path.base == variable || !isVariable(module.op(write.path.base));
-        if (write.space != Space::Local || !mayReachIt || write.block >= lastBlock) continue;
+        if (write.space != Space::Local || !write.writes || !mayReachIt || write.block >= lastBlock) continue;
         needInstruction(write.inst);
         needAddress(write);
         if (const view::Store store{module, write.inst}) needValue(store.value(), write.block);
