@@ -72,7 +72,7 @@ TEST(Races, BetweenWorkgroups) {
 
 // Bytes have the largest shadow for their size. These need more than its limit, unless loads make way for stores.
 TEST(Races, BetweenTheEndsOfALargeRun) {
-    constexpr uint32_t workgroups = 1024;
+    constexpr uint32_t workgroups = 1280;
     const auto run = [](const std::string& body) {
         Kernel kernel(mainOf(1024, "layout(binding = 0) buffer Bytes { uint8_t bytes[]; };",
                              "uint at = gl_GlobalInvocationID.x; " + body));
@@ -80,7 +80,7 @@ TEST(Races, BetweenTheEndsOfALargeRun) {
         kernel.dispatch.maxSteps = UINT64_MAX;
         return kernel.run(workgroups);
     };
-    const execute::Outcome inPlace = run("bytes[at] += uint8_t(1); if (at == 1024 * 1024 - 1) bytes[0] = uint8_t(7);");
+    const execute::Outcome inPlace = run("bytes[at] += uint8_t(1); if (at == 1280 * 1024 - 1) bytes[0] = uint8_t(7);");
     EXPECT_FALSE(inPlace.hasForgotten);
     ASSERT_EQ(inPlace.faults.size(), 1U);
     EXPECT_EQ(inPlace.faults[0].harmless, execute::Harmless::No);
@@ -233,7 +233,7 @@ TEST(Faults, WaitingInVainEndsSoonAndWaitingLongDoesNot) {
 }
 
 TEST(Races, AFlagThatIsRaisedOftenTakesNoMoreRoom) {
-    Kernel kernel(mainOf(1, "", "for (uint i = 0; i < 100000 && data[1] == 0; ++i) { memoryBarrier(); data[0] = i; }"));
+    Kernel kernel(mainOf(1, "", "for (uint i = 0; i < 200000 && data[1] == 0; ++i) { memoryBarrier(); data[0] = i; }"));
     kernel.dispatch.maxSteps = UINT64_MAX;
     EXPECT_FALSE(kernel.run().hasForgotten);
 }

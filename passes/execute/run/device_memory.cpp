@@ -38,7 +38,7 @@ uint64_t elementsIn(const std::vector<Binding>& bindings, const Variable& variab
 DeviceMemory::DeviceMemory(const Code& source, const Dispatch& bound)
     : code(source), dispatch(bound), pushConstants(bound.pushConstants.begin(), bound.pushConstants.end()) {
     constexpr size_t shadowPerByte = 16;
-    constexpr size_t leastShadow = 16 << 20;
+    constexpr size_t leastShadow = 32 << 20;
     shadowLimit = dispatch.makeUp ? maxMadeUpBytes : leastShadow;
     for (const std::span<std::byte> bytes : dispatch.memory) {
         Storage& storage = addStorage();
