@@ -1,3 +1,3 @@
 add_test(NAME scale COMMAND "${Python3_EXECUTABLE}" -B "${CMAKE_CURRENT_SOURCE_DIR}/scale_test.py")
-set_tests_properties(scale PROPERTIES TIMEOUT 600 ENVIRONMENT
+set_tests_properties(scale PROPERTIES COST 40 TIMEOUT 600 ENVIRONMENT
                      "MUSTER_SERVER=0;MUSTER=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/muster;PYTHONPATH=${PROJECT_SOURCE_DIR}/tools/bench")
