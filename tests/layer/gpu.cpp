@@ -72,7 +72,7 @@ public:
     Stage& operator=(const Stage&) = delete;
 
     VkShaderModuleCreateInfo code{};
-    VkPipelineShaderStageCreateInfo info{};
+    VkPipelineShaderStageCreateInfo info{.stage = VK_SHADER_STAGE_ALL};
 
 private:
     const Gpu& gpu;

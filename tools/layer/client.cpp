@@ -21,7 +21,7 @@ constexpr auto longestSilence = 10s;
 live::SharedFolder startOwnMuster() {
     const std::string program =
         joinPath(folderOf(folderOf(folderOf(os::ownPath()))), os::programFileName("bin/muster"));
-    const live::SharedFolder folder = live::SharedFolder::create();
+    live::SharedFolder folder = live::SharedFolder::create();
     startCompanion(program, {live::startFlag, folder.path});
     if (isFile(folder.settings())) return folder;
     folder.remove();
@@ -29,7 +29,7 @@ live::SharedFolder startOwnMuster() {
 }
 
 live::SharedFolder findMuster() {
-    const live::SharedFolder ofRun{os::environmentVariable(live::folderVariable)};
+    live::SharedFolder ofRun{os::environmentVariable(live::folderVariable)};
     if (!ofRun.path.empty() && isFile(ofRun.settings())) return ofRun;
     // One serves all instances of the process. That is why the layer's library is never unloaded.
     static const auto* const own = new live::SharedFolder(startOwnMuster());

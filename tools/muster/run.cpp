@@ -28,7 +28,7 @@ namespace {
 
 constexpr std::string_view serveFlag = "--layer-serve";
 constexpr std::chrono::milliseconds longestSleep{100};
-constexpr std::chrono::seconds reportInterval{1};
+constexpr size_t entryPointsPerSecond = 2000; ///< How many of them the rewrites of a report may average.
 constexpr int interruptedExitCode = 130;
 
 struct RunSettings : InputSettings {
@@ -96,15 +96,21 @@ private:
         writeFile(settings.report, isSarif ? renderSarif(report, MUSTER_VERSION) : renderJson(report));
     }
 
-    /// A program that hangs may be killed together with this process.
+    /// A program that hangs may be killed together with this process. So a finding is written at once, unless the
+    /// report has grown so large that this would keep the program waiting for its answers.
     void keepReportFresh(const live::Checker& checker, bool hasNews) {
+        if (settings.report.empty()) return;
         const auto now = std::chrono::steady_clock::now();
-        if (settings.report.empty() || (!hasNews && (checker.changes() == reportedChanges || now < nextReport))) return;
+        const auto bulk = static_cast<int>(reportedEntryPoints / entryPointsPerSecond);
+        const bool isDue = checker.changes() != reportedChanges && now - lastReport > std::chrono::seconds(1 + bulk);
+        if (!isDue && !(hasNews && bulk == 0)) return;
+        const Report report = checker.report();
         reportedChanges = checker.changes();
-        nextReport = now + reportInterval;
-        // A failure is told at the end, if it lasts. Until then the program needs its answers.
+        reportedEntryPoints = report.entryPoints.size();
+        lastReport = now;
+        // A failure is told at the end, if it lasts.
         driver::resultOf([&] {
-            writeReport(checker.report());
+            writeReport(report);
             return Result{};
         });
     }
@@ -129,7 +135,8 @@ private:
     std::optional<driver::Baseline> baseline;
     Console console;
     size_t reportedChanges = 0;
-    std::chrono::steady_clock::time_point nextReport;
+    size_t reportedEntryPoints = 0;
+    std::chrono::steady_clock::time_point lastReport;
 };
 
 void prependToVariable(const char* name, const std::string& item) {
