@@ -69,15 +69,6 @@ std::string flagsFor(const Source& source, const Options& options) {
     return flags;
 }
 
-/// Gives `work` Vulkan's rules, and SPIR-V's own if the input fails those.
-Result withRulesThatFit(Options& options, const auto& work) {
-    Result result = work();
-    const auto isInvalid = [](const Diagnostic& each) { return hasRule(each, RuleId::InvalidSpirv); };
-    if (!options.targetEnv.empty() || std::ranges::none_of(result.diagnostics, isInvalid)) return result;
-    options.targetEnv = plainSpirv;
-    return work();
-}
-
 /// The driver may choose either size, so the findings add up and the worse verdict counts.
 void addOtherSize(Result& all, Result one) {
     const auto gravity = [](const Result& result) {
@@ -103,7 +94,13 @@ Result checkShader(const ShaderTask& task, const Source& source, Options options
             }
             return check(source, options);
         };
-        addOtherSize(all, withRulesThatFit(options, work));
+        Result result = work();
+        const auto isInvalid = [](const Diagnostic& each) { return hasRule(each, RuleId::InvalidSpirv); };
+        if (options.targetEnv.empty() && std::ranges::any_of(result.diagnostics, isInvalid)) {
+            options.targetEnv = plainSpirv;
+            result = work();
+        }
+        addOtherSize(all, std::move(result));
     }
     return all;
 }
@@ -121,7 +118,7 @@ std::vector<Source> sourcesNamedIn(const Result& result, const Module& module) {
     return sources;
 }
 
-/// The barrier check runs too, as in `muster compile`: a shader that fails it stays as it is.
+/// As in `muster compile`, a shader that fails the barrier check or isn't valid for Vulkan gives no output.
 Result optimizeShader(Module module, Source source, Options options) {
     // The constants are this entry point's, and another may be invalid with them.
     if (pickEntryPoint(module, source.entry, source.stage)) source.contents = asBytes(writeModule(module));
@@ -130,7 +127,7 @@ Result optimizeShader(Module module, Source source, Options options) {
     options.strict = options.warningsAsErrors = false;
     options.preserveBindings = options.preserveInterface = true;
     options.debugInfo = true; // Keeps what the module has.
-    return withRulesThatFit(options, [&] { return compile(source, options); });
+    return compile(source, options);
 }
 
 ShaderOutcome runTask(const ShaderTask& task) {

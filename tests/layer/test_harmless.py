@@ -6,7 +6,7 @@ import signal
 import unittest
 from pathlib import Path
 
-from harness import kernel
+from harness import MUSTER, kernel
 from layer_harness import APPLICATION, DIVERGENT, PLAIN, VALIDATION, LayerTest
 
 CONSTANTS = """#version 450
@@ -37,6 +37,7 @@ class Program(LayerTest):
         text = self.run_steps([], f"compute={self.shader('a.comp', DIVERGENT)}", "crash", status=128 + 9)
         self.assertEqual(self.rules(), ["divergent-barrier"])
         self.assertIn("ended by a signal: Killed", text)
+        self.execute("sh", "-c", '"$0" run -- "$1" crash 2> /dev/full', MUSTER, APPLICATION, status=128 + 9, env=self.environment)
 
     def test_findings_survive_a_hang_however_it_is_ended(self) -> None:
         bad = self.shader("a.comp", DIVERGENT)
@@ -82,6 +83,11 @@ class Muster(LayerTest):
         self.read_until(process, "ready")
         process.kill()
         self.assertIn("buffer: 7 7 7 7", process.communicate()[0])
+
+    def test_a_muster_that_stops_answering_is_not_waited_for_and_loses_nothing(self) -> None:
+        steps = f'kill -STOP $PPID; "$0" dispatch compute={self.shader("a.comp", PLAIN)} compute={self.shader("b.comp", kernel(""))}; kill -CONT $PPID'
+        text = self.run_program(["--wait"], "sh", "-c", steps, APPLICATION)
+        self.assertEqual((text.count("buffer: "), text.count("does not answer"), len(self.report["entryPoints"])), (2, 1, 2))
 
 
 class Optimize(LayerTest):

@@ -38,7 +38,9 @@ class Wgpu(LayerTest):
         for flags in [], ["--optimize"]:
             self.assertIn(str([3 * (63 - i) for i in range(64)]), self.run_program(flags, *program, "workgroupBarrier();"))
             self.assertEqual(self.rules(), [])
-        self.assertEqual(self.report["run"]["optimized"], self.report["run"]["shaders"])
+        # wgpu gives workgroup arrays a stride, which Vulkan forbids. That module is checked, and goes through as it is.
+        self.assertEqual(self.report["run"]["optimized"], self.report["run"]["shaders"] - 1)
+        self.assertEqual(self.report["entryPoints"][-1]["sharedMemory"], "proved")
         self.run_program([], *program, "", status=1)
         self.assertEqual(self.rules(), ["data-race"])
 

@@ -15,7 +15,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// muster sends several pulses a second to a client that waits.
+/// muster sends a pulse every second to a client that waits.
 constexpr auto longestSilence = 10s;
 
 live::SharedFolder startOwnMuster() {
@@ -68,7 +68,8 @@ uint64_t Client::send(live::Request request) {
 
 void Client::readReplies() {
     for (const std::string& line : replies.newLines()) {
-        lastHeard = Clock::now();
+        ++replyCount;
+        isSilent = false;
         auto reply = live::decode<live::Reply>(line);
         if (!reply || reply->kind == live::Reply::Kind::Pulse) continue;
         if (reply->kind == live::Reply::Kind::Answer)
@@ -79,18 +80,24 @@ void Client::readReplies() {
 }
 
 std::string Client::awaitAnswer(uint64_t id, Clock::time_point deadline) {
-    const auto start = Clock::now();
-    while (!isLost) {
-        const auto now = Clock::now();
+    // These add up the pauses, and leave out the time for which the application was stopped, as in a debugger.
+    Clock::duration waited{};
+    Clock::duration silence{};
+    for (uint64_t heard = 0; !isLost && Clock::now() < deadline;) {
         {
             const std::lock_guard lock(mutex);
             readReplies();
             if (auto answer = answers.extract(id)) return std::move(answer.mapped());
-            if (now - std::max(start, lastHeard) > longestSilence) giveUp("the muster process does not answer");
+            if (std::exchange(heard, replyCount) != replyCount) silence = {};
+            if (silence > longestSilence && !std::exchange(isSilent, true))
+                std::fputs("muster: warning: the muster process does not answer; going on without it\n", stderr);
+            if (isSilent) break;
         }
-        if (now > deadline) break;
         // Sleeping for a share of the time so far adds no more than that share.
-        std::this_thread::sleep_for(std::clamp<Clock::duration>((now - start) / 8, 100us, 20ms));
+        const auto pause = std::clamp<Clock::duration>(waited / 8, 100us, 20ms);
+        std::this_thread::sleep_for(pause);
+        waited += pause;
+        silence += pause;
     }
     return {};
 }

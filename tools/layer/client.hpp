@@ -25,7 +25,7 @@ public:
     Client& operator=(const Client&) = delete;
 
     const live::LayerSettings& settings() const { return chosen; }
-    /// False once muster has been given up on. The layer then only passes calls on.
+    /// False once the layer has failed, as on a full disk. It then only passes calls on.
     bool isConnected() const { return !isLost; }
     /// Says why on standard error, once.
     void giveUp(std::string_view reason) noexcept;
@@ -53,7 +53,8 @@ private:
 
     std::mutex mutex; ///< For both logs, and all below.
     live::LogReader replies;
-    Clock::time_point lastHeard;
+    uint64_t replyCount = 0;
+    bool isSilent = false; ///< Nobody waits for muster until it is heard again. Requests are still written.
     std::map<uint64_t, std::string> answers;
     std::vector<live::Reply> findings;
 };

@@ -124,7 +124,7 @@ private:
         });
         console.print(written);
         if (!ending.signal.empty())
-            fmt::print(stderr, "muster: the program was ended by a signal: {}\n", ending.signal);
+            std::fprintf(stderr, "muster: the program was ended by a signal: %s\n", ending.signal.c_str());
         if (!settings.quiet)
             std::fputs(summaryOfRun(report, settings.layer.optimizes, settings.listsEntryPoints).c_str(), stderr);
         return std::max(checker.status(), written.status);
