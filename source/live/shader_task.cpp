@@ -29,7 +29,7 @@
 namespace muster::live {
 namespace {
 
-/// Drivers run modules that are valid SPIR-V and break one of Vulkan's own rules, and wgpu, for one, makes such.
+/// Drivers run modules that are valid SPIR-V and break one of Vulkan's own rules.
 constexpr std::string_view plainSpirv = "spv1.6";
 
 std::vector<SpecValue> specValuesIn(const Module& module, const std::vector<Constant>& given) {

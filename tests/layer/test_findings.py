@@ -94,6 +94,16 @@ class WaysIn(LayerTest):
         [entry_point] = self.report["entryPoints"]
         self.assertEqual(len(entry_point["subgroupSizes"]), 1)
 
+    def test_a_module_that_only_vulkan_forbids_is_checked_and_a_broken_one_is_counted(self) -> None:
+        lines = self.tool("spirv-dis", self.shader("a.comp", DIVERGENT)).splitlines()
+        self.write("a.spvasm", "\n".join(line for line in lines if "DescriptorSet" not in line))
+        self.tool("spirv-as", "a.spvasm", "-o", "a.spv")
+        self.run_program(["--dump", "dump"], sys.executable, "-c", DEVICE_WITH_SIZES, "a.spv", "[8]", status=1)
+        flags, module = self.files("dump")
+        self.assertIn("[divergent-barrier]", self.muster("check", f"dump/{module}", f"@dump/{flags}", status=1))
+        self.run_program([], sys.executable, "-c", DEVICE_WITH_SIZES, self.write("b.spv", self.read("a.spv")[:200]), "[8]", status=2)
+        self.assertEqual((self.rules(), self.report["summary"]["failedInputs"]), (["invalid-spirv"], 1))
+
 
 class WaysOut(LayerTest):
     def test_the_messenger_is_called_in_a_later_call_or_with_wait_in_the_same(self) -> None:
