@@ -24,6 +24,7 @@
 #include "passes/transform/inline/inline_calls.hpp"
 #include "passes/transform/inline/spread_non_uniform.hpp"
 #include "passes/transform/instrument/instrument.hpp"
+#include "passes/transform/instrument/report_format.hpp"
 #include "passes/transform/legalize/legalize.hpp"
 #include "passes/transform/legalize/resource_types.hpp"
 #include "passes/transform/link/entry_needs.hpp"
@@ -205,7 +206,9 @@ private:
             addBarrierWitnesses(module, options.assumptions, barriers);
             barriers.moveInto(result);
             if (options.checks == Checks::All) {
-                checkRaces(module, options.assumptions, result);
+                // An instrumented module reads every id for its reports, so it no longer shows the shape of its
+                // dispatch.
+                if (!plan::hasSiteTable(module)) checkRaces(module, options.assumptions, result);
                 for (Diagnostic& warning : checkGraphics(module, options.assumptions, specializedCopy))
                     result.diagnostics.push_back(std::move(warning));
             }

@@ -128,7 +128,7 @@ class InstrumentTest(CommandTest):
         safe = [case for case in safe if "assumeUniform" not in case.read_text()]
         self.assertGreater(len(safe), 50)
         self.muster("compile", *safe, "--instrument", "--out-dir", "checked")
-        self.muster("check", "--check", "barriers", "checked")
+        self.assertIn("not checked for races", self.muster("check", "checked"))
 
 
 if __name__ == "__main__":

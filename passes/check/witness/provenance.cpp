@@ -213,13 +213,7 @@ std::vector<Id> Provenance::inputsBehind(std::vector<Id> values, bool includesDa
             for (const uint32_t branch : cfg[block].isLoopHeader() ? exitTests[block] : choosersOf(block))
                 values.push_back(conditionOf(branch));
         if (!has(factsOf(module, value), Fact::Reads) && !asksForSize(module, value)) continue;
-        std::span<const Access> accesses = kernel.accessesOf(value);
-        // A load from a local variable is no access, so one of the variable's writes stands for it.
-        if (const view::Load load{module, value}; load && accesses.empty() && includesData) {
-            const auto write = std::ranges::find(kernel.accesses, basePointer(module, load.pointer()),
-                                                 [](const Access& each) { return each.path.base; });
-            if (write != kernel.accesses.end()) accesses = {&*write, 1};
-        }
+        const std::span<const Access> accesses = kernel.accessesOf(value);
         if (accesses.empty() || !isOwnMemory(accesses[0].space) || !kernel.isWritten(accesses[0].region)) {
             if (includesData || readsFromHost(value)) inputs.push_back(value);
         } else if (!seenRegions[accesses[0].region]) {
