@@ -47,6 +47,11 @@ class Verifier(CommandTest):
                 with self.subTest(body, command=command):
                     self.refused("invalid-spirv", cause, *command, self.write("a.spvasm", module(body=body)))
 
+    def test_a_debug_scope_that_names_no_scope_is_refused(self) -> None:
+        uses = 'OpExtension "SPV_KHR_non_semantic_info"\n%debug = OpExtInstImport "NonSemantic.Shader.DebugInfo.100"\nOpMemoryModel'
+        self.write("a.spvasm", module(body="%scope = OpExtInst %void %debug DebugScope %two %two").replace("OpMemoryModel", uses))
+        self.refused("invalid-spirv", "DebugScope", "check", "a.spvasm")
+
     def test_check_takes_a_layout_on_shared_memory_as_wgpu_writes_it(self) -> None:
         shared = """%row = OpTypeArray %uint %two\n%pointer = OpTypePointer Workgroup %row
             %tile = OpVariable %pointer Workgroup"""
