@@ -1,3 +1,3 @@
 muster_script_tests(command)
-# The dearest tests start first, so that none is left running alone. This one waits a minute for an idle server.
+# The dearest tests start first, so that none is left running alone.
 set_tests_properties(command.server PROPERTIES COST 90)
