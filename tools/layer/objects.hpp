@@ -94,7 +94,7 @@ private:
 
 struct NextLayer {
 #define MUSTER_DECLARE(name) PFN_vk##name name{};
-    MUSTER_DEVICE_FUNCTIONS(MUSTER_DECLARE)
+    MUSTER_DEVICE_FUNCTIONS(MUSTER_DECLARE) // NOLINT(readability-identifier-naming): Vulkan's own names.
 #undef MUSTER_DECLARE
 };
 

@@ -72,7 +72,7 @@ double countIn(Style style, uint64_t random, uint32_t unit) {
     case Style::Whole: return static_cast<double>(unit * (2 + random % 4));
     case Style::Small:
     case Style::Wild: return static_cast<double>(2 + random % 3);
-    case Style::Ragged: return static_cast<double>(unit / 2 + 5 + 2 * (random % 2));
+    case Style::Ragged: return static_cast<double>((unit >> 1) + 5 + 2 * (random % 2));
     case Style::Ones: return 1;
     default: return 0;
     }

@@ -126,7 +126,7 @@ private:
 
     /// Different for each invocation.
     Term ownIndex() {
-        const Term index = permutation();
+        Term index = permutation();
         switch (dice.below(8)) {
         case 0: return index * 2 + uniformValue() % 2;
         case 1: return index * 2 + (datum & 1);
