@@ -87,7 +87,7 @@ std::string userName(const Module& module, Id value) {
                                                 "coordTemp", "intermVec", "tempArg",     "tempReturn"};
     constexpr std::string_view prefixes[] = {"@", "__", "param.", "temp.var."};
 
-    const std::string name = nameOf(module, value);
+    std::string name = nameOf(module, value);
     const bool isNumbered =
         name.size() > 2 && name.starts_with("_S") && name.find_first_not_of("0123456789", 2) == name.npos;
     if (isNumbered || std::find(std::begin(temporaries), std::end(temporaries), name) != std::end(temporaries) ||

@@ -9,6 +9,7 @@
 #include <charconv>
 #include <optional>
 
+// NOLINTBEGIN(bugprone-suspicious-stringview-data-usage): a token's address is its position in the text.
 namespace muster::frontend {
 namespace {
 
@@ -227,3 +228,4 @@ bool mayMention(const Request& request, std::string_view word) {
 }
 
 } // namespace muster::frontend
+// NOLINTEND(bugprone-suspicious-stringview-data-usage)

@@ -177,8 +177,8 @@ TEST(CApi, TakesAssumptions) {
     EXPECT_EQ(statusWith(1, 8), MUSTER_OK);
 }
 
-OwnedResult checkInC(std::string_view path, std::string_view text, uint32_t switches, const char* disabled = nullptr) {
-    const muster_source source{.path = path.data(), .contents = text.data(), .size = text.size()};
+OwnedResult checkInC(const char* path, std::string_view text, uint32_t switches, const char* disabled = nullptr) {
+    const muster_source source{.path = path, .contents = text.data(), .size = text.size()};
     const char* const rules[] = {disabled, nullptr};
     const muster_options options{.struct_size = sizeof options, .switches = switches, .disabled_rules = rules};
     return {muster_check(&source, &options), muster_free_result};

@@ -34,7 +34,7 @@ std::string callersOf(const Module& module, Id inst) {
 std::string describePointer(const Module& module, Id pointer) {
     const AccessPath path(module, pointer);
     if (!module.isGlobal(path.base)) return "local";
-    const std::string name = path.describe(module, path.indices.size());
+    std::string name = path.describe(module, path.indices.size());
     if (!nameOf(module, path.base).empty() || !displayName(module, path.base).empty()) return name;
     // A stripped module has only numbers.
     std::string numbers = fmt::format("{} {}", nameOf(storageClassOf(module, path.base)),

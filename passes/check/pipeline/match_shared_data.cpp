@@ -62,7 +62,7 @@ Meanings twoMeanings(const SharedDatum& a, const SharedDatum& b) {
             return {{std::string(vulkanName(*first)), std::string(vulkanName(*second))}};
         // A bindless renderer keeps images of every shape, and buffers of every layout, in one array.
         if (a.variable.isArray() || b.variable.isArray()) return std::nullopt;
-        const std::pair shapes{shapeOfImage(a), shapeOfImage(b)};
+        std::pair shapes{shapeOfImage(a), shapeOfImage(b)};
         if (!shapes.first.empty() && !shapes.second.empty() && shapes.first != shapes.second) return shapes;
     }
     for (const BlockField& first : a.fields) {

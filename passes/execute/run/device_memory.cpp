@@ -153,6 +153,7 @@ void DeviceMemory::makeUp(View& view) {
 }
 
 const View& DeviceMemory::elementOf(const View& descriptors, uint32_t element) {
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): every view lives as long as the memory.
     if (element == 0 || descriptors.variable == none) return descriptors;
     const uint64_t key = uint64_t{descriptors.variable} << 32 | element;
     if (!elementViews.contains(key)) {

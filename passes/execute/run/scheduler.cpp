@@ -186,7 +186,8 @@ bool Workgroup::pickGroup() {
         }
         block = group.block;
         activate(ready);
-        if ((group.lanes -= ready).empty()) waiting.erase(waiting.begin() + static_cast<ptrdiff_t>(i));
+        group.lanes -= ready;
+        if (group.lanes.empty()) waiting.erase(waiting.begin() + static_cast<ptrdiff_t>(i));
         return true;
     }
     if (waiting.empty() || !yielding.empty()) return false;

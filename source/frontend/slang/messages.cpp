@@ -82,7 +82,7 @@ std::vector<SlangMessage> readSlangMessages(std::string_view log, const std::str
         const auto code =
             static_cast<SlangCode>(fieldNumber(fields[CodeField].substr(fields[CodeField].rfind('E') + 1)));
         const std::string_view kind = fields[KindField];
-        const std::string text(trim({fields[MessageField].data(), line.data() + line.size()}));
+        const std::string text(trim(line.substr(static_cast<size_t>(fields[MessageField].data() - line.data()))));
         Location location{.file = std::string(fields[FileField]),
                           .line = fieldNumber(fields[LineField]),
                           .column = fieldNumber(fields[ColumnField])};

@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-struct uv_pipe_s;
-struct uv_stream_s;
+struct uv_pipe_s;   // NOLINT(readability-identifier-naming): libuv's own name.
+struct uv_stream_s; // NOLINT(readability-identifier-naming)
 
 namespace muster::os {
 
