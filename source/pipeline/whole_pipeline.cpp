@@ -68,8 +68,14 @@ private:
         Result found{.dependencies = result.dependencies};
         checkVaryings(stages, target && target->vulkan >= 3, found.diagnostics);
         checkSharedData(stages, found.diagnostics);
+        // The policy has seen the real verdicts already. These blank ones only show which of them it would fail.
+        found.verdicts.resize(result.verdicts.size());
         applyPolicy(options, inputs, found);
-        add(std::move(found));
+        for (size_t index = 0; index < found.verdicts.size(); ++index)
+            if (found.verdicts[index].kind == Verdict::Kind::Findings)
+                result.verdicts[index].kind = Verdict::Kind::Findings;
+        result.status = std::max(result.status, found.status);
+        result.diagnostics.insert(result.diagnostics.end(), found.diagnostics.begin(), found.diagnostics.end());
     }
 
     /// Constants go forwards first, since an input that has become one is no longer read.

@@ -104,6 +104,7 @@ class Mismatch(CommandTest):
         line = ("compile", "--pipeline", "a.vert", "a.frag", "--out-dir", "spv")
         self.assertRegex(self.muster(*line, status=1), r"(?s)a.frag:\d+.*error.*\[interface-mismatch\].*a.vert:\d+.*note.*fix: ")
         self.assertEqual(self.files("spv"), [])
+        self.assertIn("1 with findings", self.muster("check", "--pipeline", "a.vert", "a.frag", status=1))
         self.muster(*line, "--disable", "interface-mismatch")
         self.muster(*line, "--baseline", "known.json", "--write-baseline")
         self.muster(*line, "--baseline", "known.json", "-O")

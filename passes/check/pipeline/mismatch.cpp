@@ -30,6 +30,7 @@ Location placeOfSide(const MismatchSide& side) {
 Diagnostic mismatch(const MismatchSide& earlier, const MismatchSide& later, std::string message, std::string fix) {
     Diagnostic finding = diagnose(RuleId::InterfaceMismatch, std::move(message), std::move(fix), placeOfSide(later));
     finding.notes.push_back({placeOfSide(earlier), earlier.note});
+    finding.entryPoints = {later.stage.position};
     // The words hold both declarations and no line, so this outlasts edits to anything else.
     finding.fingerprint = contentHash(fmt::format("{}\n{}", finding.message, earlier.note)).substr(0, 16);
     return finding;

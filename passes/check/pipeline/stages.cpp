@@ -52,11 +52,14 @@ void requireSequence(const PipelineStage& stage, const PipelineStage& next) {
 std::vector<PipelineStage> stagesOfPipeline(std::span<const Module> modules) {
     std::vector<PipelineStage> graphics;
     std::vector<PipelineStage> rayTracing;
+    uint32_t position = 0;
     for (size_t index = 0; index < modules.size(); ++index) {
         for (const Id entryPoint : modules[index].children(Id::EntryPoints)) {
             const Stage stage = stageOfEntry(modules[index], entryPoint);
             if (stage != Stage::Compute && stage != Stage::Unknown)
-                (isRayTracing(stage) ? rayTracing : graphics).push_back({&modules[index], entryPoint, stage, index});
+                (isRayTracing(stage) ? rayTracing : graphics)
+                    .push_back({&modules[index], entryPoint, stage, index, position});
+            ++position;
         }
     }
     std::ranges::stable_sort(graphics, {},

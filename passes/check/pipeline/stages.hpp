@@ -6,6 +6,7 @@
 #include <muster/muster.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string>
 #include <vector>
@@ -17,6 +18,7 @@ struct PipelineStage {
     Id entryPoint = Id::None;
     Stage stage = Stage::Unknown;
     size_t moduleIndex = 0;
+    uint32_t position = 0; ///< Among the entry points of all the modules, as their verdicts are listed.
 };
 
 /// The stages of the graphics pipeline in the order in which they run or, if there is none, those of the ray tracing
