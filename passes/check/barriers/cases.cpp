@@ -58,7 +58,7 @@ public:
         open.pop_back();
         const size_t oldIds = next.whole->size();
         next.whole = std::make_shared<const Module>(specialize(*next.whole, next.constants));
-        EntryPointFaults left = FaultSearch(*next.whole).in(next.launch);
+        EntryPointFaults left = FaultSearch(*next.whole).in(next.launch, FaultSearch::Detail::Branches);
         relied.include(left.reliance);
         std::erase_if(left.faults, [&](const Fault& fault) {
             return std::none_of(fault.branches.begin(), fault.branches.end(),

@@ -42,7 +42,8 @@ public:
         if (!deadEnds.empty()) withDeadEnds.emplace(module, cfg, deadEnds);
     }
 
-    void run(EntryPointFaults& result) {
+    void run(EntryPointFaults& result, FaultSearch::Detail detail) {
+        isForReport = detail == FaultSearch::Detail::All;
         std::vector<uint32_t> barrierAtRisk(cfg.size(), Cfg::none);
         for (uint32_t block = 0; block < cfg.size(); ++block) {
             if (uniformity.branches.conditionOf(block) == Id::None) continue;
@@ -90,6 +91,7 @@ private:
 
     void addBranch(Fault& fault, uint32_t block, bool byRace) {
         fault.branches.push_back(terminatorOf(block));
+        if (!isForReport) return;
         for (const auto clause : uniformity.clausesOf(block, byRace)) {
             const auto [entry, isNew] = describedClauses.try_emplace(clause);
             if (isNew) entry->second = describeClause(module, uniformity.valuesIn(clause));
@@ -187,7 +189,7 @@ private:
         if (wasReturn(test) && !wasReturn(fault.exit)) fault.exit = test;
         if (wasReturn(fault.exit)) fault.way = Reconvergence::Exit::Return;
         fault.isInLoop = loop != Cfg::none && cfg.contains(loop, barrier);
-        addHostSettings(fault, block, barrier);
+        if (isForReport) addHostSettings(fault, block, barrier);
         fault.mode = modeBehind(fault, block, barrier);
         return fault;
     }
@@ -272,6 +274,7 @@ private:
     std::vector<uint32_t> deadEnds; ///< The latches of loops that never end.
     std::optional<Reconvergence> withDeadEnds;
     std::optional<Modes> modes;
+    bool isForReport = true;
     std::unordered_map<Uniformity::Clause, std::string> describedClauses;
     std::vector<Id> firstBarriers;
     // By block: the first block with a barrier from there on, going forwards only; and one that any path leads to.
@@ -280,7 +283,7 @@ private:
 
 } // namespace
 
-EntryPointFaults FaultSearch::in(const Launch& launch) const {
+EntryPointFaults FaultSearch::in(const Launch& launch, Detail detail) const {
     Workgroup workgroup(module, launch.entryPoint, sizes);
     if (!workgroup.exists) return {};
     workgroup.subgroupSize = launch.subgroupSize;
@@ -294,7 +297,7 @@ EntryPointFaults FaultSearch::in(const Launch& launch) const {
     });
     EntryPointFaults result{.barriers = static_cast<uint32_t>(barriers.size())};
     if (!barriers.empty() && workgroup.invocations() != 1)
-        FaultFinder(module, function, workgroup, launch, barriers).run(result);
+        FaultFinder(module, function, workgroup, launch, barriers).run(result, detail);
     return result;
 }
 

@@ -67,7 +67,9 @@ class FaultSearch {
 public:
     explicit FaultSearch(const Module& source) : module(source), sizes(source), collectives(source) {}
 
-    EntryPointFaults in(const Launch& launch) const;
+    /// `Branches` leaves out what only a report needs: the faults' clauses, and the settings behind them.
+    enum class Detail : uint8_t { Branches, All };
+    EntryPointFaults in(const Launch& launch, Detail detail = Detail::All) const;
 
 private:
     const Module& module;

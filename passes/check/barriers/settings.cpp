@@ -138,7 +138,7 @@ private:
     bool isProved(const Specialization& constants, const Launch& how) const {
         try {
             const Module copy = specialize(module, constants);
-            EntryPointFaults found = FaultSearch(copy).in(how);
+            EntryPointFaults found = FaultSearch(copy).in(how, FaultSearch::Detail::Branches);
             if (!found.faults.empty()) proveByCases(copy, how, specialize, found);
             return found.faults.empty();
         } catch (const Refusal&) {

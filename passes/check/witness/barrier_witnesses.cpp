@@ -75,15 +75,16 @@ private:
                 continue;
             }
             std::vector<BarrierReport::Finding*> borneOut;
-            for (BarrierReport::Finding& finding : report.findings) {
-                // Of two findings at one barrier, the run shows the one at whose branch the invocations part.
-                const auto isShown = [&](const BarrierReport::Site& site) {
-                    return site.branch == fault.second->inst ||
-                           (site.barrier == fault.first.inst && countFindingsAt(site.barrier) == 1);
-                };
+            // The run shows the finding at whose branch the invocations part, or else the only one at that barrier.
+            const bool isBranchKnown = countFindingsWith(&BarrierReport::Site::branch, fault.second->inst) != 0;
+            const bool isOnlyOne = countFindingsWith(&BarrierReport::Site::barrier, fault.first.inst) == 1;
+            const auto isShown = [&](const BarrierReport::Site& site) {
+                return isBranchKnown ? site.branch == fault.second->inst
+                                     : isOnlyOne && site.barrier == fault.first.inst;
+            };
+            for (BarrierReport::Finding& finding : report.findings)
                 if (!finding.diagnostic.witness && std::ranges::any_of(finding.sites, isShown))
                     borneOut.push_back(&finding);
-            }
             if (borneOut.empty() && !isRefuting()) continue;
 
             Diagnostic shown = execute::describe(module, fault);
@@ -109,9 +110,9 @@ private:
                 witness.inputs.push_back(std::move(input));
     }
 
-    ptrdiff_t countFindingsAt(Id barrier) const {
+    ptrdiff_t countFindingsWith(Id BarrierReport::Site::* member, Id inst) const {
         return std::ranges::count_if(report.findings, [&](const BarrierReport::Finding& finding) {
-            return std::ranges::count(finding.sites, barrier, &BarrierReport::Site::barrier) != 0;
+            return std::ranges::count(finding.sites, inst, member) != 0;
         });
     }
 
