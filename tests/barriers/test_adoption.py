@@ -108,6 +108,16 @@ class Statements(CommandTest):
         self.muster("compile", "a.comp", "--no-check", "-o", "plain.spv")
         self.assertEqual(self.read("stated.spv"), self.read("plain.spv"))
 
+    def test_the_safe_size_may_come_from_another_constant_with_the_same_id(self) -> None:
+        self.write(
+            "a.comp",
+            "#version 460\nlayout(constant_id = 0) const uint SIZE = 32;\nlayout(local_size_x_id = 0) in;\n"
+            "void main() { if (gl_LocalInvocationID.x < min(SIZE, 32u)) barrier(); }\n",
+        )
+        output = self.muster("check", "--check", "barriers", "a.comp", status=1)
+        self.assertIn("it is safe if local_size_x is 32", output)
+        self.assertIn("with the workgroup's size = 64 x 1 x 1", output)
+
     def test_bad_statements_are_refused(self) -> None:
         self.write("a.comp", kernel("data[0] = SIZE;", "layout(constant_id = 3) const uint SIZE = 1;"))
         self.refused("usage", "many", "check", "a.comp", "--assume-spec", "3=many")

@@ -58,8 +58,19 @@ bool Uniformity::isPolled(Part read, bool expectsChange) {
     for (uint32_t loop = cfg[cfg.blockOf(read.value)].loop; loop != Cfg::none; loop = cfg.outerLoop(loop)) {
         if (expectsChange && branches.latchOf(loop) != Cfg::none) return true;
         const auto& reads = awaitedReads(loop);
-        if (reads && std::any_of(reads->begin(), reads->end(), [&](Part each) { return each.value == read.value; }))
-            return true;
+        if (!reads || std::ranges::count(*reads, read.value, &Part::value) == 0) continue;
+        // In `if (ticket >= jobs) return;`, it is the ticket that changes, and the loop sees to that itself.
+        const auto isWrittenByLoop = [&](Part each) {
+            const Id variable = basePointer(module, readTarget(module, each.value));
+            const auto events = memory().events().begin();
+            return anyWriteTo(each.value) != Id::None &&
+                   std::any_of(events + memory().firstEventIn(loop), events + memory().firstEventIn(cfg[loop].merge),
+                               [&](const Memory::Event& event) {
+                                   return event.kind == Memory::Event::Write && event.target != Id::None &&
+                                          basePointer(module, event.target) == variable;
+                               });
+        };
+        if (std::ranges::none_of(*reads, isWrittenByLoop)) return true;
     }
     return false;
 }

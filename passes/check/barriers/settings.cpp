@@ -86,6 +86,15 @@ private:
         return decorationValue(module, constant, spv::Decoration::SpecId);
     }
 
+    /// GLSL's `local_size_x_id` has a default of 1 even where a `constant_id` of that number has a real one.
+    uint32_t defaultSize(uint32_t specId) const {
+        uint32_t size = 1;
+        for (const Id global : module.children(Id::Globals))
+            if (module.op(global) == OpSpecConstant && specIdOf(global) == specId)
+                size = std::max(size, module.literal(global, 0));
+        return size;
+    }
+
     Values defaultsBehind(std::span<const Fault> faults) const {
         Values defaults;
         for (const Fault& fault : faults) {
@@ -117,7 +126,7 @@ private:
         Values byDefault;
         bool isSingleByDefault = true;
         for (uint32_t axis = 0; axis < 3; ++axis) {
-            const uint32_t size = sizeIds[axis] ? module.literal(workgroup.specialized[axis], 0) : workgroup.size[axis];
+            const uint32_t size = sizeIds[axis] ? defaultSize(*sizeIds[axis]) : workgroup.size[axis];
             setAxis(byDefault, axis, size);
             isSingleByDefault &= size == 1;
             if (size == 1 && (!sizeIds[axis] || (axis != 0 && (used >> axis & 1) == 0))) continue;
