@@ -23,7 +23,7 @@ def main(build: Path) -> int:
         words = shlex.split(entry["command"])
         if any((build / words[words.index("-o") + 1]).is_relative_to(build / folder) for folder in PRODUCT):
             source = entry["file"].replace("_posix.cpp", "_windows.cpp")
-            flags = [word for word in words[1 : words.index("-o")] if not word.startswith(("-O", "-f", "-m"))]
+            flags = [word for word in words[1 : words.index("-o")] if not word.startswith(("-O", "-f", "-m", "-Werror"))]
             windows = ["-DNOMINMAX", "-DWIN32_LEAN_AND_MEAN", "-isystem", str(MINGW / "headers")]
             jobs[source] = [str(MINGW / "bin/x86_64-w64-mingw32-g++"), *flags, *windows, "-fsyntax-only", source]
 
