@@ -54,7 +54,8 @@ else()
     add_subdirectory(tools/plugin)
     add_subdirectory(tools/layer)
 endif()
-muster_optimize_lightly(muster_inspect muster_device muster_reflect muster_driver muster_live muster_command)
+muster_optimize_lightly(muster_diagnostics muster_frontend muster_inspect muster_shared muster_device muster_reflect
+                        muster_driver muster_live muster_command muster_slang_plugin)
 
 add_custom_target(muster_floor_plan ALL
     COMMAND Python3::Interpreter -B "${PROJECT_SOURCE_DIR}/cmake/floor_plan.py" "${PROJECT_SOURCE_DIR}" VERBATIM)
