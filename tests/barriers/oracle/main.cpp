@@ -9,6 +9,7 @@
 #include <muster/muster.hpp>
 #include <spirv-tools/optimizer.hpp>
 
+#include <algorithm>
 #include <utility>
 
 namespace muster::oracle {
