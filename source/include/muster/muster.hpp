@@ -142,7 +142,7 @@ struct Result {
 Result compile(std::span<const Source> inputs, const Options& options = {});
 Result compile(const Source& input, const Options& options = {});
 
-/// Runs the barrier check alone; the result has no module.
+/// Runs the checks alone; the result has no module.
 Result check(const Source& input, const Options& options = {});
 
 } // namespace muster
