@@ -148,8 +148,8 @@ Taint RaceDetector::readBeforeWrite(const Access& access, uint64_t cell) {
     for (const Foresight::Store& store : coming->second) {
         const bool waitsForIt = access.view.space != Space::Shared && now.tick < store.latestBarrier;
         const bool isOrdered = (isOfThisWorkgroup(store.stamp) && (now.tick < store.settled || waitsForIt)) ||
-                               now.tick < store.known.tickOf(now.thread, access.view.space) ||
-                               isOneInvocation(now, store.stamp) || precedes(store.stamp, access);
+                               precedes(store.stamp, access) || isOneInvocation(now, store.stamp) ||
+                               now.tick < store.known.tickOf(now.thread, access.view.space);
         if (!isOrdered && !(isAtomic(*step) && isAtomic(code.steps[store.stamp.step])) && !isPolled(now, store.stamp))
             taint = faults.join(taint, suspectRace(access, now, store.stamp));
     }
