@@ -68,7 +68,7 @@ GLSLstd450 glslOpcode(const Module& module, Id inst);
 Fact extendedFacts(const Module& module, Id inst);
 
 /// Also looks into extended instructions. Volatile accesses and cooperative matrix types are left to effects.hpp.
-inline Fact factsOf(const Module& module, Id inst) {
+[[gnu::always_inline]] inline Fact factsOf(const Module& module, Id inst) {
     return isExtended(module.op(inst)) ? extendedFacts(module, inst) : factsOf(module.op(inst));
 }
 
@@ -89,8 +89,10 @@ enum class DebugOp : uint8_t {
     Scope = 23,
     NoScope = 24,
     InlinedAt = 25,
+    LocalVariable = 26,
     Declare = 28,
     Value = 29,
+    Operation = 30,
     Expression = 31,
     FunctionDefinition = 101,
     Line = 103,

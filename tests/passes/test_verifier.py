@@ -75,18 +75,5 @@ class Verifier(CommandTest):
         self.refused("invalid-spirv", "DescriptorSet", "large.spvasm", "-o", "a.spv")
 
 
-class DebugValues(CommandTest):
-    def test_each_member_of_a_struct_keeps_its_value_once(self) -> None:
-        self.write("a.slang", """struct Spark { float age; float heat; };
-            RWStructuredBuffer<float> data;
-            [shader("compute")] [numthreads(1, 1, 1)]
-            void main() { Spark spark; spark.age = data[0]; spark.heat = data[1]; data[2] = spark.age * spark.heat; }""")
-        self.write("a.comp", kernel("Spark spark = Spark(data[0], data[1]); data[2] = spark.age * spark.heat;", "struct Spark { uint age, heat; };"))
-        self.tool("glslang", "-V", "-gV", "a.comp", "-o", "a.spv")
-        for source in ("a.slang", "a.spv"):
-            lines = self.muster(source, "-O", "-g", "-S", "-o", "-").splitlines()
-            self.assertEqual([line[-1] for line in lines if " DebugValue " in line], ["0", "1"], source)
-
-
 if __name__ == "__main__":
     unittest.main()

@@ -1,13 +1,10 @@
 #include "passes/transform/dead/remove_dead_code.hpp"
 
-#include "ir/types.hpp"
 #include "ir/views.hpp"
 #include "passes/analysis/liveness/live_instructions.hpp"
 #include "passes/transform/cfg/prune_blocks.hpp"
+#include "passes/transform/debug/dead_values.hpp"
 #include "passes/transform/debug/debug_scopes.hpp"
-#include "passes/transform/debug/debug_values.hpp"
-
-#include <vector>
 
 namespace muster {
 namespace {
@@ -18,29 +15,6 @@ bool describesLiveValues(const Module& module, const IdSet& live, Id description
         allLive &= module.isAlive(arg) && (module.op(module.parent(arg)) != OpLabel || live.contains(arg));
     });
     return allLive;
-}
-
-/// A struct that is put together only to be taken apart again dies, but its variable still has the members that live.
-void describeMembersOfDeadValues(Module& module, const IdSet& live, Id function) {
-    std::vector<Id> pending;
-    module.forEachInstruction(function, [&](Id inst) {
-        if (module.op(inst) == OpExtInst && describedValue(module, inst) != Id::None) pending.push_back(inst);
-    });
-    // Constructions may share their parts, so there could be far more members than instructions.
-    for (size_t budget = 4 * module.size(); !pending.empty() && budget > 0; --budget) {
-        const Id description = pending.back();
-        pending.pop_back();
-        const view::CompositeConstruct whole{module, describedValue(module, description)};
-        if (whole.op() != OpCompositeConstruct || live.contains(whole.id) || module.op(whole.type()) == OpTypeVector ||
-            whole.parts().size() != elementCount(module, whole.type()))
-            continue;
-        for (uint32_t i = 0; i < whole.parts().size(); ++i) {
-            const Id member = whole.parts()[i];
-            if (module.op(member) != OpUndef &&
-                (module.isGlobal(member) || live.contains(member) || module.op(member) == OpCompositeConstruct))
-                pending.push_back(describePart(module, description, {&i, 1}, member));
-        }
-    }
 }
 
 /// The header of a dead construct branches straight to its merge block, and pruning then removes what was between.
@@ -66,7 +40,7 @@ void keepOnly(Module& module, const LiveCode& live) {
     bool hasDebugInfo = false;
     for (const Id import : module.children(Id::Imports)) hasDebugInfo |= isDebugInfoImport(module, import);
     for (const Cfg& cfg : live.graphs) {
-        if (hasDebugInfo) describeMembersOfDeadValues(module, live.instructions, module.parent(cfg[0].label));
+        if (hasDebugInfo) describeThroughDeadValues(module, live.instructions, module.parent(cfg[0].label));
         sweepFunction(module, live.instructions, cfg);
     }
 }

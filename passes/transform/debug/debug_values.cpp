@@ -16,12 +16,62 @@ constexpr uint32_t describedValueAt = describedVariableAt + 1;
 constexpr uint32_t describedExpressionAt = describedVariableAt + 2;
 constexpr uint32_t describedIndicesAt = describedVariableAt + 3;
 
+/// The arguments of a DebugGlobalVariable. Those up to the parent are a DebugLocalVariable's too.
+constexpr uint32_t globalParentArgument = 5, globalVariableArgument = 7, globalFlagsArgument = 8;
+
+Id expressionOf(Module& module, Id set, Id operation = Id::None) {
+    std::vector<Operand> operands{set, DebugOp::Expression};
+    if (operation != Id::None) operands.emplace_back(operation);
+    return module.intern(OpExtInst, voidType(module), operands);
+}
+
 } // namespace
 
 Id describedValue(const Module& module, Id inst) {
     return isDebug(module, inst, DebugOp::Value) && module.count(inst) >= describedIndicesAt
                ? module.arg(inst, describedValueAt)
                : Id::None;
+}
+
+void setDescribedValue(Module& module, Id description, Id value) {
+    module.setOperand(description, describedValueAt, value);
+}
+
+void describeByFirstBits(Module& module, Id description, Id value, uint32_t bitCount) {
+    constexpr uint32_t bitPiece = 4;
+    if (instructionSetOf(module, description) != InstructionSet::ShaderDebugInfo ||
+        module.count(module.arg(description, describedExpressionAt)) != view::ExtInst::argumentsAt)
+        return;
+    const Id set = view::ExtInst{module, description}.set();
+    const Id piece = module.intern(OpExtInst, voidType(module),
+                                   {set, DebugOp::Operation, uintConstant(module, bitPiece), uintConstant(module, 0),
+                                    uintConstant(module, bitCount)});
+    module.setOperand(description, describedExpressionAt, expressionOf(module, set, piece));
+    setDescribedValue(module, description, value);
+}
+
+IdMap<Id> describedGlobals(const Module& module) {
+    IdMap<Id> descriptions;
+    for (const Id inst : module.children(Id::Globals)) {
+        if (!isDebug(module, inst, DebugOp::GlobalVariable) ||
+            instructionSetOf(module, inst) != InstructionSet::ShaderDebugInfo)
+            continue;
+        const view::ExtInst description{module, inst};
+        if (description.arguments().size() > globalFlagsArgument)
+            descriptions[description.argument(globalVariableArgument)] = inst;
+    }
+    return descriptions;
+}
+
+Id declareAsLocal(Module& module, Id globalDescription) {
+    const view::ExtInst global{module, globalDescription};
+    std::vector<Operand> operands{global.set(), DebugOp::LocalVariable};
+    for (uint32_t i = 0; i <= globalParentArgument; ++i) operands.emplace_back(global.argument(i));
+    operands.emplace_back(global.argument(globalFlagsArgument));
+    const Id local = module.intern(OpExtInst, global.type(), operands);
+    return module.create(OpExtInst, global.type(),
+                         {global.set(), DebugOp::Declare, local, global.argument(globalVariableArgument),
+                          expressionOf(module, global.set())});
 }
 
 Id describePart(Module& module, Id whole, std::span<const uint32_t> path, Id value) {

@@ -6,6 +6,7 @@
 #include "ir/forward_value.hpp"
 #include "ir/views.hpp"
 #include "passes/transform/cfg/prune_blocks.hpp"
+#include "passes/transform/debug/debug_values.hpp"
 #include "passes/transform/ssa/ssa_builder.hpp"
 #include "passes/transform/ssa/variable_parts.hpp"
 
@@ -25,9 +26,9 @@ public:
         : module(target), cfg(graph), found(analysis), parts(analysis.parts), ssa(target, graph, parts.size()),
           storage(parts.size()), hints(parts.size()) {}
 
-    void run() {
+    void run(const IdMap<Id>& globalDescriptions) {
         storeInitializers();
-        indexDeclarations();
+        indexDeclarations(globalDescriptions);
         for (const auto& access : found.accesses) noteAccess(access, access.place.part);
         ssa.placePhis();
         std::vector<uint32_t> firstAccess(cfg.size() + 1);
@@ -41,19 +42,26 @@ public:
         }
         for (const SsaBuilder::Phi& phi : ssa.phis()) finishPhi(phi);
         for (const auto& chain : found.chains) rewriteChain(chain);
+        declareSplitOffParts();
         removeVariables();
     }
 
 private:
+    Id startOfCode() const {
+        Id start = module.first(cfg[0].label);
+        while (isVariable(module.op(start)) || isDebugInfo(module, start)) start = module.next(start);
+        return start;
+    }
+
     /// An initializer is a variable's first store.
     void storeInitializers() {
         std::vector<VariableParts::Access> stores;
-        Id start = module.first(cfg[0].label);
+        Id start = Id::None;
         for (uint32_t part = 1; part < parts.size(); ++part) {
             if (parts[part].parent != 0 || parts[part].fate == Fate::Memory) continue;
             const view::Variable variable{module, parts[part].variable};
             if (variable.initializer() == Id::None) continue;
-            while (isVariable(module.op(start)) || isDebugInfo(module, start)) start = module.next(start);
+            if (start == Id::None) start = startOfCode();
             stores.push_back({Builder::before(module, start).store(variable.id, variable.initializer()), 0, {part}});
         }
         found.accesses.insert(found.accesses.begin(), stores.begin(), stores.end());
@@ -84,6 +92,7 @@ private:
             if (isAddressType(module, withoutArrays(module, parts[part].type)))
                 decorate(module, piece, {spv::Decoration::AliasedPointer});
             module.insertBefore(whole, piece);
+            splitOff.push_back(part);
         }
         return storage[part];
     }
@@ -165,21 +174,32 @@ private:
         module[value].names = hints[part];
     }
 
-    void indexDeclarations() {
+    void indexDeclarations(const IdMap<Id>& globalDescriptions) {
+        for (uint32_t part = 1; part < parts.size(); ++part) {
+            const Id description = globalDescriptions.get(parts[part].variable);
+            if (description != Id::None && parts[part].parent == 0 && parts[part].fate != Fate::Memory)
+                found.declarations.push_back({declareAsLocal(module, description), part});
+        }
         std::stable_sort(found.declarations.begin(), found.declarations.end(),
                          [](const auto& a, const auto& b) { return a.part < b.part; });
     }
 
-    /// Tells a debugger the new value of a part, for each declaration of it or of a part around it.
-    void describeValue(uint32_t part, Id value, Id position) {
+    void describeValue(uint32_t part, Id value, Id position) { describe(part, DebugOp::Value, value, position); }
+
+    /// Tells a debugger the new value or the new variable of a part, for each declaration of it or of a part around it.
+    void describe(uint32_t part, DebugOp how, Id value, Id position) {
         if (found.declarations.empty()) return;
         for (uint32_t declared = part; declared != 0; declared = parts[declared].parent) {
             auto declaration = std::partition_point(found.declarations.begin(), found.declarations.end(),
                                                     [&](const auto& other) { return other.part < declared; });
             // A variable that is passed to many inlined calls has as many declarations; the first is its own.
             if (declaration == found.declarations.end() || declaration->part != declared) continue;
+            // OpenCL's DebugDeclare has no indices.
+            if (how == DebugOp::Declare &&
+                instructionSetOf(module, declaration->inst) != InstructionSet::ShaderDebugInfo)
+                continue;
             std::vector<Operand> operands = module.copyOperands(declaration->inst);
-            operands[1] = DebugOp::Value;
+            operands[1] = how;
             operands[3] = value;
             const auto firstIndex = static_cast<ptrdiff_t>(operands.size());
             for (uint32_t inner = part; inner != declared; inner = parts[inner].parent)
@@ -206,6 +226,12 @@ private:
             module.setOperands(chain.inst, operands);
     }
 
+    void declareSplitOffParts() {
+        if (splitOff.empty()) return;
+        const Id start = startOfCode();
+        for (const uint32_t part : splitOff) describe(part, DebugOp::Declare, storage[part], start);
+    }
+
     void removeVariables() {
         for (const auto& part : std::span(parts).subspan(1))
             if (part.parent == 0 && part.fate != Fate::Memory && !module.isGlobal(part.variable))
@@ -224,6 +250,7 @@ private:
     SsaBuilder ssa;
     std::vector<Id> storage;
     std::vector<Id> hints;
+    std::vector<uint32_t> splitOff; ///< The parts that have got a variable of their own.
 };
 
 /// A copy of a pointer becomes that pointer, and a copy of memory a load and a store. Returns whether there was any.
@@ -278,7 +305,7 @@ bool promoteIn(Module& module, std::span<const Id> functions, const IdSet& owner
         const bool promotesAny = std::any_of(found.parts.begin() + 1, found.parts.end(), [](const auto& part) {
             return part.parent == 0 && part.fate != Fate::Memory;
         });
-        Promoter(module, cfg, found).run();
+        Promoter(module, cfg, found).run(owners.contains(function) ? describedGlobals(module) : IdMap<Id>());
         if (promotesAny) removeTrivialPhis(module, cfg);
         changed |= promotesAny;
     }

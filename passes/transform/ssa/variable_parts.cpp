@@ -42,7 +42,17 @@ void VariableParts::analyze(const Cfg& cfg, bool includePrivates) {
     for (uint32_t block = 0; block < cfg.size(); ++block)
         for (const Id phi : module.phis(cfg[block].label))
             if (isPointer(module, phi)) pinOperands(phi, 0);
+    findDeclarations();
     decideFates();
+}
+
+/// Only of what the code uses, so that debug information never changes the outcome.
+void VariableParts::findDeclarations() {
+    for (const Id inst : debugUsers) {
+        if (!isDebug(module, inst, DebugOp::Declare) || module.count(inst) <= 4) continue;
+        const Place place = places.get(view::ExtInst{module, inst}.argument(1));
+        if (place.part != 0 && place.component == Id::None) declarations.push_back({inst, place.part});
+    }
 }
 
 void VariableParts::setPlace(Id pointer, Place place) {
@@ -92,11 +102,6 @@ void VariableParts::scan(Id inst, uint32_t block) {
         return;
     }
     case OpExtInst:
-        if (isDebug(module, inst, DebugOp::Declare) && module.count(inst) > 4) {
-            const Id declared = view::ExtInst{module, inst}.argument(1);
-            if (const Place place = places.get(declared); place.part != 0 && place.component == Id::None)
-                declarations.push_back({inst, place.part});
-        }
         if (!isDebugInfo(module, inst)) break;
         debugUsers.push_back(inst);
         return;

@@ -82,6 +82,7 @@ private:
     bool addChildren(uint32_t part);
     void pin(uint32_t part);
     void pinOperands(Id inst, uint32_t from);
+    void findDeclarations();
     void decideFates();
 
     const Module& module;
