@@ -49,7 +49,7 @@ std::vector<SpecValue> convertSpecValues(const muster_spec_value* given, size_t 
 /// Ignoring what a newer header added would give another result than the caller asked for.
 void refuseNewerOptions(const muster_options& given, const muster_options* original) {
     const std::string_view bytes(reinterpret_cast<const char*>(original), original->struct_size);
-    requireOfCaller(given.switches < 2 * MUSTER_STRIP_NON_SEMANTIC &&
+    requireOfCaller(given.switches < 2 * MUSTER_VALIDATE_LARGE_OUTPUT &&
                         bytes.find_first_not_of('\0', sizeof given) == std::string_view::npos,
                     "the options ask for something that this version of muster lacks",
                     "ship the library that belongs to your muster.h, and zero the options before you fill them in");
@@ -87,6 +87,7 @@ Options convertOptions(const muster_options* pointer) {
     options.specDefaults = convertSpecValues(given.spec_defaults, given.spec_default_count);
     options.freezeSpecDefaults = isSet(MUSTER_FREEZE_SPEC_CONSTANTS);
     options.stripNonSemantic = isSet(MUSTER_STRIP_NON_SEMANTIC);
+    options.validateLargeOutput = isSet(MUSTER_VALIDATE_LARGE_OUTPUT);
     if (given.report_binding) options.reportBinding = {given.report_binding->set, given.report_binding->binding};
     options.frozenSpecValues = convertSpecValues(given.frozen_spec_values, given.frozen_spec_value_count);
     options.acceptedFindings = listOf(given.accepted_findings);

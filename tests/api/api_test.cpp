@@ -251,6 +251,7 @@ TEST(CApi, SetsAndFreezesDefaults) {
     EXPECT_TRUE(holds(0, 4321));
     EXPECT_FALSE(holds(0, 5321));
     EXPECT_TRUE(holds(MUSTER_FREEZE_SPEC_CONSTANTS, 5321));
+    EXPECT_TRUE(holds(MUSTER_FREEZE_SPEC_CONSTANTS | MUSTER_VALIDATE_LARGE_OUTPUT, 5321));
 }
 
 TEST(CApi, TakesOptionsOfOtherVersionsUnlessTheyAskForMore) {

@@ -40,7 +40,8 @@ typedef enum muster_switch {
     MUSTER_WARNINGS_AS_ERRORS = 1 << 12, /* -Werror, for the rules' warnings */
     MUSTER_LEGALIZE_HLSL = 1 << 13,
     MUSTER_FREEZE_SPEC_CONSTANTS = 1 << 14, /* spirv-opt's --freeze-spec-const */
-    MUSTER_STRIP_NON_SEMANTIC = 1 << 15     /* spirv-opt's --strip-nonsemantic */
+    MUSTER_STRIP_NON_SEMANTIC = 1 << 15,    /* spirv-opt's --strip-nonsemantic */
+    MUSTER_VALIDATE_LARGE_OUTPUT = 1 << 16
 } muster_switch;
 
 typedef enum muster_severity { MUSTER_NOTE, MUSTER_WARNING, MUSTER_ERROR } muster_severity;
