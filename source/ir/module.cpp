@@ -49,7 +49,7 @@ std::vector<Operand> Module::copyOperands(Id id) const {
 uint32_t Module::store(Operands list) {
     const auto start = static_cast<uint32_t>(pool.size());
     if (pool.size() + list.size() <= pool.capacity()) [[likely]] {
-        for (const Operand& operand : list) pool.push_back(operand);
+        for (const Operand operand : list) pool.emplace_back(operand);
         return start;
     }
     // The list may lie in the pool itself, so the old pool has to outlive the copy.
@@ -79,7 +79,12 @@ void Module::rewrite(Id id, Op op, Operands list) {
 }
 
 Id Module::create(Op op, Id type, Operands list) {
-    insts.push_back({.op = op, .type = type, .first = store(list), .count = static_cast<uint32_t>(list.size())});
+    const uint32_t start = list.empty() ? static_cast<uint32_t>(pool.size()) : store(list);
+    Inst& inst = insts.emplace_back();
+    inst.op = op;
+    inst.type = type;
+    inst.first = start;
+    inst.count = static_cast<uint32_t>(list.size());
     return static_cast<Id>(insts.size() - 1);
 }
 

@@ -106,13 +106,15 @@ public:
 
     T& operator[](Id id) {
         if (indexOf(id) >= values.size()) [[unlikely]]
-            values.resize(indexOf(id) + values.size() / 2 + 1, absent);
+            growFor(id);
         return values[indexOf(id)];
     }
     const T& get(Id id) const { return indexOf(id) < values.size() ? values[indexOf(id)] : absent; }
 
 private:
     static_assert(!std::is_same_v<T, bool>, "use IdSet");
+    [[gnu::noinline]] void growFor(Id id) { values.resize(indexOf(id) + values.size() / 2 + 1, absent); }
+
     std::vector<T> values;
     T absent;
 };
@@ -152,7 +154,7 @@ public:
     Inst& operator[](Id id) { return insts[indexOf(id)]; }
     const Inst& operator[](Id id) const { return insts[indexOf(id)]; }
     Op op(Id id) const { return (*this)[id].op; }
-    Id type(Id id) const { return resolve((*this)[id].type); }
+    [[gnu::always_inline]] Id type(Id id) const { return resolve((*this)[id].type); }
     Id parent(Id id) const { return (*this)[id].parent; }
     const Origin& origin(Id id) const { return origins[(*this)[id].origin]; }
     bool isAlive(Id id) const { return op(id) != OpErased && op(id) != OpReplaced; }
@@ -206,7 +208,11 @@ public:
     void erase(Id id);
     /// Makes every use of `id` a use of `value`, in constant time, and removes `id`.
     void replace(Id id, Id value);
-    Id resolve(Id id) const { return op(id) == OpReplaced ? followReplacements(id) : id; }
+    [[gnu::always_inline]] Id resolve(Id id) const {
+        if (op(id) != OpReplaced) [[likely]]
+            return id;
+        return followReplacements(id);
+    }
 
     Id first(Id container) const { return (*this)[container].child; }
     Id last(Id container) const { return (*this)[first(container)].previous; }

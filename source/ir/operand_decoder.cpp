@@ -9,7 +9,10 @@ bool OperandDecoder::decodeRows(grammar::Rows rows) {
     for (const grammar::OperandRow& row : std::span(grammar::operands + rows.first, rows.count)) {
         if (at == operands.size()) return row.repeat != Repeat::Once;
         do {
-            if (!decodeOne(row)) return false;
+            if (row.shape == Shape::Id) [[likely]]
+                operands[at++].isId = true;
+            else if (!decodeOne(row))
+                return false;
         } while (row.repeat == Repeat::Any && at < operands.size());
     }
     return true;
@@ -55,7 +58,9 @@ bool OperandDecoder::decodeOne(const grammar::OperandRow& row) {
 
 bool OperandDecoder::decodeEnum(const grammar::OperandRow& row) {
     const uint32_t word = operands[at++].word;
+    // In rising order, so none after the first that is too large can be present.
     for (const auto& enumerant : std::span(grammar::enumerants + row.enumerants.first, row.enumerants.count)) {
+        if (enumerant.value > word) break;
         const bool present = row.shape == Shape::BitEnum ? (word & enumerant.value) != 0 : word == enumerant.value;
         if (present && !decodeRows(enumerant.parameters)) return false;
     }

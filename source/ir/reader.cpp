@@ -72,7 +72,12 @@ private:
     }
 
     Id lookUp(uint32_t id) const {
-        if (id < ids.size() && ids[id] != Id::None) return module.resolve(ids[id]);
+        if (id >= ids.size() || ids[id] == Id::None) [[unlikely]]
+            refuseUndefined(id);
+        return module.resolve(ids[id]);
+    }
+
+    [[noreturn]] void refuseUndefined(uint32_t id) const {
         const std::string problem = "id " + std::to_string(id) + " is never defined";
         if (opcode() == OpFunctionCall && id == words[at + 3])
             refuse("the callee's " + problem, RuleId::UnknownCallee,
@@ -93,8 +98,9 @@ private:
     }
 
     void decodeOperands(std::span<const uint32_t> raw) {
-        operands.resize(raw.size());
-        for (size_t i = 0; i < raw.size(); ++i) operands[i] = raw[i];
+        if (raw.size() > operandStore.size()) operandStore.resize(2 * raw.size());
+        operands = std::span(operandStore).first(raw.size());
+        std::ranges::copy(raw, operands.begin());
         OperandDecoder decoder{.operands = operands};
         std::string set;
         if (opcode() == OpSwitch && !raw.empty()) decoder.caseWords = caseWordsOf(lookUp(raw[0]));
@@ -124,7 +130,7 @@ private:
         if (readAnnotation(op)) return;
 
         const Id inst = row.hasResult ? ids[words[at + skipped - 1]] : module.create(op);
-        module.setOperands(inst, operands);
+        module.setOperands(inst, std::span<const Operand>(operands));
         if (readLocation(inst)) return;
         if (op == OpUndef)
             placeGlobal(inst);
@@ -206,11 +212,11 @@ private:
 
     void noteOrigin(Id inst) {
         module[inst].origin = static_cast<uint32_t>(module.origins.size());
-        here.op = module.op(inst);
-        here.input = input;
-        here.wordOffset = at;
-        here.function = function;
-        module.origins.push_back(here);
+        Origin& origin = module.origins.emplace_back(here);
+        origin.op = module.op(inst);
+        origin.input = input;
+        origin.wordOffset = at;
+        origin.function = function;
     }
 
     void placeInFunction(Id inst) {
@@ -308,7 +314,8 @@ private:
     uint32_t input;
     uint32_t at = 0;
     std::vector<Id> ids;
-    std::vector<Operand> operands;
+    std::vector<Operand> operandStore = std::vector<Operand>(64);
+    std::span<Operand> operands; ///< Of the current instruction.
     IdSet forwardDeclared;
     size_t expandedDecorations = 0;
     bool hasMemoryModel = false;

@@ -17,7 +17,9 @@ public:
     Words run() {
         // What the header sections hold depends on what the rest mentions, so they are written last.
         Words body;
-        body.reserve(2 * module.size());
+        body.reserve(3 * module.size());
+        names.reserve(module.size());
+        decorations.reserve(module.size());
         for (const Id global : module.children(Id::Globals)) writeAfterOperands(body, global);
         for (const bool defined : {false, true}) {
             for (const Id function : module.children(Id::Functions))
@@ -55,20 +57,18 @@ private:
     /// `target` is the first operand that the links of decoration and name chains leave out.
     void encode(Words& out, Id inst, Id target = Id::None) {
         const grammar::OpcodeRow& row = grammar::of(module.op(inst));
-        const auto operands = module.operands(inst);
+        const uint32_t count = module.count(inst);
         const size_t length =
-            1 + (row.hasType ? 1 : 0) + (row.hasResult ? 1 : 0) + (target != Id::None ? 1 : 0) + operands.size();
+            1 + (row.hasType ? 1 : 0) + (row.hasResult ? 1 : 0) + (target != Id::None ? 1 : 0) + count;
         if (length > maxInstructionWords)
             throw Refusal(RuleId::Limit, std::string(row.name) + " would be longer than SPIR-V's limit of 65,535 words",
                           "use fewer branches to one place, or keep calls and variables with -O0");
-        out.resize(out.size() + length);
-        uint32_t* word = &out[out.size() - length];
-        *word++ = static_cast<uint32_t>(length) << 16 | static_cast<uint32_t>(module.op(inst));
-        if (row.hasType) *word++ = number(module.type(inst));
-        if (row.hasResult) *word++ = number(inst);
-        if (target != Id::None) *word++ = number(target);
-        for (const Operand& operand : operands)
-            *word++ = operand.isId ? number(static_cast<Id>(operand.word)) : operand.word;
+        out.push_back(static_cast<uint32_t>(length) << 16 | static_cast<uint32_t>(module.op(inst)));
+        if (row.hasType) out.push_back(number(module.type(inst)));
+        if (row.hasResult) out.push_back(number(inst));
+        if (target != Id::None) out.push_back(number(target));
+        for (uint32_t i = 0; i < count; ++i)
+            out.push_back(module.isIdAt(inst, i) ? number(module.arg(inst, i)) : module.literal(inst, i));
     }
 
     /// Chains grow at the front, so they are written backwards to keep the input's order.
@@ -98,6 +98,7 @@ private:
     }
 
     void writeAfterOperands(Words& out, Id global) {
+        if (written.contains(global)) return;
         stack.push_back({global, false});
         while (!stack.empty()) {
             const auto [inst, operandsAreWritten] = stack.back();

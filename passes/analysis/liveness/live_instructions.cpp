@@ -44,7 +44,7 @@ private:
         uint32_t next;
     };
 
-    void mark(Id inst) {
+    [[gnu::always_inline]] void mark(Id inst) {
         if (live.insert(inst) && indexOf(inst) > cursor) pending.push_back(inst);
     }
 
