@@ -90,6 +90,17 @@ std::optional<std::string> declarationError(Module module, Strictness strictness
     return std::nullopt;
 }
 
+/// The validator calls these invalid, though a newer one may well take them.
+void refuseNewerCapabilities(const Module& module, const std::string& path) {
+    for (const Id inst : module.children(Id::Capabilities)) {
+        if (nameOf(module.literal<spv::Capability>(inst, 0)) != "unknown") continue;
+        throw Refusal(RuleId::UnsupportedInstruction,
+                      "capability " + std::to_string(module.literal(inst, 0)) +
+                          " is not in the SPIR-V grammar that muster has",
+                      "avoid that extension, or build muster with newer SPIRV-Headers and SPIRV-Tools", {.file = path});
+    }
+}
+
 } // namespace
 
 bool isFitForPasses(const Module& input) {
@@ -153,6 +164,7 @@ Location placeOfValidationError(std::span<const uint32_t> words, const std::stri
 void refuseKnownFaults(std::span<const uint32_t> words, const std::string& path) {
     Module module;
     readModule(module, words, {path});
+    refuseNewerCapabilities(module, path);
     refuseFaultyCalls(module);
     if (findMarkers(module, Marker::Stage).empty() && !functionError(module, Strictness::Full))
         StageLimits(module).refuseOffenders();

@@ -213,6 +213,7 @@ class Diagnostics(CommandTest):
             ("cut.spv", self.read("good.spv")[:-1], "invalid-spirv", "not a whole"),
             ("a.spvasm", b"OpCapability Shader\nOpNonsense", "invalid-spirv", "a.spvasm:2:1"),
             ("graph.spvasm", DATA_GRAPH.encode(), "unsupported-instruction", "data graph"),
+            ("newer.spv", self.read("good.spv").replace(b"\x11\0\2\0", b"\x11\0\2\0\x60\xea\0\0\x11\0\2\0", 1), "unsupported-instruction", "capability 60000"),
             ("a.txt", b"words", "usage", "language"),
             ("a.glsl", kernel().encode(), "usage", "stage"),
             ("wide.comp", kernel().encode("utf-16") + b"\x00\xdc", "io", "UTF-16"),
