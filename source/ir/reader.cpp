@@ -77,7 +77,14 @@ private:
         return module.resolve(ids[id]);
     }
 
+    /// A debug scope or line has a result, but leaves its block, so nothing may use that.
+    void withdraw(uint32_t id) {
+        ids[id] = Id::None;
+        withdrawn.push_back(id);
+    }
+
     [[noreturn]] void refuseUndefined(uint32_t id) const {
+        if (std::ranges::count(withdrawn, id) != 0) refuseInstruction(" uses a debug scope or line as a value");
         const std::string problem = "id " + std::to_string(id) + " is never defined";
         if (opcode() == OpFunctionCall && id == words[at + 3])
             refuse("the callee's " + problem, RuleId::UnknownCallee,
@@ -131,7 +138,10 @@ private:
 
         const Id inst = row.hasResult ? ids[words[at + skipped - 1]] : module.create(op);
         module.setOperands(inst, std::span<const Operand>(operands));
-        if (readLocation(inst)) return;
+        if (readLocation(inst)) {
+            if (row.hasResult) withdraw(words[at + skipped - 1]);
+            return;
+        }
         if (op == OpUndef)
             placeGlobal(inst);
         else if (function != Id::None || op == OpFunction)
@@ -314,6 +324,7 @@ private:
     uint32_t input;
     uint32_t at = 0;
     std::vector<Id> ids;
+    std::vector<uint32_t> withdrawn;
     std::vector<Operand> operandStore = std::vector<Operand>(64);
     std::span<Operand> operands; ///< Of the current instruction.
     IdSet forwardDeclared;

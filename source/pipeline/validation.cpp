@@ -48,7 +48,11 @@ std::optional<Rejection> askValidator(std::span<const uint32_t> words, spv_targe
     if (tools.Validate(words.data(), words.size(), options)) return std::nullopt;
 
     Module module;
-    readModule(module, words);
+    try {
+        readModule(module, words);
+    } catch (const Refusal&) {
+        return rejection; // Inputs have been read already, so the fault is in muster's output.
+    }
     refusePastUniversalLimits(module);
     // Names cost a second reading of the module, so they are made only for a message.
     options.SetFriendlyNames(true);

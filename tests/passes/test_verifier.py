@@ -1,5 +1,6 @@
 """When the Khronos validator runs, and what muster's own verifier stands in for."""
 
+import re
 import unittest
 
 from harness import CommandTest, kernel
@@ -58,6 +59,14 @@ class Verifier(CommandTest):
         self.write("a.spvasm", module("OpDecorate %row ArrayStride 4", shared, "%x = OpLoad %row %tile").replace("1.3", "1.5").replace('"main"', '"main" %tile'))
         self.muster("check", "a.spvasm")
         self.refused("invalid-spirv", "10684", "a.spvasm", "-O0", "-o", "a.spv")
+
+    def test_a_debug_line_is_no_value_though_the_validator_takes_it_for_one(self) -> None:
+        self.write("a.comp", kernel("uint x = data[0]; data[1] = x;"))
+        self.tool("glslang", "-V", "-gV", "a.comp", "-o", "a.spv")
+        text = self.muster("a.spv", "-g", "-S", "-o", "-")
+        line = re.findall(r"(%\w+) = OpExtInst .* DebugLine ", text)[0]
+        self.write("a.spvasm", re.sub(r"(DebugValue %\w+) %\w+", rf"\1 {line}", text))
+        self.refused("invalid-spirv", "debug scope or line as a value", "a.spvasm", "-g", "-o", "b.spv")
 
     def test_a_large_output_is_validated_before_inlining(self) -> None:
         self.write("small.comp", branches(2))
