@@ -1,6 +1,7 @@
 #include "live/protocol.hpp"
 
 #include "support/files.hpp"
+#include "support/native_path.hpp"
 #include "support/os.hpp"
 #include "support/refusal.hpp"
 #include "support/text.hpp"
@@ -21,8 +22,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, kind, id, object, name, shader)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, kind, id, rule, text)
 
 namespace {
-
-std::filesystem::path nativePath(const std::string& path) { return std::u8string(path.begin(), path.end()); }
 
 [[noreturn]] void refuseTemporaryFile(const std::string& path, const std::error_code& error) {
     throw Refusal({.rule = "io",
@@ -70,15 +69,14 @@ SharedFolder SharedFolder::create() {
     if (fs::create_directory(folder, error)) fs::permissions(folder, fs::perms::owner_all, error);
     for (const char* part : {"modules", "requests", "replies"})
         if (!error) fs::create_directory(folder / part, error);
-    const std::u8string name = folder.generic_u8string();
-    SharedFolder made{{name.begin(), name.end()}};
+    SharedFolder made{os::textOf(folder)};
     if (error) refuseTemporaryFile(made.path, error);
     return made;
 }
 
 void SharedFolder::remove() const {
     std::error_code ignored;
-    std::filesystem::remove_all(nativePath(path), ignored);
+    std::filesystem::remove_all(os::nativePath(path), ignored);
 }
 
 std::string SharedFolder::storeModule(std::string_view bytes) const {
@@ -91,12 +89,12 @@ std::string SharedFolder::storeModule(std::string_view bytes) const {
 }
 
 bool appendToLog(const std::string& path, std::string_view lines) {
-    std::ofstream file(nativePath(path), std::ios::binary | std::ios::app);
+    std::ofstream file(os::nativePath(path), std::ios::binary | std::ios::app);
     return file.write(lines.data(), static_cast<std::streamsize>(lines.size())).flush().good();
 }
 
 std::vector<std::string> LogReader::newLines() {
-    std::ifstream file(nativePath(path), std::ios::binary);
+    std::ifstream file(os::nativePath(path), std::ios::binary);
     file.seekg(static_cast<std::streamoff>(offset));
     std::vector<std::string> lines;
     // A line that reaches the end of the file is still being written.

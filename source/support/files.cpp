@@ -1,5 +1,6 @@
 #include "support/files.hpp"
 
+#include "support/native_path.hpp"
 #include "support/os.hpp"
 #include "support/refusal.hpp"
 #include "support/text.hpp"
@@ -17,12 +18,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path toPath(const std::string& path) { return {std::u8string(path.begin(), path.end())}; }
-
-std::string toText(const fs::path& path) {
-    const std::u8string text = path.generic_u8string();
-    return {text.begin(), text.end()};
-}
+using os::nativePath;
+using os::parsedPath;
+using os::textOf;
 
 [[noreturn]] void refuseAccess(std::string_view action, const std::string& path, int error) {
     const char* fix = "check the path and its permissions";
@@ -51,6 +49,21 @@ std::string readStream(std::FILE* stream, const std::string& path, size_t expect
     return bytes;
 }
 
+/// Visits all that is in and below a folder but the folders. Links to folders are visited, and not followed.
+void walkFolder(const std::string& root, const auto& visit, const auto& noteUnlisted) {
+    for (std::vector<std::string> unlisted{root}; !unlisted.empty();) {
+        const std::string folder = std::move(unlisted.back());
+        unlisted.pop_back();
+        std::error_code error;
+        for (const os::FolderEntry& entry : os::listFolder(folder, error))
+            if (entry.isFolder && !entry.isLink)
+                unlisted.push_back(joinPath(folder, entry.name));
+            else
+                visit(joinPath(folder, entry.name));
+        if (error) noteUnlisted(folder, error);
+    }
+}
+
 struct FileCloser {
     void operator()(std::FILE* file) const { std::fclose(file); }
 };
@@ -68,7 +81,7 @@ std::string readFile(const std::string& path) {
     const std::unique_ptr<std::FILE, FileCloser> file(os::openForReading(path));
     if (!file) refuseAccess("read this file", path, errno);
     std::error_code hasNoSize;
-    const auto size = fs::file_size(toPath(path), hasNoSize);
+    const auto size = fs::file_size(nativePath(path), hasNoSize);
     if (!hasNoSize && size > maxInputBytes) refuseOversizedInput(path);
     return readStream(file.get(), path, hasNoSize ? 0 : size);
 }
@@ -96,46 +109,53 @@ void writeFile(const std::string& path, std::string_view bytes) {
 
 bool writeFileIfChanged(const std::string& path, std::string_view bytes) {
     std::error_code missing;
-    if (fs::file_size(toPath(path), missing) == bytes.size() && readFile(path) == bytes) return false;
+    if (fs::file_size(nativePath(path), missing) == bytes.size() && readFile(path) == bytes) return false;
     writeFile(path, bytes);
     return true;
 }
 
 bool isFile(const std::string& path) {
     std::error_code missing;
-    return fs::is_regular_file(toPath(path), missing);
+    return fs::is_regular_file(nativePath(path), missing);
 }
 
 bool isFolder(const std::string& path) {
     std::error_code missing;
-    return fs::is_directory(toPath(path), missing);
+    return fs::is_directory(nativePath(path), missing);
 }
 
 bool isReadOnly(const std::string& path) {
     std::error_code missing;
-    return (fs::status(toPath(path), missing).permissions() & fs::perms::owner_write) == fs::perms::none;
+    return (fs::status(nativePath(path), missing).permissions() & fs::perms::owner_write) == fs::perms::none;
 }
 
 bool isLink(const std::string& path) {
     std::error_code missing;
-    return fs::is_symlink(toPath(path), missing);
+    return fs::is_symlink(nativePath(path), missing);
 }
 
 void removeFile(const std::string& path) {
     std::error_code error;
-    fs::remove(toPath(path), error);
+    fs::remove(nativePath(path), error);
     if (error) refuseAccess("remove this file", path, error);
 }
 
 void createFolders(const std::string& path) {
-    std::error_code error;
-    if (!path.empty()) fs::create_directories(toPath(path), error);
-    if (error) refuseAccess("create this folder", path, error);
+    // create_directories can't tell where a long path of Windows has its root.
+    std::vector<std::string> missing;
+    for (std::string folder = path; folder != folderOf(folder) && !isFolder(folder); folder = folderOf(folder))
+        missing.push_back(folder);
+    for (; !missing.empty(); missing.pop_back()) {
+        std::error_code error;
+        fs::create_directory(nativePath(missing.back()), error);
+        if (error == std::errc::file_exists) error = std::make_error_code(std::errc::not_a_directory);
+        if (error) refuseAccess("create this folder", path, error);
+    }
 }
 
 void changeFolder(const std::string& path) {
     std::error_code error;
-    fs::current_path(toPath(path), error);
+    fs::current_path(nativePath(path), error);
     if (error) refuseAccess("enter this folder", path, error);
 }
 
@@ -144,49 +164,48 @@ void linkFile(const std::string& path, const std::string& target) {
     if (leadsThere()) return;
     createFolders(folderOf(path));
     std::error_code error;
-    if (fs::is_symlink(toPath(path), error)) fs::remove(toPath(path), error);
-    fs::create_symlink(toPath(target), toPath(path), error);
+    if (fs::is_symlink(nativePath(path), error)) fs::remove(nativePath(path), error);
+    fs::create_symlink(parsedPath(target), nativePath(path), error);
     if (error && !leadsThere()) refuseAccess("create this link", path, error); // Another run may have won.
 }
 
 std::vector<std::string> matchFiles(const std::string& pattern) {
     std::vector<fs::path> paths(1);
-    for (const fs::path& segment : toPath(pattern)) {
-        const std::string wanted = toText(segment);
+    for (const fs::path& segment : parsedPath(pattern)) {
+        const std::string wanted = textOf(segment);
         const bool anyFolders = wanted == "**";
         std::vector<fs::path> found;
         for (size_t index = 0; index < paths.size(); ++index) {
             const fs::path folder = paths[index];
             std::error_code absent;
-            if (!anyFolders && fs::exists(folder / segment, absent)) {
+            if (!anyFolders && fs::exists(nativePath(textOf(folder / segment)), absent)) {
                 found.push_back(folder / segment);
                 continue;
             }
             if (anyFolders) found.push_back(folder);
-            const fs::directory_iterator entries(folder.empty() ? "." : folder, absent);
-            if (absent == std::errc::permission_denied) refuseAccess("list this folder", toText(folder), absent);
-            for (const fs::directory_entry& entry : entries) {
-                const fs::path name = entry.path().filename();
-                if (!os::matchesWildcards(wanted, toText(name))) continue;
-                if (!anyFolders || !entry.is_directory(absent))
-                    found.push_back(folder / name);
-                else if (!entry.is_symlink(absent))
-                    paths.push_back(folder / name);
+            const auto entries = os::listFolder(folder.empty() ? "." : textOf(folder), absent);
+            if (absent == std::errc::permission_denied) refuseAccess("list this folder", textOf(folder), absent);
+            for (const os::FolderEntry& entry : entries) {
+                if (!os::matchesWildcards(wanted, entry.name)) continue;
+                if (!anyFolders || !entry.isFolder)
+                    found.push_back(folder / parsedPath(entry.name));
+                else if (!entry.isLink)
+                    paths.push_back(folder / parsedPath(entry.name));
             }
         }
         paths = std::move(found);
     }
     std::vector<std::string> files;
     for (const fs::path& path : paths)
-        if (isFile(toText(path))) files.push_back(toText(path.lexically_normal()));
+        if (isFile(textOf(path))) files.push_back(textOf(path.lexically_normal()));
     std::sort(files.begin(), files.end());
     files.erase(std::unique(files.begin(), files.end()), files.end());
     return files;
 }
 
 bool matchesPath(const std::string& pattern, const std::string& path) {
-    const std::string normalPattern = toText(toPath(pattern).lexically_normal());
-    const std::string normalPath = toText(toPath(path).lexically_normal());
+    const std::string normalPattern = textOf(parsedPath(pattern).lexically_normal());
+    const std::string normalPath = textOf(parsedPath(path).lexically_normal());
     const std::vector<std::string_view> names = split(normalPath, '/');
     std::vector<bool> reached(names.size() + 1); // By how many names the pattern's segments so far can match.
     reached[0] = true;
@@ -206,20 +225,9 @@ bool matchesPath(const std::string& pattern, const std::string& path) {
 
 std::vector<std::string> entriesBelow(const std::string& folder) {
     std::vector<std::string> entries;
-    for (std::vector<fs::path> unlisted{toPath(folder)}; !unlisted.empty();) {
-        const fs::path next = std::move(unlisted.back());
-        unlisted.pop_back();
-        std::error_code error;
-        for (fs::directory_iterator entry(next, error); !error && entry != fs::directory_iterator();
-             entry.increment(error)) {
-            std::error_code unknown;
-            if (entry->is_directory(unknown) && !entry->is_symlink(unknown))
-                unlisted.push_back(entry->path());
-            else
-                entries.push_back(toText(entry->path()));
-        }
-        if (error) entries.push_back(toText(next));
-    }
+    walkFolder(
+        folder, [&](std::string file) { entries.push_back(std::move(file)); },
+        [&](const std::string& unlisted, std::error_code) { entries.push_back(withSlashes(unlisted)); });
     std::sort(entries.begin(), entries.end());
     return entries;
 }
@@ -233,44 +241,41 @@ std::vector<std::string> expandFolders(std::span<const std::string> paths,
             continue;
         }
         const auto first = std::ssize(files);
-        try {
-            for (const fs::directory_entry& entry : fs::recursive_directory_iterator(toPath(path))) {
-                std::error_code brokenLink;
-                std::string file = toText(entry.path());
-                if (entry.is_regular_file(brokenLink) && wanted(file)) files.push_back(std::move(file));
-            }
-        } catch (const fs::filesystem_error& error) {
-            refuseAccess("list all of this folder", path, error.code());
-        }
+        walkFolder(
+            path,
+            [&](std::string file) {
+                if (isFile(file) && wanted(file)) files.push_back(std::move(file));
+            },
+            [&](const std::string&, std::error_code error) { refuseAccess("list all of this folder", path, error); });
         std::sort(files.begin() + first, files.end());
     }
     return files;
 }
 
-std::string fileName(const std::string& path) { return toText(toPath(path).filename()); }
-std::string folderOf(const std::string& path) { return toText(toPath(path).parent_path()); }
-std::string extension(const std::string& path) { return lowerCase(toText(toPath(path).extension())); }
+std::string withSlashes(const std::string& path) { return textOf(parsedPath(path)); }
+std::string fileName(const std::string& path) { return textOf(parsedPath(path).filename()); }
+std::string folderOf(const std::string& path) { return textOf(parsedPath(path).parent_path()); }
+std::string extension(const std::string& path) { return lowerCase(textOf(parsedPath(path).extension())); }
+
+bool startsWithDrive(std::string_view path) {
+    return os::conventions.hasDrives && path.size() > 2 && path[1] == ':' && (path[2] == '/' || path[2] == '\\');
+}
+
 std::string joinPath(const std::string& folder, const std::string& path) {
-    return toText(toPath(folder) / toPath(path));
+    // MinGW doesn't take //server for a root.
+    if (os::conventions.hasDrives && withSlashes(path).starts_with("//")) return withSlashes(path);
+    return textOf(parsedPath(folder) / parsedPath(path));
 }
 
 std::string canonicalPath(const std::string& path) {
-    std::error_code unresolvable;
-    const fs::path absolute = fs::absolute(toPath(path.empty() ? "." : path));
-    fs::path canonical = fs::weakly_canonical(absolute, unresolvable);
-    // That stops at a link whose target doesn't exist yet.
-    constexpr int maxLinks = 40;
-    std::error_code missing;
-    for (int link = 0; link < maxLinks && !unresolvable && fs::is_symlink(canonical, missing); ++link)
-        canonical = fs::weakly_canonical(canonical.parent_path() / fs::read_symlink(canonical), unresolvable);
-    return toText(unresolvable ? absolute : canonical);
+    return os::resolvedPath(os::absolutePath(path.empty() ? "." : path));
 }
 
 std::string relativePath(const std::string& path, const std::string& folder) {
     const auto normal = [](const std::string& name) {
-        return fs::absolute(toPath(name.empty() ? "." : name)).lexically_normal();
+        return parsedPath(os::absolutePath(name.empty() ? "." : name)).lexically_normal();
     };
-    return toText(normal(path).lexically_proximate(normal(folder)));
+    return textOf(normal(path).lexically_proximate(normal(folder)));
 }
 
 std::string privateLibraryFolder() {

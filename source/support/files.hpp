@@ -49,6 +49,10 @@ std::vector<std::string> expandFolders(std::span<const std::string> paths,
 /// Everything in and below a folder but the folders that could be listed, sorted. Links to folders aren't followed.
 std::vector<std::string> entriesBelow(const std::string& folder);
 
+/// With one forward slash for each run of separators.
+std::string withSlashes(const std::string& path);
+/// As C:/ does on Windows.
+bool startsWithDrive(std::string_view path);
 std::string fileName(const std::string& path);
 std::string folderOf(const std::string& path);  ///< Empty for a bare name.
 std::string extension(const std::string& path); ///< In lower case, with its dot.

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <vector>
 
 namespace muster::os {
@@ -15,7 +16,8 @@ struct Conventions {
     const char* librarySuffix;
     const char* vulkanLoader;
     char searchPathSeparator;
-    bool hasLinks; ///< Whether any user may make a symbolic link.
+    bool hasLinks;  ///< Whether any user may make a symbolic link.
+    bool hasDrives; ///< Whether a path may start as C: or //server does, and a backslash separates its folders too.
 };
 extern const Conventions conventions;
 
@@ -105,6 +107,19 @@ public:
 private:
     int descriptor;
 };
+
+/// From the current folder and the names alone.
+std::string absolutePath(const std::string& path);
+/// For an absolute path: with its links resolved, and each name as the disk has it. The file need not exist.
+std::string resolvedPath(const std::string& path);
+
+struct FolderEntry {
+    std::string name;
+    bool isFolder = false; ///< Or a link to one.
+    bool isLink = false;
+};
+/// In no order. After an error, it gives those that were read before.
+std::vector<FolderEntry> listFolder(const std::string& path, std::error_code& error);
 
 /// As `std::fopen` for bytes, with a path in UTF-8.
 std::FILE* openForReading(const std::string& path);

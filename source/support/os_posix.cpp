@@ -1,6 +1,7 @@
 #include "support/os.hpp"
 
 #include "support/files.hpp"
+#include "support/native_path.hpp"
 #include "support/refusal.hpp"
 
 #include <fmt/format.h>
@@ -80,7 +81,8 @@ const Conventions conventions{.programSuffix = "",
                               .librarySuffix = ".so",
                               .vulkanLoader = "libvulkan.so.1",
                               .searchPathSeparator = ':',
-                              .hasLinks = true};
+                              .hasLinks = true,
+                              .hasDrives = false};
 
 std::vector<std::string> startProgram(int count, char** arguments) {
     std::signal(SIGXFSZ, SIG_IGN); // A write past the limit on file sizes then fails, and doesn't end the process.
@@ -175,6 +177,32 @@ FolderLock::FolderLock(const std::string& folder)
 }
 
 FolderLock::~FolderLock() { close(descriptor); }
+
+std::filesystem::path parsedPath(const std::string& path) { return path; }
+std::filesystem::path nativePath(const std::string& path) { return path; }
+std::string textOf(const std::filesystem::path& path) { return path.generic_string(); }
+
+std::string absolutePath(const std::string& path) { return textOf(std::filesystem::absolute(path)); }
+
+std::string resolvedPath(const std::string& path) {
+    namespace fs = std::filesystem;
+    std::error_code unresolvable;
+    fs::path canonical = fs::weakly_canonical(path, unresolvable);
+    // That stops at a link whose target doesn't exist yet.
+    constexpr int maxLinks = 40;
+    std::error_code missing;
+    for (int link = 0; link < maxLinks && !unresolvable && fs::is_symlink(canonical, missing); ++link)
+        canonical = fs::weakly_canonical(canonical.parent_path() / fs::read_symlink(canonical), unresolvable);
+    return unresolvable ? path : textOf(canonical);
+}
+
+std::vector<FolderEntry> listFolder(const std::string& path, std::error_code& error) {
+    std::vector<FolderEntry> entries;
+    std::error_code unknown;
+    for (std::filesystem::directory_iterator entry(path, error), end; !error && entry != end; entry.increment(error))
+        entries.push_back({entry->path().filename(), entry->is_directory(unknown), entry->is_symlink(unknown)});
+    return entries;
+}
 
 std::FILE* openForReading(const std::string& path) { return std::fopen(path.c_str(), "rb"); }
 

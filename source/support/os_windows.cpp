@@ -1,6 +1,7 @@
 #include "support/os.hpp"
 
 #include "support/files.hpp"
+#include "support/native_path.hpp"
 #include "support/refusal.hpp"
 #include "support/text.hpp"
 #include "support/win32.hpp"
@@ -26,6 +27,9 @@ namespace {
 
 constexpr size_t longestPath = 32768;
 constexpr int timeIsUp = 0; ///< In place of a signal.
+/// Windows takes a path that starts so as it is, and with no limit of 260 characters.
+constexpr std::wstring_view verbatim = LR"(\\?\)";
+constexpr std::wstring_view verbatimServer = LR"(\\?\UNC\)";
 const LastWords* lastWords = nullptr;
 HANDLE lastWordsTimer = nullptr;
 
@@ -37,6 +41,7 @@ int lastErrorAsErrno() {
     switch (GetLastError()) {
     case ERROR_FILE_NOT_FOUND:
     case ERROR_PATH_NOT_FOUND: return ENOENT;
+    case ERROR_DIRECTORY: return ENOTDIR;
     case ERROR_DISK_FULL:
     case ERROR_HANDLE_DISK_FULL: return ENOSPC;
     case ERROR_INVALID_NAME: return EINVAL;
@@ -75,6 +80,30 @@ std::string inTemporaryFolder(const std::string& name) {
     return joinPath(toUtf8(std::filesystem::temp_directory_path().native()), name);
 }
 
+/// For a function of Windows that fills a buffer, or else returns the size that it needs. Empty if it fails.
+std::wstring textFrom(const auto& fill) {
+    std::wstring text(MAX_PATH, L'\0');
+    while (true) {
+        const size_t room = text.size();
+        text.resize(fill(text.data(), static_cast<DWORD>(room)));
+        if (text.size() < room) return text;
+    }
+}
+
+/// With backslashes, and without "." and "..".
+std::wstring fullPath(const std::string& path) {
+    const std::wstring given = toWide(path);
+    const std::wstring full =
+        textFrom([&](wchar_t* text, DWORD room) { return GetFullPathNameW(given.c_str(), room, text, nullptr); });
+    return full.empty() ? given : full;
+}
+
+std::wstring withoutVerbatim(const std::wstring& path) {
+    if (path.starts_with(verbatimServer)) return LR"(\\)" + path.substr(verbatimServer.size());
+    const bool hasDrive = path.starts_with(verbatim) && path.find(L':') == verbatim.size() + 1;
+    return hasDrive ? path.substr(verbatim.size()) : path;
+}
+
 /// With "[", a set such as [a-c] or [!x]. Gives how much of the pattern one character takes, or 0 if it doesn't match.
 size_t matchCharacter(std::wstring_view pattern, wchar_t character) {
     const size_t first = pattern.starts_with(L"[!") || pattern.starts_with(L"[^") ? 2 : 1;
@@ -96,7 +125,8 @@ const Conventions conventions{.programSuffix = ".exe",
                               .librarySuffix = ".dll",
                               .vulkanLoader = "vulkan-1.dll",
                               .searchPathSeparator = ';',
-                              .hasLinks = false};
+                              .hasLinks = false,
+                              .hasDrives = true};
 
 std::wstring toWide(std::string_view utf8) {
     std::wstring wide(utf8.size(), L'\0');
@@ -131,8 +161,8 @@ std::vector<std::string> startProgram(int /*count*/, char** /*arguments*/) {
 SharedLibrary::SharedLibrary(const std::string& name, const std::string& fix) {
     // With a full path, what the library needs is looked for beside it.
     const bool hasFolder = !folderOf(name).empty();
-    std::filesystem::path path = toWide(hasFolder ? canonicalPath(name) : name);
-    handle = LoadLibraryExW(path.make_preferred().c_str(), nullptr,
+    const std::filesystem::path path = hasFolder ? nativePath(canonicalPath(name)) : parsedPath(name);
+    handle = LoadLibraryExW(path.c_str(), nullptr,
                             LOAD_LIBRARY_SEARCH_DEFAULT_DIRS | (hasFolder ? LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR : 0));
     if (!handle)
         throw Refusal({.rule = "missing-library",
@@ -201,7 +231,7 @@ std::string userCacheFolder() { return environmentVariable("LOCALAPPDATA"); }
 
 std::string createTemporaryFolder() {
     const std::string path = inTemporaryFolder(uniqueName());
-    return CreateDirectoryW(toWide(path).c_str(), nullptr) ? path : "";
+    return CreateDirectoryW(nativePath(path).c_str(), nullptr) ? path : "";
 }
 
 /// As CommandLineToArgvW reads it: backslashes are special only before a quote.
@@ -264,8 +294,64 @@ FolderLock::~FolderLock() {
     ReleaseMutex(mutex.get());
 }
 
+std::filesystem::path parsedPath(const std::string& path) { return withoutVerbatim(toWide(path)); }
+
+std::filesystem::path nativePath(const std::string& path) {
+    constexpr size_t longestPlain = MAX_PATH - 13; // A new folder must leave room for a short name.
+    const std::wstring full = fullPath(path);
+    if (full.size() <= longestPlain || full.starts_with(verbatim)) return full;
+    return full.starts_with(LR"(\\)") ? std::wstring(verbatimServer) + full.substr(2) : std::wstring(verbatim) + full;
+}
+
+// MinGW's generic_string would make /server of //server.
+std::string textOf(const std::filesystem::path& path) {
+    std::string text;
+    for (const char c : toUtf8(withoutVerbatim(path.native())))
+        if (c != '/' && c != '\\')
+            text += c;
+        else if (text.size() < 2 || text.back() != '/')
+            text += '/';
+    return text;
+}
+
+std::string absolutePath(const std::string& path) { return textOf(fullPath(path)); }
+
+std::string resolvedPath(const std::string& path) {
+    if (isDevice(path)) return path;
+    // Only what exists can be asked for its name, so the names after that stay as they are.
+    for (size_t end = path.size(); end != std::string::npos && end > 2; end = path.rfind('/', end - 1)) {
+        const Handle file(CreateFileW(nativePath(path.substr(0, end)).c_str(), 0,
+                                      FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr, OPEN_EXISTING,
+                                      FILE_FLAG_BACKUP_SEMANTICS, nullptr));
+        if (!file) continue;
+        const std::wstring name =
+            textFrom([&](wchar_t* text, DWORD room) { return GetFinalPathNameByHandleW(file.get(), text, room, 0); });
+        return name.empty() ? path : textOf(name + toWide(path.substr(end)));
+    }
+    return path;
+}
+
+// MinGW's directory_iterator takes no long path, and knows no links.
+std::vector<FolderEntry> listFolder(const std::string& path, std::error_code& error) {
+    std::vector<FolderEntry> entries;
+    WIN32_FIND_DATAW found{};
+    HANDLE search = FindFirstFileW(nativePath(joinPath(path, "*")).c_str(), &found);
+    for (bool hasNext = search != INVALID_HANDLE_VALUE; hasNext; hasNext = FindNextFileW(search, &found)) {
+        std::string name = toUtf8(found.cFileName);
+        const bool isLink = (found.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0 &&
+                            IsReparseTagNameSurrogate(found.dwReserved0);
+        if (name != "." && name != "..")
+            entries.push_back({std::move(name), (found.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0, isLink});
+    }
+    // The second is for the root of an empty drive, which lacks even ".".
+    const bool isWhole = GetLastError() == ERROR_NO_MORE_FILES || GetLastError() == ERROR_FILE_NOT_FOUND;
+    error.assign(isWhole ? 0 : lastErrorAsErrno(), std::generic_category());
+    if (search != INVALID_HANDLE_VALUE) FindClose(search);
+    return entries;
+}
+
 std::FILE* openForReading(const std::string& path) {
-    std::FILE* file = _wfopen(toWide(path).c_str(), L"rbN");
+    std::FILE* file = _wfopen(nativePath(path).c_str(), L"rbN");
     if (file == nullptr && errno == EACCES && isFolder(path)) errno = EISDIR;
     return file;
 }
@@ -275,8 +361,10 @@ bool isDevice(const std::string& path) { return lowerCase(fileName(path)) == "nu
 int replaceFile(const std::string& path, std::string_view bytes) {
     if (isDevice(path)) return 0;
     if (isFolder(path)) return EISDIR;
-    const std::string target = isLink(path) ? canonicalPath(path) : path;
-    const std::wstring staged = toWide(joinPath(folderOf(target), "." + uniqueName() + ".tmp"));
+    const DWORD attributes = GetFileAttributesW(nativePath(path).c_str());
+    const bool isLink = attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0;
+    const std::string target = isLink ? canonicalPath(path) : path;
+    const std::filesystem::path staged = nativePath(joinPath(folderOf(target), "." + uniqueName() + ".tmp"));
     Handle file(CreateFileW(staged.c_str(), GENERIC_WRITE, 0, nullptr, CREATE_NEW, FILE_ATTRIBUTE_NORMAL, nullptr));
     if (!file) return lastErrorAsErrno();
     int error = writeAll(file.get(), bytes) ? 0 : lastErrorAsErrno();
@@ -284,7 +372,7 @@ int replaceFile(const std::string& path, std::string_view bytes) {
     // A file can't be replaced while another process has it open, as virus scanners and indexers briefly do.
     constexpr int attempts = 50;
     for (int attempt = 1; error == 0; ++attempt) {
-        if (MoveFileExW(staged.c_str(), toWide(target).c_str(), MOVEFILE_REPLACE_EXISTING)) return 0;
+        if (MoveFileExW(staged.c_str(), nativePath(target).c_str(), MOVEFILE_REPLACE_EXISTING)) return 0;
         if (const int cause = lastErrorAsErrno(); cause != EACCES || attempt == attempts)
             error = cause;
         else
@@ -325,7 +413,8 @@ Handle startProcess(std::span<const std::string> arguments, const ProcessSetup& 
     PROCESS_INFORMATION started{};
     CreateProcessW(nullptr, line.data(), nullptr, nullptr, !inherited.empty(),
                    setup.flags | EXTENDED_STARTUPINFO_PRESENT | CREATE_UNICODE_ENVIRONMENT,
-                   environment.empty() ? nullptr : environment.data(), nullptr, &startup.StartupInfo, &started);
+                   environment.empty() ? nullptr : environment.data(),
+                   setup.folder.empty() ? nullptr : toWide(setup.folder).c_str(), &startup.StartupInfo, &started);
     const DWORD error = GetLastError();
     DeleteProcThreadAttributeList(startup.lpAttributeList);
     copies.clear();
@@ -343,7 +432,7 @@ ProcessResult run(std::span<const std::string> arguments, std::string_view input
     // Files never fill up as pipes do, so nothing has to be read while the program runs.
     std::array<Handle, 3> files;
     for (Handle& file : files) {
-        file = Handle(CreateFileW(toWide(inTemporaryFolder(uniqueName())).c_str(), GENERIC_READ | GENERIC_WRITE, 0,
+        file = Handle(CreateFileW(nativePath(inTemporaryFolder(uniqueName())).c_str(), GENERIC_READ | GENERIC_WRITE, 0,
                                   nullptr, CREATE_NEW, FILE_ATTRIBUTE_TEMPORARY | FILE_FLAG_DELETE_ON_CLOSE, nullptr));
         if (!file) refuse("set TEMP to a folder that can be written");
     }

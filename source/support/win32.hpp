@@ -40,6 +40,8 @@ struct ProcessSetup {
     std::span<const HANDLE> streams{};
     /// Each as NAME=VALUE. Empty for this process's own.
     std::span<const std::string> environment{};
+    /// Empty for this process's current one.
+    std::string folder{};
     DWORD flags = 0;
 };
 

@@ -1,5 +1,6 @@
 // Stands in for libslang-glslang, Slang's library for SPIR-V. It runs the muster command for all that Slang asks.
 #include "support/files.hpp"
+#include "support/native_path.hpp"
 #include "support/os.hpp"
 #include "tools/plugin/protocol.hpp"
 
@@ -38,7 +39,7 @@ public:
     }
     ~TemporaryFolder() {
         std::error_code ignored;
-        std::filesystem::remove_all(std::u8string(path.begin(), path.end()), ignored);
+        std::filesystem::remove_all(os::nativePath(path), ignored);
     }
     TemporaryFolder(const TemporaryFolder&) = delete;
     TemporaryFolder& operator=(const TemporaryFolder&) = delete;

@@ -2,6 +2,7 @@
 
 #include "diagnostics/refusal.hpp"
 #include "support/files.hpp"
+#include "support/native_path.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -46,7 +47,7 @@ void saveRecord(const std::string& path, const std::string& payload) {
 
 void markAsUsed(const std::string& path) {
     std::error_code readOnly;
-    std::filesystem::last_write_time(path, std::filesystem::file_time_type::clock::now(), readOnly);
+    std::filesystem::last_write_time(os::nativePath(path), std::filesystem::file_time_type::clock::now(), readOnly);
 }
 
 } // namespace
@@ -91,8 +92,8 @@ void Cache::shrinkTo(uint64_t bytes) const {
         const std::string key = fileName(folderOf(path)) + fileName(path);
         if (key.size() != keyLength || key.find_first_not_of("0123456789abcdef") != std::string::npos) continue;
         std::error_code gone; // Another build may be shrinking it too.
-        const auto time = fs::last_write_time(path, gone);
-        const uint64_t size = fs::file_size(path, gone);
+        const auto time = fs::last_write_time(os::nativePath(path), gone);
+        const uint64_t size = fs::file_size(os::nativePath(path), gone);
         if (!gone) records.emplace_back(time, size, std::move(path));
     }
     std::sort(records.rbegin(), records.rend());
@@ -100,7 +101,7 @@ void Cache::shrinkTo(uint64_t bytes) const {
     std::error_code readOnly;
     for (const auto& [time, size, path] : records) {
         total += size;
-        if (total > bytes) fs::remove(path, readOnly);
+        if (total > bytes) fs::remove(os::nativePath(path), readOnly);
     }
 }
 

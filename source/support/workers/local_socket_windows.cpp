@@ -2,6 +2,7 @@
 // socket would be. The pipe is named after that path. Anyone may make a pipe of any name, so both sides check who the
 // other is.
 #include "support/files.hpp"
+#include "support/native_path.hpp"
 #include "support/os.hpp"
 #include "support/text.hpp"
 #include "support/workers/local_socket.hpp"
@@ -72,7 +73,7 @@ std::optional<std::string> serverFolder(bool mayCreate) {
     std::string folder = environmentVariable("MUSTER_SERVER_FOLDER");
     if (folder.empty() && userCacheFolder().empty()) return std::nullopt;
     folder = canonicalPath(folder.empty() ? joinPath(userCacheFolder(), "muster-servers") : folder);
-    if (mayCreate) CreateDirectoryW(toWide(folder).c_str(), nullptr);
+    if (mayCreate) CreateDirectoryW(nativePath(folder).c_str(), nullptr);
     return isFolder(folder) ? std::optional(folder) : std::nullopt;
 }
 
@@ -114,9 +115,20 @@ void startServer(const std::string& path, std::span<const std::string> command,
     const FolderLock lock(folderOf(path));
     if (isListenedAt(path) || replaceFile(path, "") != 0) return;
     std::vector<std::string> variables(environment.begin(), environment.end());
-    variables.push_back("SystemRoot=" + environmentVariable("SystemRoot")); // Windows' own libraries need it.
-    const Handle server =
-        startProcess(command, {.environment = variables, .flags = CREATE_NO_WINDOW | CREATE_NEW_PROCESS_GROUP});
+    // Windows' own libraries need the first, and the loader may find muster's through the second.
+    for (const char* name : {"SystemRoot", "PATH"})
+        if (const std::string value = environmentVariable(name); !value.empty())
+            variables.push_back(name + ("=" + value));
+    // A process that is given no streams may get its starter's, and whoever reads those would wait for the server to
+    // end.
+    const Handle nowhere(CreateFileW(L"NUL", GENERIC_READ | GENERIC_WRITE, FILE_SHARE_READ | FILE_SHARE_WRITE, nullptr,
+                                     OPEN_EXISTING, 0, nullptr));
+    const HANDLE streams[] = {nowhere.get(), nowhere.get(), nowhere.get()};
+    // A folder can't be removed while it is the current one of the server, or of the host of its console.
+    const Handle server = startProcess(command, {.streams = streams,
+                                                 .environment = variables,
+                                                 .folder = environmentVariable("SystemRoot"),
+                                                 .flags = CREATE_NO_WINDOW | CREATE_NEW_PROCESS_GROUP});
     constexpr int mostWaits = 1000;
     for (int wait = 0; server && wait < mostWaits && !isListenedAt(path); ++wait)
         if (WaitForSingleObject(server.get(), 5) != WAIT_TIMEOUT) break;
@@ -124,11 +136,11 @@ void startServer(const std::string& path, std::span<const std::string> command,
 
 void removeIfAbandoned(const std::string& path) {
     const FolderLock lock(folderOf(path));
-    if (!isListenedAt(path) && readFileIfPresent(path) == "") DeleteFileW(toWide(path).c_str());
+    if (!isListenedAt(path) && readFileIfPresent(path) == "") DeleteFileW(nativePath(path).c_str());
 }
 
-/// A folder can't be removed while it is a process's current one.
-void detachFromStarter() { changeFolder(environmentVariable("SystemRoot")); }
+// `startServer` has given it nothing of the starter's.
+void detachFromStarter() {}
 
 int openListener(uv_pipe_s& listener, const std::string& path) { return uv_pipe_bind(&listener, pipeOf(path).c_str()); }
 
@@ -140,7 +152,7 @@ bool isFromThisUser(uv_stream_s& connection) {
 }
 
 std::string identityOfFile(const std::string& path) {
-    const Handle file(CreateFileW(toWide(path).c_str(), 0, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
+    const Handle file(CreateFileW(nativePath(path).c_str(), 0, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
                                   nullptr, OPEN_EXISTING, 0, nullptr));
     BY_HANDLE_FILE_INFORMATION about{};
     if (!file || !GetFileInformationByHandle(file.get(), &about)) return {};
