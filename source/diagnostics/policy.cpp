@@ -25,8 +25,10 @@ bool mayNameSameFile(const std::string& a, const std::string& b) {
         }
         return names;
     };
-    const auto x = namesIn(a);
-    const auto y = namesIn(b);
+    const std::string first = withSlashes(a);
+    const std::string second = withSlashes(b);
+    const auto x = namesIn(first);
+    const auto y = namesIn(second);
     return std::equal(x.rbegin(), x.rbegin() + std::min(std::ssize(x), std::ssize(y)), y.rbegin());
 }
 

@@ -1,6 +1,7 @@
 #include "diagnostics/report.hpp"
 
 #include "diagnostics/rules.hpp"
+#include "support/files.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -81,9 +82,12 @@ Json jsonOf(const Report::EntryPoint& entryPoint) {
     return json;
 }
 
-std::string uriOf(const std::string& path) {
-    std::string uri = path.starts_with('/') ? "file://" : "";
-    for (const char c : path) {
+std::string uriOf(const std::string& file) {
+    const std::string path = withSlashes(file);
+    const std::string drive = startsWithDrive(path) ? path.substr(0, 2) : "";
+    std::string uri = path.starts_with("//") ? "file:" : path.starts_with('/') ? "file://" : "";
+    if (!drive.empty()) uri = "file:///" + drive;
+    for (const char c : path.substr(drive.size())) {
         const bool isPlain = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
                              std::string_view("-._~/").find(c) != std::string_view::npos;
         uri += isPlain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));

@@ -4,6 +4,7 @@
 #include "frontend/frontend.hpp"
 #include "reflect/describe.hpp"
 #include "support/files.hpp"
+#include "support/os.hpp"
 
 #include <fmt/format.h>
 #include <spirv-tools/libspirv.hpp>
@@ -56,9 +57,11 @@ std::string escapedForMake(const std::string& path, std::string_view special) {
     if (path.find_first_of("\r\n") != std::string::npos)
         throw Refusal(RuleId::Usage, fmt::format("a depfile cannot name '{}'", path),
                       "take the line break out of the file's name");
-    std::string escaped;
+    // Make, Ninja and CMake all know a drive's colon. They differ in what a backslash before a blank or # means.
+    const size_t drive = startsWithDrive(path) ? 2 : 0;
+    std::string escaped = path.substr(0, drive);
     size_t backslashes = 0;
-    for (const char c : path) {
+    for (const char c : (os::conventions.hasDrives ? withSlashes(path) : path).substr(drive)) {
         // Make halves the backslashes before a special character, and does so twice before a semicolon.
         if (special.find(c) != std::string_view::npos)
             escaped.append((backslashes + 1) * (c == ';' ? 4 : 2) - 1 - backslashes, '\\');

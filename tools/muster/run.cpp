@@ -145,13 +145,17 @@ void prependToVariable(const char* name, const std::string& item) {
 }
 
 void turnLayerOn(const live::SharedFolder& folder) {
-    const std::string manifests = joinPath(folderOf(folderOf(os::ownPath())), "share/vulkan/explicit_layer.d");
-    if (const std::string manifest = joinPath(manifests, "VkLayer_muster_check.json"); !isFile(manifest))
+    // On Windows, the loader can't list a folder whose name is outside the program's code page, so it is given the
+    // file. It then finds the layer from there only if the path has backslashes.
+    std::string manifest =
+        joinPath(folderOf(folderOf(os::ownPath())), "share/vulkan/explicit_layer.d/VkLayer_muster_check.json");
+    if (os::conventions.hasDrives) std::ranges::replace(manifest, '/', '\\');
+    if (!isFile(manifest))
         throw Refusal(RuleId::MissingLibrary, "the Vulkan layer is missing",
                       "install muster again, or build it with MUSTER_WITH_LAYER", {.file = manifest});
     // The loader ignores VK_ADD_LAYER_PATH if VK_LAYER_PATH is set.
     prependToVariable(os::environmentVariable("VK_LAYER_PATH").empty() ? "VK_ADD_LAYER_PATH" : "VK_LAYER_PATH",
-                      manifests);
+                      manifest);
     // The first is nearest to the application, so a validation layer sees what --optimize hands to the driver.
     prependToVariable("VK_INSTANCE_LAYERS", live::layerName);
     os::setEnvironmentVariable(live::folderVariable, folder.path);

@@ -31,7 +31,7 @@ public:
         table = {.tool = "slangc", .flags = flags(), .operand = [this](const std::string& path) { addInput(path); }};
         table.read(arguments);
         Invocation invocation{.text = answer,
-                              .exitCodes = {0, 255, 255, 3},
+                              .exitCodes = {0, -1, -1, 3}, // 255, except on Windows.
                               .exitCodesOfRules = {{std::string(nameOf(RuleId::Usage)), 1}}};
         if (asksForHelp) return invocation;
         if (unit.inputs.empty() && !job.otherDependencies.empty())
