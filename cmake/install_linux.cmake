@@ -41,11 +41,6 @@ if(MUSTER_WITH_VULKAN)
     endif()
 endif()
 
-if(TARGET muster_layer)
-    install(TARGETS muster_layer LIBRARY DESTINATION lib/muster)
-    install(DIRECTORY "${PROJECT_BINARY_DIR}/share/vulkan" DESTINATION share)
-endif()
-
 # CMake strips only the targets that it has built.
 install(CODE "set(strip \"${CMAKE_STRIP}\")")
 install(CODE [[

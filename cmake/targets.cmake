@@ -91,7 +91,8 @@ function(muster_guest_module name)
     if(MSVC)
         set_target_properties(${name} PROPERTIES MSVC_RUNTIME_LIBRARY MultiThreaded)
     else()
-        target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections)
+        target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections
+                            $<$<PLATFORM_ID:Windows>:-static>) # MinGW's threads are a library of their own.
     endif()
 endfunction()
 
