@@ -1,14 +1,13 @@
 """Inputs, outputs and diagnostics of `muster compile`."""
 
 import os
-import pty
 import re
 import struct
 import subprocess
 import unittest
 from collections.abc import Callable
 
-from harness import EXAMPLES, MUSTER, CommandTest, kernel, slang_kernel, words
+from harness import EXAMPLES, MUSTER, WINDOWS, CommandTest, kernel, needs_posix, slang_kernel, words
 
 DATA_GRAPH = """; Version: 1.6
 OpCapability Shader
@@ -128,6 +127,7 @@ void mark(uint n) {
             self.muster("a.comp", "-o", file)
             self.assertIn(f"uint32_t {array}[]".encode(), self.read(file))
 
+    @needs_posix("make, and names with a colon, a bar or a backslash")
     def test_make_reads_every_name_in_a_depfile_as_a_name(self) -> None:
         self.write("a.comp", kernel("data[0] = N;", '#include "n.glsl"'))
         self.write("Makefile", "a.spv:\n\t@false\ninclude a.d\n")
@@ -176,24 +176,30 @@ void mark(uint n) {
 
 class Diagnostics(CommandTest):
     def test_errors_point_into_the_include(self) -> None:
-        self.write("c:d/bad.h", "\nuint f() { return nothing; }\n")
+        header = "c d/bad.h" if WINDOWS else "c:d/bad.h"
+        self.write(header, "\nuint f() { return nothing; }\n")
         for name, text in (("a.comp", kernel), ("a.slang", slang_kernel)):
-            self.write(name, text("data[0] = f();", '#include "c:d/bad.h"'))
+            self.write(name, text("data[0] = f();", f'#include "{header}"'))
             report = self.refused("source-error", "nothing", "compile", name, "-o", "a.spv")
-            self.assertRegex(report, r"^c:d/bad.h:2:19: error: .*\n +2 \| uint f.*\n +\| {19}\^\n")
+            self.assertRegex(report, rf"^{header}:2:19: error: .*\n +2 \| uint f.*\n +\| {{19}}\^\n")
 
     def test_a_finding_has_its_line_and_writes_nothing(self) -> None:
         report = self.muster("compile", EXAMPLES / "difference_with_bug.comp", "-o", "a.spv", status=1)
         self.assertRegex(report, r"difference_with_bug.comp:15:5: error: .* \[divergent-barrier\]")
         self.assertEqual(self.files(), [])
 
-    def test_colour_only_on_a_terminal(self) -> None:
+    def test_no_escape_code_in_a_pipe(self) -> None:
         self.write("a.comp", kernel("\x1b[2J"))
         self.assertNotIn("\x1b", self.muster("a.comp", "-o", "a.spv", status=2))
-        reader, terminal = pty.openpty()
+
+    @needs_posix("a pseudo-terminal")
+    def test_colour_on_a_terminal(self) -> None:
+        self.write("a.comp", kernel("oops"))
+        reader, terminal = os.openpty()
         subprocess.run([MUSTER, "a.comp", "-o", "a.spv"], cwd=self.folder, stderr=terminal, env={"MUSTER_SERVER": "0"})
         self.assertIn(b"\x1b[1;31merror:", os.read(reader, 4096))
 
+    @needs_posix("a pseudo-terminal and a FIFO")
     def test_a_slow_batch_shows_its_progress_on_a_terminal_alone(self) -> None:
         os.mkfifo(self.folder / "stuck.comp")  # Nobody writes to it, so it takes until the timeout.
         self.write("é.comp", kernel())

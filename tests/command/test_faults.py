@@ -2,14 +2,17 @@
 
 import ctypes
 import os
-import resource
-import signal
 import subprocess
+import sys
 import time
 import unittest
-from pathlib import Path
 
-from harness import MUSTER, CommandTest, kernel, slang_kernel
+import processes
+from harness import MUSTER, WINDOWS, CommandTest, kernel, needs_posix, slang_kernel
+
+if sys.platform != "win32":
+    import resource
+    import signal
 
 
 def obey_permissions() -> None:
@@ -34,6 +37,7 @@ class Faults(CommandTest):
         self.refused("source-error", "oops", "compile", "bad.comp", "-o", "out/a.spv")
         self.assert_nothing_lost()
 
+    @needs_posix("a limit on the size of files, and /dev/full")
     def test_full_disk(self) -> None:
         def leave_little_room() -> None:
             resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
@@ -43,12 +47,14 @@ class Faults(CommandTest):
         self.refused("io", "No space left", "compile", "a.comp", "-o", "/dev/full")
         self.assertIn("No space left", self.execute("sh", "-c", '"$0" explain racy-exit > /dev/full', MUSTER, status=2))
 
+    @needs_posix("Unix permissions")
     def test_a_folder_that_cannot_be_listed_is_not_passed_over(self) -> None:
         self.write("muster.toml", 'version = 1\n[[shader]]\nsources = ["**/*.comp"]')
         (self.folder / "out").chmod(0o300)
         self.addCleanup((self.folder / "out").chmod, 0o700)
         self.refused("io", "Permission denied", "build", preexec_fn=obey_permissions)
 
+    @needs_posix("Unix permissions")
     def test_read_only_folder(self) -> None:
         (self.folder / "out").chmod(0o555)
         self.refused("io", "Permission denied", "compile", "a.comp", "-o", "out/a.spv", preexec_fn=obey_permissions)
@@ -63,14 +69,20 @@ class Faults(CommandTest):
     def test_output_that_is_an_input(self) -> None:
         self.write("b.comp", kernel("", '#include "b.glsl"'))
         self.write("b.glsl", "// mine\n")
-        (self.folder / "link.spv").symlink_to("a.comp")
         self.write("flags", "a.comp -O")
         self.muster("a.comp", "-o", "a.spv")
         before = self.stamps(".")
-        for arguments in ("a.comp -o ./a.comp", "a.comp -o link.spv", "a.spv --out-dir .", "b.comp -o b.glsl", "b.comp -o b.spv -MF b.comp", "@flags -o flags"):
+        for arguments in ("a.comp -o ./a.comp", "a.spv --out-dir .", "b.comp -o b.glsl", "b.comp -o b.spv -MF b.comp", "@flags -o flags"):
             self.refused("usage", "also an input", "compile", *arguments.split())
         self.assertEqual(self.stamps("."), before)
 
+    @needs_posix("symbolic links")
+    def test_output_that_is_a_link_to_an_input(self) -> None:
+        (self.folder / "link.spv").symlink_to("a.comp")
+        self.refused("usage", "also an input", "compile", "a.comp", "-o", "link.spv")
+        self.assertEqual(self.read("a.comp").decode(), kernel())
+
+    @needs_posix("symbolic links")
     def test_an_output_that_is_a_link_stays_one(self) -> None:
         for link, target in (("old.spv", "out/a.spv"), ("new.spv", "out/next.spv"), ("out/next.spv", "b.spv"), ("loop.spv", "loop.spv")):
             (self.folder / link).symlink_to(target)
@@ -87,6 +99,7 @@ class Faults(CommandTest):
         self.refused("missing-library", "/nowhere/libslang.so", "compile", "b.slang", "a.comp", "--out-dir", "new", env=environment)
         self.assertEqual(self.files("new"), ["a.comp.spv"])
 
+    @needs_posix("LD_DEBUG")
     def test_spirv_input_loads_no_front_end_and_no_vulkan(self) -> None:
         self.muster("a.comp", "-o", "a.spv")
         loaded = self.muster("compile", "a.spv", "-o", "b.spv", env={"LD_DEBUG": "files"})
@@ -94,7 +107,7 @@ class Faults(CommandTest):
         self.assertNotRegex(loaded, "file=[^ ]*lib(slang|glslang|vulkan)")
 
     def test_no_library_is_loaded_from_the_current_folder(self) -> None:
-        for name in ("libc.so.6", "libm.so.6"):
+        for name in ("libc.so.6", "libm.so.6", "muster_glsl.dll"):
             self.write(name, "not a library")
         self.muster("a.comp", "-o", "a.spv")
 
@@ -102,25 +115,33 @@ class Faults(CommandTest):
         def shrink_stack() -> None:
             resource.setrlimit(resource.RLIMIT_STACK, (1 << 20, 1 << 20))
 
-        # glslang recurses on the depth of an expression.
-        self.write("deep.comp", kernel("uint x = data[0]; data[0] = x" + "+x" * 30_000 + ";"))
+        # glslang recurses on the depth of an expression. On Windows the stack's size is fixed in the program.
+        self.write("deep.comp", kernel("uint x = data[0]; data[0] = x" + "+x" * (300_000 if WINDOWS else 30_000) + ";"))
         self.write("z.comp", kernel())
-        self.refused("front-end-crash", "deep.comp: error", "compile", "a.comp", "deep.comp", "z.comp", "--out-dir", "new", "-j1", preexec_fn=shrink_stack)
+        self.refused("front-end-crash", "deep.comp: error", "compile", "a.comp", "deep.comp", "z.comp", "--out-dir", "new", "-j1", preexec_fn=None if WINDOWS else shrink_stack)
         self.assertEqual(self.files("new"), ["a.comp.spv", "z.comp.spv"])
 
+    def test_a_front_end_that_never_ends_is_stopped(self) -> None:
+        doubling = "".join(f"#define M{n + 1} M{n} M{n}\n" for n in range(60))
+        self.write("endless.comp", kernel("M60", f"#define M0\n{doubling}"))
+        self.refused("limit", "no result after 0.5 s", "compile", "endless.comp", "-o", "out/a.spv", "--timeout", "0.5")
+        self.assert_nothing_lost()
+
+    @needs_posix("a FIFO")
     def test_hang_costs_one_file(self) -> None:
         os.mkfifo(self.folder / "stuck.spv")
         self.refused("limit", "stuck.spv: error: no result after", "compile", "stuck.spv", "a.comp", "--out-dir", "new", "--timeout", "3")
         self.assertEqual(self.files("new"), ["a.comp.spv"])
 
+    @needs_posix("a FIFO")
     def test_own_crash_says_how_to_report_it(self) -> None:
         pipe = self.folder / "slow.spv"
         os.mkfifo(pipe)
         command = subprocess.Popen([MUSTER, "compile", pipe, "-o", self.folder / "out/a.spv"], stderr=subprocess.PIPE)
         with pipe.open("wb"):  # Opens once the worker has begun to read.
-            worker = int(Path(f"/proc/{command.pid}/task/{command.pid}/children").read_text())
+            [worker] = processes.children_of(command.pid)
             pipe.unlink()
-            os.kill(worker, signal.SIGKILL)
+            processes.kill(worker)
         report = command.communicate()[1].decode()
         self.assertEqual(command.returncode, 3)
         self.assertRegex(report, r"muster crashed .*\[internal-error\]\nfix: report")
@@ -146,7 +167,9 @@ class InterruptedBuilds(CommandTest):
             build = self.start()
             while len(self.files("spv")) < outputs and build.poll() is None:
                 time.sleep(0.002)
-            if build.poll() is None:
+            if WINDOWS:
+                build.kill()  # Its workers end with it.
+            elif build.poll() is None:
                 os.killpg(build.pid, signal.SIGKILL)
             build.wait()
             self.assert_all_whole()

@@ -138,7 +138,7 @@ class Flags(CommandTest):
                 self.refused("usage", cause, *shlex.split(line))
 
     def test_version_names_the_dependencies(self) -> None:
-        self.assertRegex(self.muster("--version"), r"^muster \d.*\nSPIRV-Tools \d.*\nglslang \d.*\nSlang \d")
+        self.assertRegex(self.muster("--version"), r"^muster \d.*\nSPIRV-Tools v?\d.*\nglslang \d.*\nSlang \d")
 
     def test_no_promised_flag_has_gone(self) -> None:
         record = (Path(__file__).parent / "promised_flags.txt").read_text()

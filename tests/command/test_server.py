@@ -4,13 +4,12 @@ import ctypes
 import os
 import platform
 import re
-import resource
 import shutil
-import signal
 import socket
 import stat
 import struct
 import subprocess
+import sys
 import tempfile
 import time
 import unittest
@@ -18,7 +17,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from harness import BINARY_DIR, DEPENDENCY_DIR, MUSTER, CommandTest, kernel, slang_kernel
+from harness import BINARY_DIR, DEPENDENCY_DIR, MUSTER, SLANGC_FAILURE, WINDOWS, CommandTest, kernel, needs_posix, slang_kernel
+from processes import children_of, is_gone, kill, processor_count, resume, suspend
+
+if sys.platform != "win32":
+    import resource
 
 NOBODY = 65534
 STATUS = re.compile(r"(.*): process (\d+), (\d+) of at most (\d+) workers, (\d+) busy, (\d+) compiled")
@@ -31,23 +34,6 @@ class Server(NamedTuple):
     capacity: int
     busy: int
     compiled: int
-
-
-def state_and_parent(process: int) -> tuple[str, int]:
-    try:
-        fields = Path(f"/proc/{process}/stat").read_text().rsplit(")", 1)[1].split()
-    except OSError:
-        return "Z", 0
-    return fields[0], int(fields[1])
-
-
-def is_gone(process: int) -> bool:
-    return state_and_parent(process)[0] in "ZX"
-
-
-def workers_of(server: Server) -> list[int]:
-    processes = [int(name) for name in os.listdir("/proc") if name.isdigit()]
-    return [each for each in processes if state_and_parent(each)[1] == server.process and not is_gone(each)]
 
 
 def forbid_sockets() -> None:
@@ -96,9 +82,8 @@ class ServerTest(CommandTest):
             time.sleep(0.02)
 
     def suspend_worker(self, server: Server) -> int:
-        (worker,) = workers_of(server)
-        os.kill(worker, signal.SIGSTOP)
-        self.wait_until(lambda: state_and_parent(worker)[0] == "T")
+        (worker,) = children_of(server.process)
+        suspend(worker)
         return worker
 
     def start_hanging_client(self) -> tuple[Server, int, subprocess.Popen[bytes]]:
@@ -139,7 +124,7 @@ class Results(ServerTest):
             (2, "glslang -V b.comp -o out/b.spv"),
             (0, "glslang -V -q a.comp -o out/b.spv"),
             (0, "slangc b.slang -Ilib -DN=4 -g -target spirv -o out/b.spv -depfile out/b.d -reflection-json out/b.json"),
-            (255, "slangc b.slang -target spirv -o out/b.spv"),
+            (SLANGC_FAILURE, "slangc b.slang -target spirv -o out/b.spv"),
         ):
             with self.subTest(line):
                 outcomes = []
@@ -165,11 +150,13 @@ class Results(ServerTest):
             self.served(MUSTER, source, "-DN=1", "-o", "b.spv")
             self.assertIn("'N'", self.served(MUSTER, source, "-o", "b.spv", status=2))
 
+    @needs_posix("LD_DEBUG")
     def test_what_a_front_end_prints_reaches_the_commands_streams(self) -> None:
         self.assertIn("libglslang", self.muster("a.comp", "-o", "a.spv", env={"LD_DEBUG": "files"}))
 
 
 class Privacy(ServerTest):
+    @needs_posix("/proc")
     def test_it_holds_nothing_of_its_starters(self) -> None:
         reading, writing = os.pipe()
         self.served(MUSTER, "a.comp", "-o", "a.spv", pass_fds=[writing], env={**os.environ, "SECRET": "1"})
@@ -179,7 +166,7 @@ class Privacy(ServerTest):
         os.close(reading)
         (server,) = self.servers()
         local_sockets = {f"socket:[{line.split()[6]}]" for line in Path("/proc/net/unix").read_text().splitlines()[1:]}
-        for process in (server.process, *workers_of(server)):
+        for process in (server.process, *children_of(server.process)):
             self.assertEqual(os.getsid(process), server.process)
             self.assertEqual(os.readlink(f"/proc/{process}/cwd"), "/")
             self.assertNotIn(b"SECRET", Path(f"/proc/{process}/environ").read_bytes())
@@ -187,6 +174,13 @@ class Privacy(ServerTest):
             self.assertEqual(os.readlink(f"/proc/{server.process}/fd/{descriptor}"), "/dev/null")
         self.assertIn(os.readlink(f"/proc/{server.process}/fd/3"), local_sockets)
 
+    def test_it_holds_neither_its_starters_streams_nor_its_folder(self) -> None:
+        (self.folder / "start").mkdir()
+        self.served(MUSTER, "../a.comp", "-o", "../a.spv", cwd=self.folder / "start", timeout=120)
+        (self.folder / "start").rmdir()
+        self.assertGreater(self.start().compiled, 1)
+
+    @needs_posix("Unix permissions")
     def test_only_its_user_can_open_the_socket(self) -> None:
         self.muster("a.comp", "-o", "a.spv", env={"MUSTER_SERVER_FOLDER": "", "TMPDIR": str(self.sockets)}, umask=0)
         folder = self.sockets / f"muster-{os.geteuid()}"
@@ -194,12 +188,13 @@ class Privacy(ServerTest):
         self.assertEqual(stat.S_IMODE(folder.stat().st_mode), 0o700)
         self.assertEqual(stat.S_IMODE(self.servers()[0].socket.stat().st_mode), 0o600)
 
+    @needs_posix("Unix permissions")
     def test_a_folder_that_others_can_enter_is_not_used(self) -> None:
         self.sockets.chmod(0o755)
         self.compiles_as_usual()
         self.assertEqual(os.listdir(self.sockets), [])
 
-    if os.geteuid() == 0:  # Nobody else can be two users.
+    if not WINDOWS and os.geteuid() == 0:  # Nobody else can be two users.
 
         def as_another_user(self, action: Callable[[], None]) -> None:
             os.seteuid(NOBODY)
@@ -231,9 +226,14 @@ class Privacy(ServerTest):
 
     def test_another_build_or_another_slang_gets_its_own(self) -> None:
         self.write("b.slang", slang_kernel())
-        (self.folder / "bin").mkdir()
-        (self.folder / "lib").symlink_to(BINARY_DIR / "lib")
-        (self.folder / "other.so").symlink_to(DEPENDENCY_DIR / "lib/libslang-compiler.so")
+        if WINDOWS:
+            shutil.copytree(MUSTER.parent, self.folder / "bin", ignore=shutil.ignore_patterns("*.exe"))
+            shutil.copytree(BINARY_DIR / "lib", self.folder / "lib")
+            shutil.copy(DEPENDENCY_DIR / "bin/slang-compiler.dll", self.folder / "other.so")
+        else:
+            (self.folder / "bin").mkdir()
+            (self.folder / "lib").symlink_to(BINARY_DIR / "lib")
+            (self.folder / "other.so").symlink_to(DEPENDENCY_DIR / "lib/libslang-compiler.so")
         self.start()
         self.served(shutil.copy(MUSTER, self.folder / "bin"), "a.comp", "-o", "a.spv")
         self.served(MUSTER, "b.slang", "-o", "b.spv")
@@ -244,7 +244,7 @@ class Privacy(ServerTest):
 class Lifetime(ServerTest):
     def test_stop_returns_when_the_workers_have_ended(self) -> None:
         server = self.start()
-        (worker,) = workers_of(server)
+        (worker,) = children_of(server.process)
         self.muster("server", "stop")
         self.assertTrue(is_gone(worker))
         self.wait_until(lambda: is_gone(server.process))
@@ -277,7 +277,7 @@ class Lifetime(ServerTest):
         (server,) = self.servers()
         self.assertGreater(server.compiled, 0)
         self.assertLessEqual(server.workers, server.capacity)
-        self.assertLessEqual(server.capacity, len(os.sched_getaffinity(0)))
+        self.assertLessEqual(server.capacity, processor_count())
 
     def test_none_starts_for_spirv_or_when_it_is_turned_off(self) -> None:
         self.muster("a.comp", "-o", "a.spv", env={"MUSTER_SERVER": "0"})
@@ -297,11 +297,12 @@ class Lifetime(ServerTest):
 class Mishaps(ServerTest):
     def test_a_crash_costs_one_file(self) -> None:
         # glslang recurses on the depth of an expression.
-        limits = resource.getrlimit(resource.RLIMIT_STACK)
-        self.addCleanup(resource.setrlimit, resource.RLIMIT_STACK, limits)
-        resource.setrlimit(resource.RLIMIT_STACK, (1 << 20, limits[1]))
+        if not WINDOWS:  # There the stack's size is fixed in the program.
+            limits = resource.getrlimit(resource.RLIMIT_STACK)
+            self.addCleanup(resource.setrlimit, resource.RLIMIT_STACK, limits)
+            resource.setrlimit(resource.RLIMIT_STACK, (1 << 20, limits[1]))
         server = self.start()
-        self.write("deep.comp", kernel("uint x = data[0]; data[0] = x" + "+x" * 30_000 + ";"))
+        self.write("deep.comp", kernel("uint x = data[0]; data[0] = x" + "+x" * (300_000 if WINDOWS else 30_000) + ";"))
         self.refused("front-end-crash", "deep.comp", "deep.comp", "-o", "deep.spv")
         self.assertEqual(self.start().process, server.process)
 
@@ -313,13 +314,13 @@ class Mishaps(ServerTest):
 
     def test_a_killed_worker_costs_only_time(self) -> None:
         _, worker, client = self.start_hanging_client()
-        os.kill(worker, signal.SIGKILL)
+        kill(worker)
         self.assertEqual(client.wait(), 0)
         self.assertEqual(self.read("b.spv"), self.read("a.spv"))
 
     def test_a_killed_server_costs_only_time(self) -> None:
         server, worker, client = self.start_hanging_client()
-        os.kill(server.process, signal.SIGKILL)
+        kill(server.process)
         self.assertEqual(client.wait(), 0)
         self.assertEqual(self.read("b.spv"), self.read("a.spv"))
         self.wait_until(lambda: is_gone(worker))
@@ -327,8 +328,8 @@ class Mishaps(ServerTest):
 
     def test_a_suspended_server_costs_only_time(self) -> None:
         server = self.start()
-        os.kill(server.process, signal.SIGSTOP)
-        self.addCleanup(os.kill, server.process, signal.SIGCONT)
+        suspend(server.process)
+        self.addCleanup(resume, server.process)
         self.compiles_as_usual()
 
     def test_a_killed_client_frees_its_worker(self) -> None:
@@ -347,6 +348,7 @@ class Mishaps(ServerTest):
         self.compiles_as_usual(env={"MUSTER_SERVER_FOLDER": "", "HOME": "/proc", "XDG_RUNTIME_DIR": "/proc"})
         self.compiles_as_usual(env={"MUSTER_SERVER_FOLDER": str(self.folder / ("long" * 40))})
 
+    @needs_posix("seccomp")
     def test_a_sandbox_without_sockets_costs_only_time(self) -> None:
         self.compiles_as_usual(preexec_fn=forbid_sockets)
         self.assertEqual(os.listdir(self.sockets), [])

@@ -1,12 +1,12 @@
 """No file of the user's is overwritten, and none in a folder is skipped in silence."""
 
 import json
-import os
+import posixpath
 import re
 import unittest
 from typing import Any
 
-from harness import MUSTER, SOURCE_DIR, CommandTest, kernel
+from harness import MUSTER, SOURCE_DIR, WINDOWS, CommandTest, kernel, needs_posix, tool_path
 
 DIVERGENT = kernel("if (gl_LocalInvocationIndex < 3) barrier();")
 
@@ -42,6 +42,7 @@ class Overwriting(CommandTest):
                 self.muster("compile", "x.spv", "--strip", "-o", name, "--depfile", "list")
                 self.assertNotEqual(self.read(name), before)
 
+    @needs_posix("symbolic links")
     def test_a_source_behind_a_link_stays(self) -> None:
         self.write("other.comp", kernel())
         (self.folder / "o.spv").symlink_to("other.comp")
@@ -78,9 +79,10 @@ class Overwriting(CommandTest):
         self.assertIn(b"--variable-name y_blur_comp_spv", self.read("build.ninja"))
 
         calls = "".join(f"muster_add_shaders(game SOURCES in/{each}/blur.comp OUTPUT_DIRECTORY spv/{each} EMBED)\n" for each in "xy")
-        start = f'cmake_minimum_required(VERSION 3.21)\nproject(game NONE)\ninclude("{SOURCE_DIR}/cmake/muster_add_shaders.cmake")\n'
+        start = f'cmake_minimum_required(VERSION 3.21)\nproject(game NONE)\ninclude("{SOURCE_DIR.as_posix()}/cmake/muster_add_shaders.cmake")\n'
         self.write("CMakeLists.txt", start + calls)
-        self.tool("cmake", "-B", "build", f"-DMUSTER_EXECUTABLE={MUSTER}")
+        ninja = ("-GNinja", f"-DCMAKE_MAKE_PROGRAM={tool_path('ninja')}")
+        self.tool("cmake", "-B", "build", f"-DMUSTER_EXECUTABLE={MUSTER}", *(ninja if WINDOWS else ()))
         self.tool("cmake", "--build", "build")
         self.assertEqual(arrays("build/spv"), ["blur_comp_spv", "spv_y_blur_comp_spv"])
 
@@ -94,7 +96,10 @@ class Folders(CommandTest):
         self.write("in/reduce.glsl", DIVERGENT)
         self.write("in/include.glsl", "// void main() {}\n#if 0\nvoid main() {}\n#endif\nTYPE f() { return ONE; }")
         self.write("in/notes.txt", "")
-        (self.folder / "in/link").symlink_to(self.folder)
+        if WINDOWS:  # Few users may make a link there.
+            self.write("in/link", "")
+        else:
+            (self.folder / "in/link").symlink_to(self.folder)
         staged = self.report("--stage", "comp", status=1)
         self.assertEqual([each["stage"] for each in staged["entryPoints"]], ["vertex", "compute"])
         self.assertEqual(staged["summary"]["skippedInputs"], 3)
@@ -113,11 +118,18 @@ class Folders(CommandTest):
         self.write("in/cut.comp", kernel().encode("utf-16")[:-1])
         self.write("in/user.comp", kernel("", '#include "../broken.h"'))
         self.write("broken.h", b"\xff\xfe\x00\xdc")
-        os.symlink("nowhere", self.folder / "in/gone.comp")
         report = self.report(status=2)
         self.assertEqual([each["input"] for each in report["entryPoints"]], ["in/ok.comp"])
-        files = sorted(os.path.normpath(each["location"]["file"]) for each in report["diagnostics"])
-        self.assertEqual(files, ["broken.h", "in/broken.glsl", "in/cut.comp", "in/gone.comp"])
+        files = sorted(posixpath.normpath(each["location"]["file"]) for each in report["diagnostics"])
+        self.assertEqual(files, ["broken.h", "in/broken.glsl", "in/cut.comp"])
+
+    @needs_posix("symbolic links")
+    def test_a_broken_link_costs_that_file(self) -> None:
+        self.write("in/ok.comp", kernel(""))
+        (self.folder / "in/gone.comp").symlink_to("nowhere")
+        report = self.report(status=2)
+        self.assertEqual([each["input"] for each in report["entryPoints"]], ["in/ok.comp"])
+        self.assertEqual([each["location"]["file"] for each in report["diagnostics"]], ["in/gone.comp"])
 
 
 unittest.main()

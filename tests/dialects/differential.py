@@ -16,7 +16,7 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from harness import DEPENDENCY_DIR, MUSTER, Argument, CommandTest
+from harness import DEPENDENCY_DIR, MUSTER, PROGRAM_SUFFIX, Argument, CommandTest
 from module_summary import Module
 
 HERE = Path(__file__).parent
@@ -25,7 +25,7 @@ HEX_WORDS = re.compile(r"0x07230203(?:\s*,\s*0x[0-9a-fA-F]{1,8})*")
 
 
 def real_tool(name: str) -> Path:
-    path = DEPENDENCY_DIR / ("glslc/bin" if name == "glslc" else "bin") / name
+    path = DEPENDENCY_DIR / ("glslc/bin" if name == "glslc" else "bin") / f"{name}{PROGRAM_SUFFIX}"
     assert path.exists(), f"{path} is missing: run 'tools/setup glslc'"
     return path
 

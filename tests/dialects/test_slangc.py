@@ -7,7 +7,7 @@ import subprocess
 import unittest
 
 from differential import HERE, Differential, describe_file, real_tool
-from harness import slang_kernel
+from harness import SLANGC_FAILURE, slang_kernel
 from module_summary import Module
 
 # Each names its build after a hash of its own.
@@ -62,7 +62,7 @@ class Slangc(Differential):
     def test_a_finding_fails_the_build_with_its_line(self) -> None:
         self.write("bug.slang", slang_kernel("if (id > 3) return;\nGroupMemoryBarrierWithGroupSync();"))
         line = ("slangc", "bug.slang", "-o", "bug.spv", "-reflection-json", "bug.json")
-        self.assertRegex(self.muster(*line, status=255), r"bug.slang:5:.*\[divergent-barrier\]")
+        self.assertRegex(self.muster(*line, status=SLANGC_FAILURE), r"bug.slang:5:.*\[divergent-barrier\]")
         self.assertNotIn("bug.json", self.files())
         self.muster(*line, "--no-check")
 

@@ -4,24 +4,39 @@ import atexit
 import os
 import struct
 import subprocess
+import sys
 import tempfile
 import unittest
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+WINDOWS = sys.platform == "win32"
+PROGRAM_SUFFIX = ".exe" if WINDOWS else ""
 SOURCE_DIR = Path(__file__).resolve().parents[2]
 BINARY_DIR = Path(os.environ["MUSTER_BINARY_DIR"])
 DEPENDENCY_DIR = Path(os.environ["MUSTER_DEPENDENCY_DIR"]).resolve()
-MUSTER = BINARY_DIR / "bin/muster"
+MUSTER = BINARY_DIR / f"bin/muster{PROGRAM_SUFFIX}"
+SLANGC_FAILURE = 0xFFFFFFFF if WINDOWS else 255  # It exits with -1.
 EXAMPLES = SOURCE_DIR / "shaders/examples"
 
 Argument = str | Path
+Test = TypeVar("Test", bound=Callable[..., None])
 
 # Each test program has front-end servers of its own, as a user has by default, and ends them when it ends.
 SERVERS = tempfile.TemporaryDirectory(prefix="muster-")
 os.environ.pop("MUSTER_SERVER", None)
 os.environ["MUSTER_SERVER_FOLDER"] = SERVERS.name
 atexit.register(lambda: subprocess.run([MUSTER, "server", "stop"], check=True))
+
+
+def needs_posix(reason: str) -> Callable[[Test], Test]:
+    """For a test that needs what Windows doesn't have. It is skipped there, and nowhere else."""
+    return unittest.skipIf(WINDOWS, reason)
+
+
+def tool_path(name: str) -> Path:
+    return DEPENDENCY_DIR / f"bin/{name}{PROGRAM_SUFFIX}"
 
 
 def kernel(body: str = "data[0] = 7;", header: str = "") -> str:
@@ -64,7 +79,7 @@ class CommandTest(unittest.TestCase):
 
     def files(self, name: str = ".") -> list[str]:
         root = self.folder / name
-        return sorted(str(path.relative_to(root)) for path in root.rglob("*") if path.is_file())
+        return sorted(path.relative_to(root).as_posix() for path in root.rglob("*") if path.is_file())
 
     def stamps(self, name: str) -> dict[str, tuple[int, int]]:
         """Changes for a file whenever it is written."""
@@ -77,7 +92,8 @@ class CommandTest(unittest.TestCase):
     def execute(self, *command: Argument, status: int = 0, **options: Any) -> str:
         """Checks the exit code, and returns standard output followed by standard error."""
         if "env" in options:
-            options["env"] = {"MUSTER_SERVER_FOLDER": os.environ["MUSTER_SERVER_FOLDER"], **options["env"]}
+            kept = ("MUSTER_SERVER_FOLDER", *(("SYSTEMROOT", "TEMP") if WINDOWS else ()))
+            options["env"] = {name: os.environ[name] for name in kept} | options["env"]
         result = subprocess.run(command, capture_output=True, **{"cwd": self.folder, **options})
         text: str = (result.stdout + result.stderr).decode(errors="replace")
         self.assertEqual(result.returncode, status, f"{command}\n{text[-4000:]}")
@@ -87,7 +103,7 @@ class CommandTest(unittest.TestCase):
         return self.execute(MUSTER, *arguments, **options)
 
     def tool(self, name: str, *arguments: Argument, **options: Any) -> str:
-        return self.execute(DEPENDENCY_DIR / "bin" / name, *arguments, **options)
+        return self.execute(tool_path(name), *arguments, **options).replace(os.linesep, "\n")
 
     def refused(self, rule: str, cause: str, *arguments: Argument, **options: Any) -> str:
         text = self.muster(*arguments, status=2, **options)
@@ -97,5 +113,6 @@ class CommandTest(unittest.TestCase):
         return text
 
     def assembly(self, name: Argument) -> str:
-        self.tool("spirv-val", "--target-env", "vulkan1.3", "--scalar-block-layout", name)
-        return self.tool("spirv-dis", name)
+        module = (self.folder / name).read_bytes()  # On Windows, these tools take no Unicode names.
+        self.tool("spirv-val", "--target-env", "vulkan1.3", "--scalar-block-layout", "-", input=module)
+        return self.tool("spirv-dis", "-", input=module)
