@@ -7,11 +7,14 @@
 #include "device/vulkan/instance.hpp"
 #include "device/vulkan/requirements.hpp"
 
+#include <algorithm>
+#include <iterator>
+
 namespace muster::device {
 
 std::vector<DeviceInfo> listVulkanDevices() {
     std::vector<DeviceInfo> infos;
-    for (const Adapter& adapter : Instance::get(false).adapters()) infos.push_back(adapter.info);
+    std::ranges::transform(Instance::get(false).adapters(), std::back_inserter(infos), &Adapter::info);
     return infos;
 }
 
