@@ -162,6 +162,8 @@ SharedLibrary::SharedLibrary(const std::string& name, const std::string& fix) {
     // With a full path, what the library needs is looked for beside it.
     const bool hasFolder = !folderOf(name).empty();
     const std::filesystem::path path = hasFolder ? nativePath(canonicalPath(name)) : parsedPath(name);
+    // So is what it loads later by name, as Slang does its optimizer.
+    if (hasFolder) AddDllDirectory(path.parent_path().c_str());
     handle = LoadLibraryExW(path.c_str(), nullptr,
                             LOAD_LIBRARY_SEARCH_DEFAULT_DIRS | (hasFolder ? LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR : 0));
     if (!handle)

@@ -8,6 +8,7 @@ standard input. A line can start with a mark:
 """
 
 import json
+import os
 import re
 import shlex
 import shutil
@@ -34,7 +35,7 @@ def describe_file(name: str, contents: bytes) -> list[str]:
     """Equal for two files that serve a build equally."""
     if contents.startswith(MAGIC):
         return Module(contents).summary()
-    text = contents.decode(errors="replace")
+    text = contents.decode(errors="replace").replace(os.linesep, "\n")
     if version := re.match(r"; SPIR-V\n; Version: (1\.\d)", text):
         command: list[Argument] = [real_tool("spirv-as"), "--target-env", f"spv{version[1]}", "-o", "-", "-"]
         return ["assembly", *describe_file(name, subprocess.run(command, input=contents, capture_output=True, check=True).stdout)]

@@ -7,11 +7,16 @@ import subprocess
 import unittest
 
 from differential import HERE, Differential, describe_file, real_tool
-from harness import SLANGC_FAILURE, slang_kernel
+from harness import SLANGC_FAILURE, WINDOWS, slang_kernel
 from module_summary import Module
 
 # Each names its build after a hash of its own.
 BUILD_IDENTIFIER = re.compile(r"^[0-9a-f]{40}(?=\.dbg\.spv)")
+
+
+def with_slashes(text: str) -> str:
+    """On Windows, slangc writes paths with backslashes, and muster with slashes."""
+    return re.sub(r"\\+", "/", text) if WINDOWS else text
 
 
 def embedded_bytes(header: str) -> bytes:
@@ -28,13 +33,14 @@ class Slangc(Differential):
     def describe(self, name: str, contents: bytes) -> list[str]:
         text = contents.decode(errors="replace")
         if name.endswith(".slang-module"):
-            return [repr(contents[:4]), *(word for word in ("kTaps", "twice", "\x03\x02\x23\x07", str(self.folder)) if word in text)]
+            words = ("kTaps", "twice", "\x03\x02\x23\x07", self.folder.as_posix())
+            return [repr(contents[:4]), *(word for word in words if word in with_slashes(text))]
         if name.endswith(".d"):
             target, _, files = text.partition(": ")
-            return [target, *sorted(shlex.split(files))]
+            return [target, *sorted(map(with_slashes, shlex.split(files)))]
         if size := re.search(r"const size_t (\w+) = (\d+);", text):
             return [text.partition("=")[0], size[1], *describe_file(name, embedded_bytes(text)[: int(size[2])])]
-        return describe_file(name, contents)
+        return [with_slashes(fact) for fact in describe_file(name, contents)]
 
     def facts(self, status: int, written: dict[str, bytes]) -> list[str]:
         return super().facts(status, {BUILD_IDENTIFIER.sub("HASH", name): data for name, data in written.items()})
