@@ -1,6 +1,7 @@
 // What the standard library leaves to the operating system. os_posix.cpp and os_windows.cpp implement it.
 #pragma once
 
+#include <cstdint>
 #include <cstdio>
 #include <span>
 #include <string>
@@ -120,6 +121,11 @@ struct FolderEntry {
 };
 /// In no order. After an error, it gives those that were read before.
 std::vector<FolderEntry> listFolder(const std::string& path, std::error_code& error);
+
+/// When a file was last written or touched, as a number that is good only for comparing. 0 if there is no such file.
+int64_t timeOfFile(const std::string& path);
+/// Sets that time to now, if it may.
+void touchFile(const std::string& path);
 
 /// As `std::fopen` for bytes, with a path in UTF-8.
 std::FILE* openForReading(const std::string& path);

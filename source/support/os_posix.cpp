@@ -204,6 +204,16 @@ std::vector<FolderEntry> listFolder(const std::string& path, std::error_code& er
     return entries;
 }
 
+int64_t timeOfFile(const std::string& path) {
+    struct stat about{};
+    return stat(path.c_str(), &about) == 0 ? about.st_mtim.tv_sec * 1'000'000'000 + about.st_mtim.tv_nsec : 0;
+}
+
+void touchFile(const std::string& path) {
+    std::error_code readOnly;
+    std::filesystem::last_write_time(path, std::filesystem::file_time_type::clock::now(), readOnly);
+}
+
 std::FILE* openForReading(const std::string& path) { return std::fopen(path.c_str(), "rb"); }
 
 bool isDevice(const std::string& path) { return path.starts_with("/dev/"); }

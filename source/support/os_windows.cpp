@@ -352,6 +352,22 @@ std::vector<FolderEntry> listFolder(const std::string& path, std::error_code& er
     return entries;
 }
 
+// MinGW's last_write_time reads and writes only whole seconds.
+int64_t timeOfFile(const std::string& path) {
+    WIN32_FILE_ATTRIBUTE_DATA about{};
+    if (!GetFileAttributesExW(nativePath(path).c_str(), GetFileExInfoStandard, &about)) return 0;
+    return (int64_t{about.ftLastWriteTime.dwHighDateTime} << 32) | about.ftLastWriteTime.dwLowDateTime;
+}
+
+void touchFile(const std::string& path) {
+    const Handle file(CreateFileW(nativePath(path).c_str(), FILE_WRITE_ATTRIBUTES,
+                                  FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr, OPEN_EXISTING, 0,
+                                  nullptr));
+    FILETIME now{};
+    GetSystemTimeAsFileTime(&now);
+    if (file) SetFileTime(file.get(), nullptr, nullptr, &now);
+}
+
 std::FILE* openForReading(const std::string& path) {
     std::FILE* file = _wfopen(nativePath(path).c_str(), L"rbN");
     if (file == nullptr && errno == EACCES && isFolder(path)) errno = EISDIR;

@@ -3,6 +3,7 @@
 #include "diagnostics/refusal.hpp"
 #include "support/files.hpp"
 #include "support/native_path.hpp"
+#include "support/os.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -45,11 +46,6 @@ void saveRecord(const std::string& path, const std::string& payload) {
     writeFileIfChanged(path, contentHash(fileName(path) + payload) + payload);
 }
 
-void markAsUsed(const std::string& path) {
-    std::error_code readOnly;
-    std::filesystem::last_write_time(os::nativePath(path), std::filesystem::file_time_type::clock::now(), readOnly);
-}
-
 } // namespace
 
 Cache::Cache(std::string cacheFolder) : folder(std::move(cacheFolder)) {}
@@ -70,8 +66,8 @@ std::optional<driver::JobResult> Cache::find(const std::string& recipe) try {
     const std::string resultPath = recordPath(contentHash(recipe + listOf(files)));
     const auto packed = loadRecord(resultPath);
     if (!packed) return std::nullopt;
-    markAsUsed(resultPath);
-    markAsUsed(listPath);
+    os::touchFile(resultPath);
+    os::touchFile(listPath);
     return driver::unpackResult(*packed);
 } catch (const Refusal&) {
     return std::nullopt; // Compiling will replace the record, or report the source that can't be read.
@@ -87,12 +83,12 @@ void Cache::store(const std::string& recipe, const driver::JobResult& outcome) c
 
 void Cache::shrinkTo(uint64_t bytes) const {
     namespace fs = std::filesystem;
-    std::vector<std::tuple<fs::file_time_type, uint64_t, std::string>> records;
+    std::vector<std::tuple<int64_t, uint64_t, std::string>> records;
     for (std::string& path : entriesBelow(joinPath(folder, "v1"))) {
         const std::string key = fileName(folderOf(path)) + fileName(path);
         if (key.size() != keyLength || key.find_first_not_of("0123456789abcdef") != std::string::npos) continue;
         std::error_code gone; // Another build may be shrinking it too.
-        const auto time = fs::last_write_time(os::nativePath(path), gone);
+        const int64_t time = os::timeOfFile(path);
         const uint64_t size = fs::file_size(os::nativePath(path), gone);
         if (!gone) records.emplace_back(time, size, std::move(path));
     }
