@@ -292,6 +292,8 @@ IdSet ownersOfPrivates(const Module& module) {
 
 bool promoteIn(Module& module, std::span<const Id> functions, const IdSet& owners) {
     VariableParts found(module);
+    const bool hasOwners = std::ranges::any_of(functions, [&](Id function) { return owners.contains(function); });
+    const IdMap<Id> globalDescriptions = hasOwners ? describedGlobals(module) : IdMap<Id>();
     bool changed = false;
     for (const Id function : functions) {
         if (module.entryBlock(function) == Id::None) continue;
@@ -305,7 +307,7 @@ bool promoteIn(Module& module, std::span<const Id> functions, const IdSet& owner
         const bool promotesAny = std::any_of(found.parts.begin() + 1, found.parts.end(), [](const auto& part) {
             return part.parent == 0 && part.fate != Fate::Memory;
         });
-        Promoter(module, cfg, found).run(owners.contains(function) ? describedGlobals(module) : IdMap<Id>());
+        Promoter(module, cfg, found).run(globalDescriptions);
         if (promotesAny) removeTrivialPhis(module, cfg);
         changed |= promotesAny;
     }
