@@ -9,6 +9,17 @@ InstructionSet instructionSetOfImport(const Module& module, Id import) {
     return static_cast<InstructionSet>(module[import].origin);
 }
 
+bool isDebugInfoImport(const Module& module, Id import) {
+    const InstructionSet set = instructionSetOfImport(module, import);
+    return set == InstructionSet::ShaderDebugInfo || set == InstructionSet::OpenClDebugInfo;
+}
+
+bool hasDebugInfo(const Module& module) {
+    for (const Id import : module.children(Id::Imports))
+        if (isDebugInfoImport(module, import)) return true;
+    return false;
+}
+
 InstructionSet instructionSetOf(const Module& module, Id inst) {
     return isExtended(module.op(inst)) ? instructionSetOfImport(module, view::ExtInst{module, inst}.set())
                                        : InstructionSet::Other;

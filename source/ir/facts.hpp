@@ -59,6 +59,9 @@ enum class InstructionSet : uint8_t { Other, Glsl, ShaderDebugInfo, OpenClDebugI
 
 inline bool isExtended(Op op) { return op == OpExtInst || op == OpExtInstWithForwardRefsKHR; }
 InstructionSet instructionSetOfImport(const Module& module, Id import);
+bool isDebugInfoImport(const Module& module, Id import);
+/// Whether the module imports either set of debug information.
+bool hasDebugInfo(const Module& module);
 /// The set of an OpExtInst; `Other` for any other instruction.
 InstructionSet instructionSetOf(const Module& module, Id inst);
 /// The module's OpExtInstImport of that name, which is added if it is new.

@@ -4,7 +4,6 @@
 #include "passes/analysis/liveness/live_instructions.hpp"
 #include "passes/transform/cfg/prune_blocks.hpp"
 #include "passes/transform/debug/dead_values.hpp"
-#include "passes/transform/debug/debug_scopes.hpp"
 
 namespace muster {
 namespace {
@@ -37,10 +36,9 @@ void sweepFunction(Module& module, const IdSet& live, const Cfg& cfg) {
 }
 
 void keepOnly(Module& module, const LiveCode& live) {
-    bool hasDebugInfo = false;
-    for (const Id import : module.children(Id::Imports)) hasDebugInfo |= isDebugInfoImport(module, import);
+    const bool isDescribed = hasDebugInfo(module);
     for (const Cfg& cfg : live.graphs) {
-        if (hasDebugInfo) describeThroughDeadValues(module, live.instructions, module.parent(cfg[0].label));
+        if (isDescribed) describeThroughDeadValues(module, live.instructions, module.parent(cfg[0].label));
         sweepFunction(module, live.instructions, cfg);
     }
 }

@@ -153,14 +153,8 @@ private:
 
 } // namespace
 
-bool isDebugInfoImport(const Module& module, Id import) {
-    const InstructionSet set = instructionSetOfImport(module, import);
-    return set == InstructionSet::ShaderDebugInfo || set == InstructionSet::OpenClDebugInfo;
-}
-
 void emitDebugScopes(Module& module) {
-    for (const Id import : module.children(Id::Imports))
-        if (isDebugInfoImport(module, import)) return ScopeEmitter(module).run();
+    if (hasDebugInfo(module)) ScopeEmitter(module).run();
 }
 
 } // namespace muster

@@ -1,7 +1,6 @@
 #include "passes/transform/debug/strip_debug_info.hpp"
 
 #include "ir/facts.hpp"
-#include "passes/transform/debug/debug_scopes.hpp"
 
 namespace muster {
 

@@ -217,10 +217,7 @@ std::optional<Doubt> verifyInput(const Module& module, Unknowns unknowns) try {
     Context context{module, unknowns, IdMap<TypeInfo>(module.size())};
     if (module.first(Id::Trailer) != Id::None) context.meetUnknown();
     // The reader takes debug scopes and lines out of the blocks, where the walk below would have met them.
-    for (const Id import : module.children(Id::Imports)) {
-        const InstructionSet set = instructionSetOfImport(module, import);
-        if (set == InstructionSet::ShaderDebugInfo || set == InstructionSet::OpenClDebugInfo) context.meetUnknown();
-    }
+    if (hasDebugInfo(module)) context.meetUnknown();
     verify::verifyDeclarations(context);
     for (const Id function : module.children(Id::Functions)) verifyHeading(context, {module, function});
     for (const Id function : module.children(Id::Functions)) FunctionVerifier(context, function).run();
